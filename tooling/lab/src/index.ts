@@ -1,0 +1,1 @@
+export { canRun, type LabService, labAvailable, runLab, startLab } from "./services.ts";

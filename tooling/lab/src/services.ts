@@ -1,0 +1,59 @@
+import { execFile, spawnSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+
+export type LabService = "cluster" | "kubelet" | "docker" | "images" | "sshd" | "slurm" | "htcondor";
+
+type Need = "root" | "apt-get" | "micromamba";
+
+const NEEDS: Readonly<Record<LabService, readonly Need[]>> = {
+  cluster: ["micromamba"],
+  kubelet: ["root", "apt-get", "micromamba"],
+  docker: ["root", "apt-get"],
+  images: ["root", "apt-get", "micromamba"],
+  sshd: ["root", "apt-get"],
+  slurm: ["root", "apt-get", "micromamba"],
+  htcondor: ["root", "apt-get", "micromamba"],
+};
+
+function has(need: Need): boolean {
+  if (need === "root") return process.getuid?.() === 0;
+  return spawnSync("sh", ["-c", 'command -v "$0"', need]).status === 0;
+}
+
+/** For `describe.runIf`. A suite that lacks something says so, and in CI fails instead. */
+export function canRun(suite: string, lacking: readonly string[]): boolean {
+  if (lacking.length === 0) return true;
+  const message = `SKIPPED SUITE "${suite}": it needs ${lacking.join(", ")}`;
+  if (process.env.CI) throw new Error(`${message}, and CI skips nothing`);
+  process.stderr.write(`\n*** ${message} ***\n`);
+  return false;
+}
+
+export function labAvailable(suite: string, ...services: readonly LabService[]): boolean {
+  const needs = new Set(services.flatMap((service) => NEEDS[service]));
+  const lacking = [...needs].filter((need) => !has(need));
+  return canRun(suite, lacking);
+}
+
+/** Runs one verb of a service's script, and returns what it printed. */
+export async function runLab(service: LabService, ...args: readonly string[]): Promise<string> {
+  const script = fileURLToPath(new URL(`../${service}.sh`, import.meta.url));
+  const { stdout } = await promisify(execFile)(script, args, { maxBuffer: 64 * 2 ** 20 });
+  return stdout;
+}
+
+/** Starts the service unless it is up, and returns a reader of the variables that its `env` verb prints. */
+export async function startLab(service: LabService): Promise<(name: string) => string> {
+  await runLab(service, "up");
+  const exports = await runLab(service, "env");
+  const { stdout } = await promisify(execFile)("bash", ["-c", `${exports}\nenv -0`], {
+    env: { PATH: process.env.PATH },
+  });
+  const entries = stdout.split("\0");
+  return (name) => {
+    const entry = entries.find((candidate) => candidate.startsWith(`${name}=`));
+    if (entry === undefined) throw new Error(`${service}.sh env does not set ${name}`);
+    return entry.slice(name.length + 1);
+  };
+}
