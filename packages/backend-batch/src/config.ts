@@ -1,0 +1,137 @@
+import { z } from "zod";
+
+const line = z.string().regex(/^[^\0\r\n]+$/, "must be one line of text, and not empty");
+
+// Schedulers give their own meaning to %, $, quotes, commas and spaces in a path, and offer no way to escape them all.
+const sitePath = z
+  .string()
+  .regex(/^(\/[\w.+@=-]+)+\/?$/, "must be an absolute path of letters, digits and . _ + @ = -")
+  .transform((path) => path.replace(/\/$/, ""));
+
+const login = {
+  host: line.describe("Host name or address."),
+  port: z.int().min(1).max(65535).default(22).describe("TCP port."),
+  user: line.describe("The account to log in to."),
+  privateKeyFile: line.optional().describe("Private key, read at each connection. Without it, the SSH agent is asked."),
+  passphraseFile: line.optional().describe("A file that holds the private key's passphrase."),
+  agentSocket: line
+    .optional()
+    .describe("The SSH agent's socket. Default: SSH_AUTH_SOCK, if there is no privateKeyFile."),
+  knownHostsFile: line.optional().describe("Trusted host keys, in OpenSSH's format. Default: ~/.ssh/known_hosts."),
+};
+
+const ssh = z
+  .strictObject({
+    ...login,
+    host: login.host.optional(),
+    port: login.port.unwrap().optional().describe("TCP port. Default: 22."),
+    user: login.user.optional(),
+    jump: z.strictObject(login).optional().describe("A host to connect through."),
+    command: z
+      .array(line)
+      .min(1)
+      .optional()
+      .describe("The system's OpenSSH client with its options and destination, such as [ssh, login], instead of host."),
+    maxSessions: z.int().min(2).default(10).describe("Sessions open at once. A lower limit of the server is learned."),
+    keepAliveSeconds: z.number().positive().default(15).describe("Three missed keep-alives end a connection."),
+  })
+  .superRefine((value, context) => {
+    const complain = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
+    if (value.command === undefined) {
+      for (const key of ["host", "user"] as const) {
+        if (value[key] === undefined) complain(key, "is required, unless ssh.command is set");
+      }
+      return;
+    }
+    for (const key of [...Object.keys(login), "jump"]) {
+      if (Reflect.get(value, key) !== undefined)
+        complain(key, "has no effect with ssh.command: give it to that command");
+    }
+  });
+
+const preset = {
+  cpus: z.int().positive().optional().describe("CPUs for a pod that requests none."),
+  memoryMiB: z.int().positive().optional().describe("Memory for a pod that requests none."),
+  gpus: z.int().nonnegative().optional().describe("GPUs for a pod that requests none."),
+  timeLimitSeconds: z.int().positive().optional().describe("Time limit for a pod without activeDeadlineSeconds."),
+  partition: line.optional().describe("Slurm's partition. HTCondor has none."),
+  account: line.optional().describe("Slurm's account, or HTCondor's accounting group."),
+  directives: z
+    .array(line)
+    .optional()
+    .describe("More sbatch options, such as --qos=long, or submit commands, such as priority = 5."),
+};
+
+/** What an annotation may do. `request/annotations.ts` says which annotations each one allows. */
+export const ANNOTATION_GRANTS = [
+  "preset",
+  "partition",
+  "account",
+  "time-limit",
+  "directives",
+  "pre-exec",
+  "image-root",
+  "apptainer-options",
+  "apptainer-mounts",
+] as const;
+
+const common = {
+  ssh: ssh.optional().describe("How to reach the submit host. Left out, podferry is already on it."),
+  workDir: sitePath.describe("A directory on the submit host for jobs, images and the job runner."),
+  launcher: z
+    .enum(["auto", "plain", "bubblewrap", "apptainer"])
+    .default("auto")
+    .describe("How a job starts containers. Only Apptainer uses the pod's images."),
+  setup: z
+    .string()
+    .optional()
+    .describe("Shell text, such as `module load nodejs`, run before Node or Apptainer is looked for."),
+  nodePath: line
+    .optional()
+    .describe("The site's Node. Default: the one that `setup` gives, or else ours, uploaded once."),
+  apptainer: z
+    .strictObject({
+      path: line.default("apptainer").describe("The Apptainer command at the site."),
+      imageDir: sitePath.optional().describe("Where converted images are kept. Default: images in workDir."),
+      architecture: line.optional().describe("Of the compute nodes, such as arm64. Default: the submit host's."),
+      maxConcurrentPulls: z.int().positive().default(2).describe("Images pulled and converted at once."),
+      insecureRegistries: z.array(line).default([]).describe("Registries, as HOST or HOST:PORT, to reach without TLS."),
+    })
+    .prefault({}),
+  queryIntervalSeconds: z.number().positive().default(30).describe("Time between scheduler queries."),
+  maxSubmitsPerSecond: z.number().positive().default(10).describe("The highest rate of job submissions."),
+  maxQueuedJobs: z.int().positive().default(1000).describe("Jobs at the scheduler at once. Further pods stay Pending."),
+  job: z.strictObject(preset).prefault({}).describe("What every job asks for, unless its preset or its pod says more."),
+  presets: z
+    .record(line, z.strictObject(preset))
+    .default({})
+    .describe("Named requests that a pod chooses by annotation."),
+  allowedAnnotations: z
+    .array(z.enum(ANNOTATION_GRANTS))
+    .default(["preset"])
+    .describe("What a pod's annotations may set. A pod with any other job annotation is refused."),
+};
+
+export const slurmConfigSchema = z.strictObject(common);
+
+export const htcondorConfigSchema = z.strictObject({
+  ...common,
+  sharedFileSystem: z.boolean().default(false).describe("Whether the compute nodes see workDir."),
+  remote: z
+    .strictObject({
+      schedd: line.describe("The schedd's name."),
+      pool: line.optional().describe("The collector, as HOST:PORT."),
+      tokenFile: line.optional().describe("A bearer token on podferry's own machine, read again for each call."),
+    })
+    .optional()
+    .describe("Submit with spooling to a remote schedd, such as an HTCondor-CE."),
+});
+
+export type SlurmConfig = z.output<typeof slurmConfigSchema>;
+export type HtcondorConfig = z.output<typeof htcondorConfigSchema>;
+/** The keys that both backends have. */
+export type BatchConfig = SlurmConfig;
+export type SshConfig = z.output<typeof ssh>;
+export type SshLogin = NonNullable<SshConfig["jump"]>;
+export type Preset = BatchConfig["job"];
+export type AnnotationGrant = (typeof ANNOTATION_GRANTS)[number];

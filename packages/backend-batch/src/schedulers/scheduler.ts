@@ -1,0 +1,96 @@
+import type { JobRequest } from "../request/job-request.ts";
+import type { RunResult } from "../shell/site-shell.ts";
+
+/** Where a job's own output goes, in its directory. HTCondor streams both while the job runs, unless it is spooled. */
+export const JOB_STDOUT = "job.out";
+export const JOB_STDERR = "job.err";
+
+export interface JobSpec {
+  readonly podUid: string;
+  /** On the submit host, under `workDir`. Slurm starts the job in it; HTCondor in a scratch directory. */
+  readonly dir: string;
+  /** POSIX sh without the `#!` line, and without secrets: schedulers keep a copy. */
+  readonly script: string;
+  readonly request: JobRequest;
+  /** How long the job should get between SIGTERM and SIGKILL, where the scheduler lets a job choose. */
+  readonly graceSeconds: number;
+  /** HTCondor copies these, absolute or relative to `dir`, into the scratch directory under their base names. */
+  readonly inputFiles?: readonly string[];
+  /** HTCondor copies these back when the job exits, and holds the job if one is missing. Only these can be `peek`ed. */
+  readonly outputFiles?: readonly string[];
+}
+
+export interface Submission {
+  /** To be written into the job's directory, by name. */
+  readonly files: Readonly<Record<string, string>>;
+  /** One sh command, to run in that directory after `prepare`. Give its exit code and outputs to `readSubmit`. */
+  readonly command: string;
+}
+
+export type SubmitOutcome =
+  | { readonly outcome: "accepted"; readonly id: string }
+  /** Certainly not submitted: a limit was reached, or the scheduler could not be contacted. */
+  | { readonly outcome: "retry"; readonly message: string }
+  /** Certainly not submitted, and never will be. */
+  | { readonly outcome: "invalid"; readonly message: string }
+  /** The job may appear yet. */
+  | { readonly outcome: "unknown"; readonly message: string };
+
+export type JobEndReason =
+  | "JobHeld"
+  | "JobTimedOut"
+  | "JobOutOfMemory"
+  | "JobPreempted"
+  | "JobRequeued"
+  | "JobCancelled"
+  | "JobNodeLost"
+  | "JobLaunchFailed"
+  /** The script ended by itself, or by a signal of unknown origin. This says nothing of the pod's success. */
+  | "JobExited";
+
+export type JobState =
+  /** `reason` is the scheduler's word, such as `Resources`. */
+  | { readonly phase: "queued"; readonly reason: string }
+  | { readonly phase: "running"; readonly host?: string }
+  | {
+      readonly phase: "ended";
+      readonly reason: JobEndReason;
+      readonly message: string;
+      /** The scheduler is still stopping the job's processes. */
+      readonly stopping: boolean;
+      /** The job stays in the queue, and might even run, until it is cancelled: held, requeued or spooled. */
+      readonly needsCancel: boolean;
+    };
+
+export interface Job {
+  readonly id: string;
+  readonly podUid: string;
+  readonly state: JobState;
+  /** HTCondor: the string that the job has set with `condor_chirp set_job_attr PodferryStatus`. */
+  readonly note?: string;
+}
+
+/** One owner's jobs at one scheduler. A rejection means "could not ask", never "gone". */
+export interface BatchScheduler {
+  readonly name: "slurm" | "htcondor";
+  render(job: JobSpec): Submission;
+  /** Puts the current credentials on the submit host. The calls below do it themselves. */
+  prepare(): Promise<void>;
+  readSubmit(result: RunResult): SubmitOutcome;
+  /** Every job of this owner that the scheduler still lists, in one call. */
+  query(): Promise<readonly Job[]>;
+  /** How jobs that `query` no longer lists ended, as far as the scheduler's history knows, in one call. */
+  history(ids: readonly string[]): Promise<readonly Job[]>;
+  /** Sends SIGTERM to the job's top process alone. On HTCondor that removes the job, with `graceSeconds` to stop. */
+  terminate(id: string): Promise<void>;
+  /** Jobs that are gone already are no error. */
+  cancel(ids: readonly string[]): Promise<void>;
+  /** By tag, for a job whose id was never learned. */
+  cancelPod(podUid: string): Promise<void>;
+  /** An sh command, for after `prepare`, that runs `command` in the running job, binary-safe and with its exit code. */
+  reachIn(id: string, command: readonly string[]): string;
+  /** Spooling only: brings a completed job's output files into its directory. */
+  fetchOutput?(id: string): Promise<void>;
+  /** HTCondor only: the last bytes of one of a running job's `outputFiles`, or of its unstreamed `JOB_STDOUT`. */
+  peek?(id: string, file: string, maxBytes: number): Promise<Buffer>;
+}
