@@ -1,1 +1,1 @@
-export { canRun, type LabService, labAvailable, runLab, startLab } from "./services.ts";
+export { canRun, type LabService, type LabTarget, labAvailable, runLab, startLab } from "./services.ts";

@@ -36,24 +36,29 @@ export function labAvailable(suite: string, ...services: readonly LabService[]):
   return canRun(suite, lacking);
 }
 
+/** A service, or a separate copy of one (1 to 9) that a test may disturb. Each such test needs a number of its own. */
+export type LabTarget = LabService | { readonly service: "cluster" | "kubelet"; readonly instance: number };
+
 /** Runs one verb of a service's script, and returns what it printed. */
-export async function runLab(service: LabService, ...args: readonly string[]): Promise<string> {
+export async function runLab(target: LabTarget, ...args: readonly string[]): Promise<string> {
+  const service = typeof target === "string" ? target : target.service;
+  const env = typeof target === "string" ? process.env : { ...process.env, LAB_INSTANCE: String(target.instance) };
   const script = fileURLToPath(new URL(`../${service}.sh`, import.meta.url));
-  const { stdout } = await promisify(execFile)(script, args, { maxBuffer: 64 * 2 ** 20 });
+  const { stdout } = await promisify(execFile)(script, args, { env, maxBuffer: 64 * 2 ** 20 });
   return stdout;
 }
 
 /** Starts the service unless it is up, and returns a reader of the variables that its `env` verb prints. */
-export async function startLab(service: LabService): Promise<(name: string) => string> {
-  await runLab(service, "up");
-  const exports = await runLab(service, "env");
+export async function startLab(target: LabTarget): Promise<(name: string) => string> {
+  await runLab(target, "up");
+  const exports = await runLab(target, "env");
   const { stdout } = await promisify(execFile)("bash", ["-c", `${exports}\nenv -0`], {
     env: { PATH: process.env.PATH },
   });
   const entries = stdout.split("\0");
   return (name) => {
     const entry = entries.find((candidate) => candidate.startsWith(`${name}=`));
-    if (entry === undefined) throw new Error(`${service}.sh env does not set ${name}`);
+    if (entry === undefined) throw new Error(`the lab service ${JSON.stringify(target)} does not set ${name}`);
     return entry.slice(name.length + 1);
   };
 }
