@@ -1,0 +1,120 @@
+import { PassThrough, type Readable } from "node:stream";
+import { messageOf } from "@podferry/core";
+import ssh2, { type Client, type ClientChannel } from "ssh2";
+import type { SshLogin } from "../config.ts";
+import type { Channel, Connection } from "./connection.ts";
+import { prepareLogin } from "./ssh2-login.ts";
+
+export interface Ssh2Route {
+  readonly target: SshLogin;
+  readonly jump: SshLogin | undefined;
+  readonly keepAliveSeconds: number;
+  resolvePath(path: string): string;
+}
+
+const LOGIN_TIMEOUT_MS = 30_000;
+
+async function logIn(login: SshLogin, route: Ssh2Route, sock?: Readable): Promise<Client> {
+  const { options, explain } = await prepareLogin(login, route.resolvePath);
+  const client = new ssh2.Client();
+  return new Promise((resolve, reject) => {
+    const fail = (error: unknown): void => {
+      client.destroy();
+      reject(explain(error));
+    };
+    client.on("ready", () => resolve(client));
+    client.on("error", fail);
+    client.on("close", () => fail("the server closed the connection"));
+    client.connect({
+      ...options,
+      sock,
+      readyTimeout: LOGIN_TIMEOUT_MS,
+      keepaliveInterval: route.keepAliveSeconds * 1000,
+      keepaliveCountMax: 3,
+    });
+    // Without it, each call waits for delayed acknowledgements and takes twenty times as long.
+    client.setNoDelay(true);
+  });
+}
+
+function tunnel(jump: Client, { host, port }: SshLogin): Promise<Readable> {
+  return new Promise((resolve, reject) => {
+    jump.forwardOut("127.0.0.1", 0, host, port, (error, stream) => {
+      if (error) reject(new Error(`the jump host cannot reach ${host}:${port}: ${error.message}`));
+      else resolve(stream);
+    });
+  });
+}
+
+function execChannel(client: Client, command: string, open: Set<() => void>): Channel {
+  const [stdin, stdout, stderr] = [new PassThrough(), new PassThrough(), new PassThrough()];
+  let remote: ClientChannel | undefined;
+  let hungUp = false;
+  let free = (): void => {};
+  const closed = new Promise<void>((resolve) => {
+    free = () => {
+      open.delete(cut);
+      resolve();
+    };
+  });
+  const close = (): void => {
+    hungUp = true;
+    remote?.unpipe(stdout).resume();
+    remote?.stderr.unpipe(stderr).resume();
+    stdin.unpipe().resume();
+    remote?.close();
+    stdout.end().resume();
+    stderr.end();
+  };
+  const cut = (): void => {
+    close();
+    free();
+  };
+  const fail = (error: unknown): void => {
+    if (!hungUp) stderr.write(messageOf(error));
+    cut();
+  };
+  open.add(cut);
+  stdin.on("error", () => {});
+  try {
+    client.exec(command, (error, stream) => {
+      if (error) return fail(error);
+      remote = stream;
+      stream.on("error", cut).on("close", () => {
+        stdin.unpipe().resume();
+        free();
+      });
+      if (hungUp) return close();
+      stdin.pipe(stream).pipe(stdout);
+      stream.stderr.pipe(stderr);
+    });
+  } catch (error) {
+    fail(error);
+  }
+  return { stdin, stdout, stderr, closed, close };
+}
+
+export async function connectWithSsh2(route: Ssh2Route): Promise<Connection> {
+  const jump = route.jump && (await logIn(route.jump, route));
+  let client: Client;
+  try {
+    client = await logIn(route.target, route, jump && (await tunnel(jump, route.target)));
+  } catch (error) {
+    jump?.destroy();
+    throw error;
+  }
+  const open = new Set<() => void>();
+  let alive = true;
+  const end = (): void => {
+    if (!alive) return;
+    alive = false;
+    for (const cut of open) cut();
+    for (const hop of [client, jump]) hop?.end().destroy();
+  };
+  for (const hop of [client, jump]) hop?.on("close", end).on("end", end).on("error", end);
+  return {
+    start: (command) => execChannel(client, command, open),
+    isAlive: async () => alive,
+    close: async () => end(),
+  };
+}
