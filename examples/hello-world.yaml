@@ -1,0 +1,24 @@
+# Two init containers run one after the other, then three app containers together. The pod ends Succeeded.
+apiVersion: v1
+kind: Pod
+metadata:
+  name: hello-world
+spec:
+  restartPolicy: Never
+  initContainers:
+    - name: first
+      image: busybox:1.36
+      command: [sh, -c, "echo first init container"]
+    - name: second
+      image: busybox:1.36
+      command: [sh, -c, "echo second init container"]
+  containers:
+    - name: english
+      image: busybox:1.36
+      command: [sh, -c, "echo Hello, world"]
+    - name: french
+      image: busybox:1.36
+      command: [sh, -c, "echo Bonjour, le monde"]
+    - name: italian
+      image: busybox:1.36
+      command: [sh, -c, "echo Ciao, mondo"]

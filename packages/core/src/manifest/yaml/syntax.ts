@@ -1,0 +1,71 @@
+import { Composer, type CST, type Document, Lexer, Parser, type YAMLError } from "yaml";
+import { InputError, type Place } from "../input-error.ts";
+import { applyRepair, type Insertion, nextRepair, offsetBeforeRepair } from "./leniency.ts";
+import { placeOf } from "./text.ts";
+
+export const MAX_DEPTH = 64;
+const MAX_TOKENS = 300_000;
+/** Each repair reads the text again, so a long text gets fewer. */
+const MAX_REPAIR_WORK = 2 ** 21;
+
+export interface Syntax {
+  readonly documents: readonly Document.Parsed[];
+  placeAt(offset: number): Place;
+}
+
+const FIXES: Partial<Record<YAMLError["code"], string>> = {
+  TAB_AS_INDENT: "indent with spaces",
+  BAD_INDENT: "line it up with its neighbours, and close any bracket that is open",
+  BLOCK_AS_IMPLICIT_KEY: 'check the indentation, and put quotes around a value that holds ": "',
+  BAD_SCALAR_START: "put the value in quotes",
+  BAD_DQ_ESCAPE: "double the backslash, or use single quotes",
+};
+
+/** The limits apply while reading, since a whole parse of such input takes seconds. */
+function* tokenize(text: string, placeAt: Syntax["placeAt"]): Generator<CST.Token> {
+  const parser = new Parser();
+  let count = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_DEPTH) {
+      throw new InputError({ at: placeAt(parser.offset), problem: `nested more than ${MAX_DEPTH} levels deep` });
+    }
+    if (++count > MAX_TOKENS) {
+      const problem = `the file has more than ${MAX_TOKENS} YAML tokens`;
+      throw new InputError({ at: placeAt(parser.offset), problem, fix: "keep only the objects that the pod needs" });
+    }
+  }
+  yield* parser.end();
+}
+
+function compose(text: string, placeAt: Syntax["placeAt"]): readonly Document.Parsed[] | YAMLError {
+  const documents: Document.Parsed[] = [];
+  // Every scalar stays text here, to be typed by kubectl's rules.
+  const composer = new Composer({ schema: "failsafe", uniqueKeys: false, resolveKnownTags: false });
+  for (const document of composer.compose(tokenize(text, placeAt), true, text.length)) {
+    if (document.errors[0] !== undefined) return document.errors[0];
+    documents.push(document);
+  }
+  return documents;
+}
+
+export function parseSyntax(original: string, file: string): Syntax {
+  const repairs: (readonly Insertion[])[] = [];
+  const placeAt = (offset: number): Place => placeOf(file, original, repairs.reduceRight(offsetBeforeRepair, offset));
+  const first = compose(original, placeAt);
+  if (!(first instanceof Error)) return { documents: first, placeAt };
+
+  let text = original;
+  for (let work = 0; work < MAX_REPAIR_WORK; work += text.length) {
+    const repair = nextRepair(text);
+    if (repair.length === 0) break;
+    repairs.push(repair);
+    text = applyRepair(text, repair);
+  }
+  const repaired = repairs.length > 0 ? compose(text, placeAt) : first;
+  if (!(repaired instanceof Error)) return { documents: repaired, placeAt };
+  // A quote left open pairs with some later one, so the first error is the nearer to the mistake.
+  const at = placeOf(file, original, first.pos[0]);
+  // Some messages go on to quote the text, which may be a secret.
+  throw new InputError({ at, problem: `bad YAML: ${first.message.replace(/: .*/s, "")}`, fix: FIXES[first.code] });
+}
