@@ -1,0 +1,6 @@
+import type { Backend } from "@podferry/core";
+
+/** Each is imported on use. */
+export const BUILT_IN_BACKENDS: ReadonlyMap<string, () => Promise<Backend>> = new Map<string, () => Promise<Backend>>(
+  [],
+);

@@ -1,0 +1,57 @@
+import { createRequire } from "node:module";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type Backend, messageOf } from "@podferry/core";
+import { InputError, type InputProblem, isRecord, nearest } from "@podferry/core/manifest";
+import { BUILT_IN_BACKENDS } from "../backends.ts";
+
+const API_VERSION = 1;
+
+function attempt(find: () => string): string | undefined {
+  try {
+    return find();
+  } catch {
+    return undefined;
+  }
+}
+
+/** A package is looked for from the config's directory, and then beside podferry. */
+async function moduleUrl(type: string, dir: string): Promise<string | undefined> {
+  if (/^\.{0,2}\/|\.[cm]?js$/.test(type)) {
+    const file = attempt(() => createRequire(import.meta.url).resolve(resolve(dir, type)));
+    if (file !== undefined) return pathToFileURL(file).href;
+  }
+  // Node's own `import.meta.resolve` cannot start from another directory.
+  const { resolve: resolveImport } = await import("import-meta-resolve");
+  const parents = [pathToFileURL(join(dir, "/")).href, import.meta.url];
+  return parents.map((parent) => attempt(() => resolveImport(type, parent))).find((url) => url?.startsWith("file:"));
+}
+
+/** `type` names a built-in backend, a package, or a path from `dir`. */
+export async function loadBackend(type: string, dir: string, at: InputProblem["at"]): Promise<Backend> {
+  const builtIn = BUILT_IN_BACKENDS.get(type);
+  if (builtIn !== undefined) return builtIn();
+  const refuse = (problem: string, fix: string): InputError => new InputError({ at, problem, fix });
+
+  const url = await moduleUrl(type, dir);
+  if (url === undefined) {
+    const names = [...BUILT_IN_BACKENDS.keys()];
+    const guess = nearest(type, names);
+    const choices = `use one of ${names.join(", ")}, an installed package, or a path such as ./backend.js`;
+    throw refuse(`there is no backend "${type}"`, guess === undefined ? choices : `did you mean ${guess}?`);
+  }
+  const module: { readonly default?: unknown } = await import(url).catch((error: unknown) => {
+    throw refuse(`backend "${type}" could not be loaded: ${messageOf(error)}`, "check that it is built and installed");
+  });
+  const backend = module.default;
+  if (isRecord(backend) && typeof backend.apiVersion === "number" && backend.apiVersion !== API_VERSION) {
+    throw refuse(
+      `backend "${type}" has apiVersion ${backend.apiVersion}, and this podferry supports ${API_VERSION}`,
+      backend.apiVersion > API_VERSION ? "upgrade podferry" : "upgrade the backend",
+    );
+  }
+  if (!isRecord(backend) || backend.apiVersion !== API_VERSION || typeof backend.open !== "function") {
+    throw refuse(`"${type}" is not a backend`, `give it a default export { apiVersion: ${API_VERSION}, name, open }`);
+  }
+  return backend as unknown as Backend;
+}
