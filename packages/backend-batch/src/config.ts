@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checkPresets } from "./request/check-presets.ts";
 
 const line = z.string().regex(/^[^\0\r\n]+$/, "must be one line of text, and not empty");
 
@@ -101,6 +102,11 @@ const common = {
   queryIntervalSeconds: z.number().positive().default(30).describe("Time between scheduler queries."),
   maxSubmitsPerSecond: z.number().positive().default(10).describe("The highest rate of job submissions."),
   maxQueuedJobs: z.int().positive().default(1000).describe("Jobs at the scheduler at once. Further pods stay Pending."),
+  overheadMemoryMiB: z
+    .int()
+    .nonnegative()
+    .default(0)
+    .describe("Added to each pod's memory request, for the job runner."),
   job: z.strictObject(preset).prefault({}).describe("What every job asks for, unless its preset or its pod says more."),
   presets: z
     .record(line, z.strictObject(preset))
@@ -112,20 +118,22 @@ const common = {
     .describe("What a pod's annotations may set. A pod with any other job annotation is refused."),
 };
 
-export const slurmConfigSchema = z.strictObject(common);
+export const slurmConfigSchema = z.strictObject(common).superRefine(checkPresets("slurm"));
 
-export const htcondorConfigSchema = z.strictObject({
-  ...common,
-  sharedFileSystem: z.boolean().default(false).describe("Whether the compute nodes see workDir."),
-  remote: z
-    .strictObject({
-      schedd: line.describe("The schedd's name."),
-      pool: line.optional().describe("The collector, as HOST:PORT."),
-      tokenFile: line.optional().describe("A bearer token on podferry's own machine, read again for each call."),
-    })
-    .optional()
-    .describe("Submit with spooling to a remote schedd, such as an HTCondor-CE."),
-});
+export const htcondorConfigSchema = z
+  .strictObject({
+    ...common,
+    sharedFileSystem: z.boolean().default(false).describe("Whether the compute nodes see workDir."),
+    remote: z
+      .strictObject({
+        schedd: line.describe("The schedd's name."),
+        pool: line.optional().describe("The collector, as HOST:PORT."),
+        tokenFile: line.optional().describe("A bearer token on podferry's own machine, read again for each call."),
+      })
+      .optional()
+      .describe("Submit with spooling to a remote schedd, such as an HTCondor-CE."),
+  })
+  .superRefine(checkPresets("htcondor"));
 
 export type SlurmConfig = z.output<typeof slurmConfigSchema>;
 export type HtcondorConfig = z.output<typeof htcondorConfigSchema>;

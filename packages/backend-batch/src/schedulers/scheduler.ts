@@ -4,6 +4,7 @@ import type { RunResult } from "../shell/site-shell.ts";
 /** Where a job's own output goes, in its directory. HTCondor streams both while the job runs, unless it is spooled. */
 export const JOB_STDOUT = "job.out";
 export const JOB_STDERR = "job.err";
+export const JOB_SCRIPT = "job.sh";
 
 export interface JobSpec {
   readonly podUid: string;
@@ -18,6 +19,11 @@ export interface JobSpec {
   readonly inputFiles?: readonly string[];
   /** HTCondor copies these back when the job exits, and holds the job if one is missing. Only these can be `peek`ed. */
   readonly outputFiles?: readonly string[];
+}
+
+/** Slurm hands the submitter's umask on to the job, and reads directives up to the first command. */
+export function jobScript(job: JobSpec): string {
+  return `#!/bin/sh\numask 022\n${job.script}\n`;
 }
 
 export interface Submission {
@@ -48,6 +54,11 @@ export type JobEndReason =
   /** The script ended by itself, or by a signal of unknown origin. This says nothing of the pod's success. */
   | "JobExited";
 
+export interface JobEnd {
+  readonly reason: JobEndReason;
+  readonly message: string;
+}
+
 export type JobState =
   /** `reason` is the scheduler's word, such as `Resources`. */
   | { readonly phase: "queued"; readonly reason: string }
@@ -56,7 +67,7 @@ export type JobState =
       readonly phase: "ended";
       readonly reason: JobEndReason;
       readonly message: string;
-      /** The scheduler is still stopping the job's processes. */
+      /** The scheduler is still stopping the job's processes. Slurm tells the true reason only afterwards. */
       readonly stopping: boolean;
       /** The job stays in the queue, and might even run, until it is cancelled: held, requeued or spooled. */
       readonly needsCancel: boolean;
@@ -89,6 +100,8 @@ export interface BatchScheduler {
   cancelPod(podUid: string): Promise<void>;
   /** An sh command, for after `prepare`, that runs `command` in the running job, binary-safe and with its exit code. */
   reachIn(id: string, command: readonly string[]): string;
+  /** Slurm only: a cause that it wrote to `JOB_STDERR`. That outlives the queue, and says more than `JobExited`. */
+  endFromOutput?(stderr: string): JobEnd | undefined;
   /** Spooling only: brings a completed job's output files into its directory. */
   fetchOutput?(id: string): Promise<void>;
   /** HTCondor only: the last bytes of one of a running job's `outputFiles`, or of its unstreamed `JOB_STDOUT`. */

@@ -13,7 +13,7 @@ export function scriptLine(nonce: string, script: string, args: readonly string[
   const word = (text: string): string => quote(text).replaceAll("\n", `'"$podferry_nl"'`);
   const mark = `printf '</%s>%03d' ${nonce} "$code"`;
   return `${[
-    "podferry_nl=$(printf '\\nx'); podferry_nl=${podferry_nl%x}",
+    `podferry_nl=$(printf '\\nx'); podferry_nl=\${podferry_nl%x}`,
     "umask 077",
     `set -- ${args.map(word).join(" ")}`,
     `(eval ${word(script)})`,

@@ -1,0 +1,72 @@
+import { createHash } from "node:crypto";
+import { stat } from "node:fs/promises";
+import { machine, type } from "node:os";
+import { basename } from "node:path/posix";
+import type { BatchConfig } from "../config.ts";
+import { runChecked } from "../shell/checked-run.ts";
+import { quote } from "../shell/quote.ts";
+import type { SiteShell } from "../shell/site-shell.ts";
+import { upload } from "../shell/upload.ts";
+import { NODE_WORKS, REQUIRE_NODE } from "./node-check.ts";
+import { NODE_UNUSABLE, type Provisioned } from "./provisioned.ts";
+import { setupLines } from "./setup-script.ts";
+
+type ProvisionConfig = Pick<BatchConfig, "workDir" | "setup" | "nodePath" | "apptainer">;
+
+/** Scratch file systems purge files that look unused, so ours are looked at and touched again. */
+const RECHECK_MS = 60 * 60_000;
+
+const SURVEY = `mkdir -p "$1/bin" || exit
+[ -f "$2" ] && touch -c "$2" && echo runner
+[ -f "$3" ] && touch -c "$3" && echo our-node
+command -v "$4" >/dev/null && echo apptainer
+node=node
+[ -n "$5" ] && ${NODE_WORKS} && echo setup-node
+uname -sm`;
+
+async function provision(shell: SiteShell, config: ProvisionConfig, runner: Uint8Array): Promise<Provisioned> {
+  const bin = `${config.workDir}/bin`;
+  const runnerPath = `${bin}/job-runner-${createHash("sha256").update(runner).digest("hex").slice(0, 20)}.cjs`;
+  // Hashing all of Node would slow every start.
+  const ourNode = `${bin}/node-${process.version}-${process.arch}-${(await stat(process.execPath)).size}`;
+  const setup = setupLines(config.setup, NODE_UNUSABLE);
+  const args = [config.workDir, runnerPath, ourNode, config.apptainer.path, setup && "yes"];
+  const survey = await runChecked(shell, `prepare ${config.workDir}`, setup + SURVEY, { args });
+  const facts = survey.toString().trim().split("\n");
+  const siteNode = config.nodePath ?? (facts.includes("setup-node") ? "node" : undefined);
+
+  const [here, there] = [`${type()} ${machine()}`, facts.at(-1)];
+  if (siteNode === undefined && here !== there) {
+    throw new Error(
+      `podferry's own Node is for ${here}, and the site is ${there}; set backend.nodePath to a Node there, or load one in backend.setup`,
+    );
+  }
+  const needsNode = siteNode === undefined && !facts.includes("our-node");
+  await Promise.all([
+    facts.includes("runner") || upload(shell, runnerPath, runner),
+    needsNode && upload(shell, ourNode, { file: process.execPath }, { executable: true }),
+  ]);
+  return {
+    runnerPath,
+    uploadedNodePath: siteNode === undefined ? ourNode : undefined,
+    hasApptainer: facts.includes("apptainer"),
+    preamble({ transferred }) {
+      const ours = transferred ? `"$PWD"/${quote(basename(ourNode))}; chmod u+x "$node"` : quote(ourNode);
+      return `${setup}node=${siteNode === undefined ? ours : quote(siteNode)}\n${REQUIRE_NODE}`;
+    },
+  };
+}
+
+/** The function that it returns puts on the submit host whatever is missing. Callers share one attempt. */
+export function provisioner(shell: SiteShell, config: ProvisionConfig, runner: Uint8Array): () => Promise<Provisioned> {
+  let last: { readonly atMs: number; readonly result: Promise<Provisioned> } | undefined;
+  return () => {
+    if (last === undefined || Date.now() - last.atMs > RECHECK_MS) {
+      last = { atMs: Date.now(), result: provision(shell, config, runner) };
+      last.result.catch(() => {
+        last = undefined;
+      });
+    }
+    return last.result;
+  };
+}

@@ -1,0 +1,47 @@
+import { readFile } from "node:fs/promises";
+import { messageOf } from "@podferry/core";
+import { quote } from "../shell/quote.ts";
+import type { SiteShell } from "../shell/site-shell.ts";
+import { upload } from "../shell/upload.ts";
+
+export interface SiteToken {
+  /** Assignments to put before an HTCondor command. */
+  readonly environment: string;
+  /** Copies the token to the submit host if it has changed. Rejects if it has expired. */
+  refresh(): Promise<void>;
+}
+
+function expiryMs(token: string): number {
+  try {
+    return JSON.parse(Buffer.from(token.split(".")[1] ?? "", "base64url").toString()).exp * 1000;
+  } catch {
+    return Number.NaN;
+  }
+}
+
+/** Serves as a SciToken or as an IDTOKEN, whichever the schedd takes. */
+export function siteToken(shell: SiteShell, localFile: string, siteDir: string): SiteToken {
+  const path = `${siteDir}/token`;
+  let copy: { readonly token: string; readonly done: Promise<void> } | undefined;
+  return {
+    environment: [
+      `BEARER_TOKEN_FILE=${quote(path)}`,
+      `_CONDOR_SEC_TOKEN_DIRECTORY=${quote(siteDir)}`,
+      "_CONDOR_SEC_CLIENT_AUTHENTICATION_METHODS=IDTOKENS,SCITOKENS",
+    ].join(" "),
+    async refresh() {
+      const text = await readFile(localFile, "utf8").catch((error) => {
+        throw new Error(`cannot read remote.tokenFile: ${messageOf(error)}`);
+      });
+      const token = text.trim();
+      if (expiryMs(token) <= Date.now()) {
+        throw new Error(`the token in ${localFile} expired at ${new Date(expiryMs(token)).toISOString()}; renew it`);
+      }
+      if (copy?.token !== token) copy = { token, done: upload(shell, path, `${token}\n`) };
+      await copy.done.catch((error) => {
+        copy = undefined;
+        throw error;
+      });
+    },
+  };
+}

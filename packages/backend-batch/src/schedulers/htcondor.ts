@@ -1,0 +1,77 @@
+import type { BackendContext } from "@podferry/core";
+import type { HtcondorConfig } from "../config.ts";
+import { wordsOf } from "../shell/checked-run.ts";
+import { quoteAll } from "../shell/quote.ts";
+import type { SiteShell } from "../shell/site-shell.ts";
+import { AD_ATTRIBUTES, parseAds, parseCondorSubmit } from "./htcondor-output.ts";
+import { plain, submitFile } from "./htcondor-submit-file.ts";
+import { siteToken } from "./htcondor-token.ts";
+import { type BatchScheduler, JOB_SCRIPT, JOB_STDOUT, jobScript } from "./scheduler.ts";
+
+const SUBMIT_FILE = "job.sub";
+const NO_SUCH_JOB = /Couldn't find\/remove all jobs matching constraint/;
+
+export function htcondorScheduler(
+  shell: SiteShell,
+  { remote, workDir }: Pick<HtcondorConfig, "remote" | "workDir">,
+  context: Pick<BackendContext, "ownerId" | "resolvePath">,
+): BatchScheduler {
+  const tokenDir = `${workDir}/tokens/${context.ownerId}`;
+  const token = remote?.tokenFile ? siteToken(shell, context.resolvePath(remote.tokenFile), tokenDir) : undefined;
+  const owned = `PodferryOwner =?= "${plain(context.ownerId)}"`;
+  const withIds = (ids: readonly string[]): string =>
+    `${owned} && member(ClusterId, {${ids.map((id) => Number.parseInt(id, 10)).join(",")}})`;
+
+  const command = (tool: string, ...args: readonly string[]): string => {
+    const schedd = remote ? [tool === "condor_submit" ? "-remote" : "-name", remote.schedd] : [];
+    const pool = remote?.pool ? ["-pool", remote.pool] : [];
+    return `${token?.environment ?? ""} ${tool} ${quoteAll([...schedd, ...pool, ...args])}`.trim();
+  };
+  const prepare = async (): Promise<void> => token?.refresh();
+  const call = async (purpose: string, script: string, harmless?: RegExp): Promise<Buffer> => {
+    await prepare();
+    const result = await shell.run(script);
+    if (result.exitCode === 0 || harmless?.test(result.stderr)) return result.stdout;
+    throw new Error(`cannot ${purpose}: ${wordsOf(result)}`);
+  };
+  const list = async (tool: string, ...args: readonly string[]): Promise<string> =>
+    (await call("query HTCondor", command(tool, "-json", "-attributes", AD_ATTRIBUTES, ...args))).toString();
+  const remove = async (constraint: string): Promise<void> => {
+    await call("remove HTCondor jobs", command("condor_rm", "-constraint", constraint), NO_SUCH_JOB);
+  };
+
+  return {
+    name: "htcondor",
+    render: (job) => ({
+      files: { [JOB_SCRIPT]: jobScript(job), [SUBMIT_FILE]: submitFile(job, context.ownerId, remote !== undefined) },
+      command: command("condor_submit", "-terse", SUBMIT_FILE),
+    }),
+    prepare,
+    readSubmit: parseCondorSubmit,
+    query: async () => parseAds(await list("condor_q", "-allusers", "-constraint", owned), "queue"),
+    async history(ids) {
+      if (ids.length === 0) return [];
+      // The history is read from its end, and -match stops the search early.
+      return parseAds(
+        await list("condor_history", "-match", String(ids.length), "-constraint", withIds(ids)),
+        "history",
+      );
+    },
+    terminate: (id) => remove(withIds([id])),
+    async cancel(ids) {
+      if (ids.length > 0) await remove(withIds(ids));
+    },
+    cancelPod: (podUid) => remove(`${owned} && PodferryPod =?= "${plain(podUid)}"`),
+    // The words reach a shell in the job, so they are quoted once more.
+    reachIn: (id, words) => command("condor_ssh_to_job", id, quoteAll(words)),
+    fetchOutput:
+      remote &&
+      (async (id) => {
+        await call("fetch the job's output", command("condor_transfer_data", id));
+      }),
+    peek(id, file, maxBytes) {
+      const which = file === JOB_STDOUT ? [id] : ["-no-stdout", id, file];
+      return call("read the job's output", command("condor_tail", "-maxbytes", String(maxBytes), ...which));
+    },
+  };
+}
