@@ -1,0 +1,45 @@
+{{- define "podferry.rules.node" -}}
+{{- $node := include "podferry.nodeName" . | quote -}}
+# RBAC cannot limit a create by name.
+- { apiGroups: [""], resources: [nodes], verbs: [create] }
+- { apiGroups: [""], resources: [nodes], resourceNames: [{{ $node }}], verbs: [get, list, watch, patch] }
+- { apiGroups: [""], resources: [nodes/status], resourceNames: [{{ $node }}], verbs: [patch] }
+- { apiGroups: [""], resources: [pods, services], verbs: [list, watch] }
+- { apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create] }
+- { apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create] }
+{{- if hasKey (dig "node" "tls" dict .Values.config) "csr" }}
+- { apiGroups: [certificates.k8s.io], resources: [certificatesigningrequests], verbs: [create, list, watch] }
+{{- end }}
+{{- end }}
+
+{{- define "podferry.rules.lease" -}}
+- { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create] }
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [{{ include "podferry.nodeName" . | quote }}]
+  verbs: [get, update]
+{{- end }}
+
+{{- define "podferry.rules.client-ca" -}}
+- { apiGroups: [""], resources: [configmaps], resourceNames: [extension-apiserver-authentication], verbs: [list, watch] }
+{{- end }}
+
+{{- define "podferry.rules.pods" -}}
+- { apiGroups: [""], resources: [pods], verbs: [delete] }
+- { apiGroups: [""], resources: [pods/status], verbs: [patch] }
+- { apiGroups: [""], resources: [events], verbs: [create, patch] }
+- { apiGroups: [""], resources: [configmaps, secrets], verbs: [list, watch] }
+- { apiGroups: [""], resources: [serviceaccounts/token], verbs: [create] }
+{{- end }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ .Release.Name | quote }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "podferry.labels" . | nindent 4 }}
+{{ include "podferry.grant" (dict "root" . "purpose" "node" "namespace" "") }}
+{{ include "podferry.grant" (dict "root" . "purpose" "lease" "namespace" "kube-node-lease") }}
+{{ include "podferry.grant" (dict "root" . "purpose" "client-ca" "namespace" "kube-system") }}
+{{- range .Values.rbac.podNamespaces | default (list "") }}
+{{ include "podferry.grant" (dict "root" $ "purpose" "pods" "namespace" .) }}
+{{- end }}
