@@ -73,8 +73,10 @@ export function acceptWebSocket({ request, socket, head }: Upgrade, protocol: st
     noServer: true,
     clientTracking: false,
     maxPayload: MAX_WEBSOCKET_MESSAGE_BYTES,
-    handleProtocols: () => protocol || false,
   });
+  // ws would refuse the "/" in one of Kubernetes' protocol names, so it sees none of them.
+  delete request.headers["sec-websocket-protocol"];
+  if (protocol !== "") server.on("headers", (lines) => lines.push(`Sec-WebSocket-Protocol: ${protocol}`));
   let accepted: WebSocket | undefined;
   // Without `verifyClient`, this calls back before it returns.
   server.handleUpgrade(request, socket, head, (webSocket) => {
