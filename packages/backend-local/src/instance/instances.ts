@@ -1,0 +1,131 @@
+import { mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { type Exit, type InstanceRef, type InstanceSpec, messageOf, type StartResult } from "@podferry/core";
+import { codeOf, ifPresent, removeTree } from "../files.ts";
+import { CannotStart, type Launcher } from "../launchers/launcher.ts";
+import type { LocalRuntimeOptions } from "../options.ts";
+import { currentBoot } from "../processes/process-table.ts";
+import { killSession } from "../processes/process-tree.ts";
+import { predatesBoot } from "../sandbox/sandbox.ts";
+import { readClaim, readExit, readStartError, removeSurroundings, writeStartError } from "./records.ts";
+import { isShimAlive, RunningInstance } from "./running-instance.ts";
+import { spawnShim } from "./spawn-shim.ts";
+import { recordLaunchFailure } from "./start-error.ts";
+
+const INSTANCE_NAME = /^(.+)\.(\d+)$/;
+
+/** All that is known of an instance is in its directory. This only remembers which ones are being watched. */
+export class Instances {
+  readonly #running = new Map<string, RunningInstance>();
+  readonly #starting = new Map<string, Promise<StartResult>>();
+
+  constructor(
+    private readonly launcher: Launcher,
+    private readonly options: LocalRuntimeOptions,
+  ) {}
+
+  dirOf({ podUid, container, attempt }: InstanceRef): string {
+    return join(this.options.sandboxDir(podUid), `${container}.${attempt}`);
+  }
+
+  ofPod(podUid: string): InstanceRef[] {
+    return (ifPresent(() => readdirSync(this.options.sandboxDir(podUid))) ?? []).flatMap((name) => {
+      const [, container, attempt] = INSTANCE_NAME.exec(name) ?? [];
+      return container === undefined ? [] : [{ podUid, container, attempt: Number(attempt) }];
+    });
+  }
+
+  /** Adopts an instance that an earlier process started. */
+  running(ref: InstanceRef): RunningInstance | undefined {
+    const dir = this.dirOf(ref);
+    const known = this.#running.get(dir);
+    if (known) return known;
+    const claim = readClaim(dir);
+    return claim && isShimAlive(claim) ? this.#watch(new RunningInstance(dir, claim)) : undefined;
+  }
+
+  start(spec: InstanceSpec): Promise<StartResult> {
+    const dir = this.dirOf(spec.ref);
+    const starting = this.#starting.get(dir) ?? this.#startOnce(spec, dir).finally(() => this.#starting.delete(dir));
+    this.#starting.set(dir, starting);
+    return starting;
+  }
+
+  async recover(ref: InstanceRef): Promise<StartResult | undefined> {
+    const result = await (this.#starting.get(this.dirOf(ref)) ?? this.#recorded(ref));
+    if (result || !predatesBoot(this.options.sandboxDir(ref.podUid))) return result;
+    // A claim is not synced, so a power cut may have taken it. Better lost than run twice.
+    return { outcome: "started", id: this.#idOf(ref), startedAtMs: Date.now() };
+  }
+
+  async exitOf(ref: InstanceRef): Promise<Exit> {
+    await this.running(ref)?.ended;
+    const dir = this.dirOf(ref);
+    const claim = readClaim(dir);
+    const exit = readExit(dir);
+    removeSurroundings(dir);
+    // A shim or launcher that was killed had no chance to take its helpers along.
+    if (claim?.boot === currentBoot() && (!exit || exit.exitCode > 128)) killSession(claim);
+    if (exit) recordLaunchFailure(dir, exit.exitCode);
+    const error = readStartError(dir);
+    const ended = error ?? exit;
+    if (!ended) return { outcome: "lost" };
+    const finishedAtMs = Math.max(ended.atMs, claim?.startedAtMs ?? 0);
+    return "message" in ended
+      ? { outcome: "exited", exitCode: 128, finishedAtMs, reason: "StartError", message: ended.message }
+      : { outcome: "exited", exitCode: ended.exitCode, finishedAtMs };
+  }
+
+  async remove(ref: InstanceRef): Promise<void> {
+    await this.running(ref)?.kill();
+    await this.exitOf(ref);
+    await removeTree(this.dirOf(ref));
+  }
+
+  close(): void {
+    for (const instance of this.#running.values()) instance.release();
+    this.#running.clear();
+  }
+
+  async #startOnce(spec: InstanceSpec, dir: string): Promise<StartResult> {
+    const { ref, container } = spec;
+    const earlier = this.#recorded(ref);
+    if (earlier) return earlier;
+    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    let instance: RunningInstance;
+    let certain: boolean;
+    try {
+      const launch = await this.launcher.prepare(spec, dir);
+      instance = this.#watch(await spawnShim({ dir, container, launcher: this.launcher.name, launch }, this.options));
+      certain = launch.certain;
+    } catch (error) {
+      removeSurroundings(dir);
+      if (!(error instanceof CannotStart) && codeOf(error) !== "E2BIG")
+        return { outcome: "not-created", message: messageOf(error) };
+      const why = error instanceof CannotStart ? error.message : "argument list too long";
+      const message = `unable to start container process: ${why}`;
+      writeStartError(dir, message);
+      return { outcome: "failed", id: this.#idOf(ref), message };
+    }
+    if (!certain && (await instance.launchedProcess()) === undefined) await this.exitOf(ref);
+    return this.#recorded(ref) ?? { outcome: "not-created", message: "the container's directory was removed" };
+  }
+
+  #recorded(ref: InstanceRef): StartResult | undefined {
+    const id = this.#idOf(ref);
+    const error = readStartError(this.dirOf(ref));
+    if (error) return { outcome: "failed", id, message: error.message };
+    const claim = readClaim(this.dirOf(ref));
+    return claim && { outcome: "started", id, startedAtMs: claim.startedAtMs };
+  }
+
+  #idOf({ podUid, container, attempt }: InstanceRef): string {
+    return `local://${podUid}-${container}-${attempt}`;
+  }
+
+  #watch(instance: RunningInstance): RunningInstance {
+    this.#running.set(instance.dir, instance);
+    void instance.ended.then(() => this.#running.delete(instance.dir));
+    return instance;
+  }
+}

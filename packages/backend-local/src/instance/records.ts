@@ -1,0 +1,74 @@
+import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ifPresent, readIfPresent } from "../files.ts";
+import type { Surroundings } from "../launchers/launcher.ts";
+import type { LauncherName } from "../options.ts";
+import type { ProcessId } from "../processes/process-tree.ts";
+
+/** The format of an instance's whole directory. */
+const VERSION = 1;
+
+/** Names the one shim that may run an instance. */
+export interface Claim extends ProcessId {
+  readonly boot: string;
+  readonly startedAtMs: number;
+  readonly launcher: LauncherName;
+  readonly stopSignal: NodeJS.Signals | number;
+  readonly stdin: "none" | "open" | "once";
+  readonly tty: boolean;
+}
+
+export function writeClaim(dir: string, claim: Claim): void {
+  writeFileSync(join(dir, "claim"), `${JSON.stringify({ version: VERSION, ...claim })}\n`, { flag: "wx" });
+}
+
+export function readClaim(dir: string): Claim | undefined {
+  const path = join(dir, "claim");
+  const text = readIfPresent(path);
+  if (text === undefined) return undefined;
+  if (!text.endsWith("}\n")) {
+    // Its writer died or ran out of space, so no shim accepted it.
+    rmSync(path, { force: true });
+    return undefined;
+  }
+  const claim = JSON.parse(text) as Claim & { readonly version: number };
+  if (claim.version > VERSION) throw new Error(`${path} has format ${claim.version}, from a newer podferry`);
+  return claim;
+}
+
+/** The shim overwrites these bytes, which it can do on a full disk. */
+export function reserveExit(dir: string): void {
+  writeFileSync(join(dir, "exit"), "    ");
+}
+
+export function readExit(dir: string): { readonly exitCode: number; readonly atMs: number } | undefined {
+  const path = join(dir, "exit");
+  const digits = readIfPresent(path)?.match(/^(\d+)\n/)?.[1];
+  if (digits === undefined) return undefined;
+  // Some shells report signal N as 256 + N.
+  const exitCode = Number(digits) > 255 ? 128 + (Number(digits) % 128) : Number(digits);
+  return { exitCode, atMs: Math.round(statSync(path).mtimeMs) };
+}
+
+export function writeStartError(dir: string, message: string): void {
+  writeFileSync(join(dir, "start-error"), message);
+}
+
+export function readStartError(dir: string): { readonly message: string; readonly atMs: number } | undefined {
+  const path = join(dir, "start-error");
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats && { message: readFileSync(path, "utf8"), atMs: Math.round(stats.mtimeMs) };
+}
+
+/** For exec. It holds the container's secrets, so it is removed when the container ends. */
+export function writeSurroundings(dir: string, surroundings: Surroundings): void {
+  writeFileSync(join(dir, "surroundings"), JSON.stringify(surroundings), { mode: 0o600 });
+}
+
+export function readSurroundings(dir: string): Surroundings | undefined {
+  return ifPresent(() => JSON.parse(readFileSync(join(dir, "surroundings"), "utf8")) as Surroundings);
+}
+
+export function removeSurroundings(dir: string): void {
+  rmSync(join(dir, "surroundings"), { force: true });
+}

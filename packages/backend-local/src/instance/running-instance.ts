@@ -1,0 +1,124 @@
+import type { ChildProcess } from "node:child_process";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { readIfPresent } from "../files.ts";
+import { isLaunchStage } from "../launchers/carrier.ts";
+import { indexLogTimes } from "../logs/time-index.ts";
+import { currentBoot, processes } from "../processes/process-table.ts";
+import {
+  descendantsOf,
+  isAlive,
+  isInContainer,
+  killSession,
+  type ProcessId,
+  sendSignal,
+} from "../processes/process-tree.ts";
+import type { Claim } from "./records.ts";
+
+const ADOPTED_POLL_MS = 200;
+const MAX_LAUNCH_POLL_MS = 25;
+const KILL_PATIENCE_MS = 5000;
+
+export function isShimAlive(claim: Claim): boolean {
+  return claim.boot === currentBoot() && isAlive(claim);
+}
+
+/** An instance whose shim was alive when this process last looked. */
+export class RunningInstance {
+  /** Resolves when the shim has gone. */
+  readonly ended: Promise<void>;
+  #hasEnded = false;
+  #main: ProcessId | undefined;
+  #launched = false;
+  readonly #endListeners = new Set<() => void>();
+  readonly #poll: NodeJS.Timeout | undefined;
+  readonly #stopIndexing: () => void;
+
+  /** `shim` is given if it is this process's own child. */
+  constructor(
+    readonly dir: string,
+    readonly claim: Claim,
+    private readonly shim?: ChildProcess,
+  ) {
+    let end = (): void => {};
+    this.ended = new Promise((resolve) => {
+      end = (): void => {
+        this.#hasEnded = true;
+        this.release();
+        resolve();
+        for (const listener of this.#endListeners) listener();
+      };
+    });
+    this.#stopIndexing = indexLogTimes(dir);
+    if (shim) shim.once("exit", end);
+    else this.#poll = setInterval(() => this.#isSurelyGone() && end(), ADOPTED_POLL_MS);
+  }
+
+  /** Unlike a reaction to `ended`, this can be taken back, so weeks of probes leave nothing behind. */
+  onEnd(listener: () => void): () => void {
+    this.#endListeners.add(listener);
+    return () => this.#endListeners.delete(listener);
+  }
+
+  /** The container's own process, once it runs the command. Nothing if the instance ends first. */
+  launchedProcess(): Promise<number | undefined> {
+    return this.#pollFor(() => {
+      const pid = this.#findMain();
+      if (pid === undefined) return undefined;
+      this.#launched ||= !isLaunchStage(processes.commandLine(pid));
+      return this.#launched ? pid : undefined;
+    });
+  }
+
+  async stop(): Promise<void> {
+    const pid = await this.launchedProcess();
+    if (pid !== undefined) sendSignal(pid, this.claim.stopSignal);
+  }
+
+  /** Killing only the container lets the launcher tidy up and the shim record the exit. */
+  async kill(): Promise<void> {
+    const lastResort = setTimeout(() => killSession(this.claim), KILL_PATIENCE_MS);
+    try {
+      const pid = await this.#pollFor(() => this.#findMain());
+      if (pid !== undefined) sendSignal(pid, "SIGKILL");
+    } finally {
+      clearTimeout(lastResort);
+    }
+  }
+
+  /** Stops watching. The container runs on. */
+  release(): void {
+    clearInterval(this.#poll);
+    this.#stopIndexing();
+    this.shim?.unref();
+  }
+
+  #isSurelyGone(): boolean {
+    try {
+      return !isAlive(this.claim);
+    } catch {
+      return false;
+    }
+  }
+
+  async #pollFor(look: () => number | undefined): Promise<number | undefined> {
+    for (let round = 1; !this.#hasEnded && isAlive(this.claim); round++) {
+      const pid = look();
+      if (pid !== undefined) return pid;
+      await sleep(Math.min(round, MAX_LAUNCH_POLL_MS));
+    }
+    return undefined;
+  }
+
+  #findMain(): number | undefined {
+    if (this.#main) return isAlive(this.#main) ? this.#main.pid : undefined;
+    // The plain launcher leaves its pid. In a namespace, the first process is the one nearest to the shim.
+    const recorded = this.claim.launcher === "plain" ? Number(readIfPresent(join(this.dir, "pid"))) : undefined;
+    for (const pid of descendantsOf(this.claim.pid)) {
+      if (recorded === undefined ? !isInContainer(pid) : pid !== recorded) continue;
+      this.#main = processes.find(pid);
+      return this.#main?.pid;
+    }
+    return undefined;
+  }
+}

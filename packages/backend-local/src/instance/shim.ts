@@ -1,0 +1,80 @@
+import type { LogLimits } from "../options.ts";
+
+export interface ShimOptions {
+  readonly logs: LogLimits;
+  readonly stdin: boolean;
+  /** Without a PID namespace, the command's background processes outlive it. */
+  readonly stragglers: boolean;
+  readonly diesWithParent: boolean;
+}
+
+const WAIT_FOR_CLAIM = `
+trap '' HUP INT TERM
+read -r _
+read -r claim <claim
+case $claim in *'"pid":'$$,*) ;; *) exit ;; esac
+exec 3<&0 </dev/null`;
+
+// The session holds Apptainer's FUSE helpers too, which leave the process group.
+const DIE_WITH_PARENT = `
+{
+  read -r _ <&3
+  for stat in /proc/[0-9]*/stat; do
+    read -r line <"$stat" || continue
+    set -- \${line##*) }
+    [ "$4" != $$ ] || [ "$3" = $$ ] || kill -s KILL "\${line%% *}"
+  done
+  kill -s KILL 0
+} &`;
+
+// The holder keeps the input open between attaches, until podferry opens \`release\`.
+const HOLD_STDIN = `
+mkfifo stdin release
+exec 4<>stdin <stdin
+{ read -r _ <release; } &
+exec 4>&-`;
+
+// One that ignores the signal, or has left the group, may hold the pipe open. The writer has long drained it by then.
+const END_STRAGGLERS = `
+  kill -s TERM 0
+  { sleep 2; kill -s KILL 0; } >/dev/null &`;
+
+/**
+ * Copies its input to files named for their first byte's offset, and drops the oldest, whether or not podferry runs.
+ * `dd` is the one portable tool that stops after a while and never buffers. Each read may cost the time index 16
+ * bytes, which count towards the limit. On a full disk output is dropped, so that the container goes on.
+ */
+function logWriter({ maxFileBytes, maxFiles }: LogLimits): string {
+  return `{
+  at=0 reads=0
+  set -- 0
+  while :; do
+    said=$(LC_ALL=C dd bs=16384 count=256 2>&1 >>log.$at) || {
+      case $(LC_ALL=C dd bs=16384 count=1 2>&1 >/dev/null) in 0+0*) break ;; esac
+      continue
+    }
+    [ $((\${said%% *})) -eq 256 ] || break
+    size=$(($(wc -c <log.$at))) reads=$((reads + 256))
+    [ $((size + 16 * reads)) -ge ${maxFileBytes} ] || continue
+    at=$((at + size)) reads=0
+    true >>log.$at
+    set -- "$@" $at
+    [ $# -le ${maxFiles} ] || { rm -f log.$1 times.$1; shift; }
+  done
+}`;
+}
+
+/**
+ * The `sh` program that outlives podferry beside each container. It runs in the instance's directory, leads a session,
+ * and takes the launcher's command line as arguments. It goes ahead only if the claim names it, which it checks when
+ * podferry says so or dies: so a kill at any point runs the command once or never. When it ends, the log is whole.
+ */
+export function shimScript({ logs, stdin, stragglers, diesWithParent }: ShimOptions): string {
+  return `${WAIT_FOR_CLAIM}${diesWithParent ? DIE_WITH_PARENT : ""}
+exec 3<&-${stdin ? HOLD_STDIN : ""}
+{
+  (trap - HUP INT TERM; umask 022; exec "$@" 2>&1)
+  echo $? 1<>exit${stragglers ? END_STRAGGLERS : ""}
+} | ${logWriter(logs)}
+kill -s KILL 0`;
+}

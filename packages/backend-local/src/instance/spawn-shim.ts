@@ -1,0 +1,64 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Socket } from "node:net";
+import type { InstanceSpec } from "@podferry/core";
+import type { Launch } from "../launchers/launcher.ts";
+import { DEFAULT_LOG_LIMITS, type LauncherName, type LocalRuntimeOptions } from "../options.ts";
+import { currentBoot, processes } from "../processes/process-table.ts";
+import { onTerminal, terminalRecord } from "../sessions/terminal.ts";
+import { type Claim, reserveExit, writeClaim, writeSurroundings } from "./records.ts";
+import { RunningInstance } from "./running-instance.ts";
+import { shimScript } from "./shim.ts";
+
+export interface ShimRequest {
+  readonly dir: string;
+  readonly container: InstanceSpec["container"];
+  readonly launcher: LauncherName;
+  readonly launch: Launch;
+}
+
+/** If this rejects, the command has not run and never will. */
+export async function spawnShim(request: ShimRequest, options: LocalRuntimeOptions): Promise<RunningInstance> {
+  const { dir, container, launcher, launch } = request;
+  const tty = container.tty === true;
+  const script = shimScript({
+    logs: options.logs ?? DEFAULT_LOG_LIMITS,
+    // A terminal hangs up when its input ends.
+    stdin: container.stdin === true || tty,
+    stragglers: launcher === "plain",
+    diesWithParent: options.inJob === true,
+  });
+  const { argv, env } = tty ? onTerminal(launch, terminalRecord(dir)) : launch;
+  reserveExit(dir);
+  writeSurroundings(dir, launch.surroundings);
+  const shim = spawn("/bin/sh", ["-c", script, "podferry-shim", ...argv], {
+    cwd: dir,
+    env: { PATH: "/usr/bin:/bin", ...env },
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  if (shim.pid === undefined) throw (await once(shim, "error"))[0];
+  const lifeline = (shim.stdin as Socket).on("error", () => {});
+  try {
+    const info = processes.find(shim.pid);
+    if (!info) throw new Error("the container's shim was killed as it started");
+    const claim: Claim = {
+      pid: info.pid,
+      bornMs: info.bornMs,
+      boot: currentBoot(),
+      startedAtMs: Date.now(),
+      launcher,
+      stopSignal: launch.stopSignal ?? "SIGTERM",
+      stdin: container.stdin ? (container.stdinOnce ? "once" : "open") : "none",
+      tty,
+    };
+    writeClaim(dir, claim);
+    const instance = new RunningInstance(dir, claim, shim);
+    if (options.inJob) lifeline.unref().write("\n");
+    else lifeline.end("\n");
+    return instance;
+  } catch (error) {
+    shim.kill("SIGKILL");
+    throw error;
+  }
+}

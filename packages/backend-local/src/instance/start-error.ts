@@ -1,0 +1,28 @@
+import { rmSync, statSync } from "node:fs";
+import { readIfPresent } from "../files.ts";
+import { segmentPath } from "../logs/segments.ts";
+import { writeStartError } from "./records.ts";
+
+const MAX_COMPLAINT_BYTES = 4096;
+
+/** How each stage of a launch gives up. `env` is called by a path that no script's own use of it has. */
+const COMPLAINTS: readonly { readonly exitCodes: readonly number[]; readonly pattern: RegExp }[] = [
+  { exitCodes: [125, 126, 127], pattern: /^\S*\/\.\/env: (.*)/ },
+  { exitCodes: [1], pattern: /^(bwrap: .*)/ },
+  { exitCodes: [255], pattern: /^(?:\S*ERROR +: |\S*FATAL:\S* {3})(.*)/ },
+];
+
+export function launchComplaint(exitCode: number, output: string): string | undefined {
+  const complaint = COMPLAINTS.find(({ exitCodes }) => exitCodes.includes(exitCode));
+  return complaint?.pattern.exec(output)?.[1];
+}
+
+/** If the launcher and not the command ended the instance, moves its words from the log to the start error. */
+export function recordLaunchFailure(dir: string, exitCode: number): void {
+  const log = segmentPath(dir, 0);
+  if (exitCode === 0 || (statSync(log, { throwIfNoEntry: false })?.size ?? 0) > MAX_COMPLAINT_BYTES) return;
+  const complaint = launchComplaint(exitCode, readIfPresent(log) ?? "");
+  if (complaint === undefined) return;
+  writeStartError(dir, `unable to start container process: ${complaint}`);
+  rmSync(log, { force: true });
+}

@@ -1,0 +1,101 @@
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { readImageConfig } from "../images/image-config.ts";
+import { apptainerImages } from "../images/image-store.ts";
+import type { LocalRuntimeOptions } from "../options.ts";
+import { DEFAULT_PATH, requireTool } from "../processes/find-command.ts";
+import { standardMounts } from "../sandbox/standard-mounts.ts";
+import { bindsOf, imageOptions, writableRootOptions } from "./apptainer-root.ts";
+import { carry } from "./carrier.ts";
+import { commandOf, environmentOf, gpuVendors, requireCommand } from "./container-process.ts";
+import { hostToolkit } from "./host-toolkit.ts";
+import { isRoot, type Launcher } from "./launcher.ts";
+import { DROP_CAPABILITIES, enterNamespaces } from "./namespaces.ts";
+
+/** Without a user namespace, even a setuid Apptainer's, there would be no way in for exec and probes. */
+const ISOLATION = ["--userns", "--no-privs", "--contain", "--pid", "--no-init", "--cleanenv", "--no-eval"];
+const NO_HOST_FILES = ["--no-home", "--no-mount", "home,cwd,tmp,hostfs,bind-paths"];
+const GPU_FLAGS: Readonly<Record<string, string>> = { "nvidia.com": "--nv", "amd.com": "--rocm" };
+
+const APPTAINERS_OWN = ["BIND", "CONTAINER", "NAME", "ENVIRONMENT", "NO_EVAL", "COMMAND", "APPNAME"]
+  .flatMap((name) => [`APPTAINER_${name}`, `SINGULARITY_${name}`])
+  .concat("PS1", "PROMPT_COMMAND", "PWD", "OLDPWD");
+
+const TOOLS = { sh: "dash or bash", env: "coreutils", ln: "coreutils", mkdir: "coreutils" };
+
+function startingEnvironment(pid: number): [string, string][] {
+  return readFileSync(`/proc/${pid}/environ`, "utf8")
+    .split("\0")
+    .flatMap((entry) => {
+      const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(entry) ?? [];
+      return name === undefined ? [] : [[name, value]];
+    });
+}
+
+export function apptainerLauncher(options: LocalRuntimeOptions): Launcher {
+  const apptainer = requireTool(
+    options.apptainer?.command ?? "apptainer",
+    "Apptainer, or set backend.apptainer.command",
+  );
+  const images = options.apptainer?.images ?? apptainerImages(apptainer, options);
+  const { mounts: toolMounts, loader, pathOf } = hostToolkit(isRoot() ? { ...TOOLS, setpriv: "util-linux" } : TOOLS);
+  const tool = (name: string): string => [...loader, pathOf(name)].join(" ");
+  const envTool = pathOf("env");
+  // Arguments: the working directory, pairs for links, `--`, the command.
+  const prelude = `[ -d "$0" ] || ${tool("mkdir")} -p "$0" 2>/dev/null
+    while [ "$1" != -- ]; do ${tool("ln")} -s "$1" "$2"; shift 2; done; shift; exec "$@"`;
+
+  return {
+    name: "apptainer",
+    images,
+    async prepare(spec, dir) {
+      const { container, sandbox, security } = spec;
+      const path = await images.locate(spec.image.name);
+      const image = await readImageConfig(path);
+      const cwd = resolve("/", container.workingDir || image.workingDir || "");
+      // Apptainer sets the image's variables, except HOME and those whose names a shell cannot hold.
+      const surroundings = { env: environmentOf(spec, { HOME: "/root", ...image.env }, options.gpus), cwd };
+      const carrier = carry(surroundings, commandOf(spec, image), {
+        envTool,
+        keepExcept: APPTAINERS_OWN,
+        changesDirectory: true,
+      });
+      const binds = bindsOf([...toolMounts, ...standardMounts(spec, dir)]);
+      const argv = [
+        ...[
+          apptainer,
+          "--silent",
+          "exec",
+          ...ISOLATION,
+          ...NO_HOST_FILES,
+          "--hostname",
+          sandbox.hostname,
+          "--pwd",
+          "/",
+        ],
+        ...(sandbox.pod.spec.hostIPC ? [] : ["--ipc"]),
+        ...(security.readOnlyRootFilesystem ? [] : writableRootOptions(dir)),
+        ...(options.gpus ? gpuVendors(spec).flatMap((vendor) => GPU_FLAGS[vendor] ?? []) : []),
+        ...[...binds.options, ...(options.apptainer?.options ?? []), ...imageOptions(path)],
+        ...[...loader, pathOf("sh"), "-c", prelude, cwd, ...binds.links, "--", ...loader, ...carrier.argv],
+      ];
+      const env = {
+        ...Object.fromEntries(Object.entries(carrier.env).map(([name, value]) => [`APPTAINERENV_${name}`, value])),
+        PATH: `${DEFAULT_PATH}:${process.env.PATH ?? ""}`,
+        APPTAINER_CONFIGDIR: join(dir, "apptainer"),
+        APPTAINER_TMPDIR: dir,
+        APPTAINER_DISABLE_CACHE: "1",
+        HOME: dir,
+      };
+      return { argv, env, surroundings, certain: false, stopSignal: image.stopSignal };
+    },
+    enter(pid, ours, command) {
+      // Only the process knows what the image's scripts have set.
+      const surroundings = { ...ours, env: [...new Map([...startingEnvironment(pid), ...ours.env])] };
+      const { argv, env } = carry(surroundings, command, { envTool, changesDirectory: true });
+      requireCommand(surroundings, command, `/proc/${pid}/root`);
+      const drop = isRoot() ? [...loader, pathOf("setpriv"), ...DROP_CAPABILITIES] : [];
+      return { argv: [...enterNamespaces(pid), ...drop, ...loader, ...argv], env };
+    },
+  };
+}

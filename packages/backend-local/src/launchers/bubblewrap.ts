@@ -1,0 +1,107 @@
+import { spawnSync } from "node:child_process";
+import { resolve } from "node:path";
+import { type InstanceSpec, SetupError } from "@podferry/core";
+import { isWithin } from "../files.ts";
+import type { LocalRuntimeOptions } from "../options.ts";
+import { DEFAULT_PATH, findCommand, requireTool } from "../processes/find-command.ts";
+import { standardMounts } from "../sandbox/standard-mounts.ts";
+import { deviceOptions, mountOptions } from "./bubblewrap-root.ts";
+import { carry } from "./carrier.ts";
+import { commandOf, environmentOf, gpuVendors, requireCommand, searchPathOf } from "./container-process.ts";
+import { HostView } from "./host-view.ts";
+import { isRoot, type Launcher, type User } from "./launcher.ts";
+import { DROP_CAPABILITIES, enterNamespaces } from "./namespaces.ts";
+
+const ISOLATION = ["--unshare-pid", "--as-pid-1", "--die-with-parent", "--cap-drop", "ALL"];
+const TO_SWITCH_USER = ["CAP_SETUID", "CAP_SETGID", "CAP_SETPCAP"].flatMap((name) => ["--cap-add", name]);
+
+/** The new user must be able to open /dev/stdout and its like. */
+const SHARE_PIPES = [
+  "/bin/sh",
+  "-c",
+  'for n in 0 1 2; do [ ! -p /proc/$$/fd/$n ] || chmod a+rw /proc/$$/fd/$n; done; exec "$@"',
+  "sh",
+];
+
+function userOf({ security: { runAsUser, runAsGroup, groups } }: InstanceSpec): User | undefined {
+  if (runAsUser === undefined && runAsGroup === undefined && groups.length === 0) return undefined;
+  const gid = runAsGroup ?? (runAsUser === undefined ? (process.getgid?.() ?? 0) : 0);
+  return { uid: runAsUser ?? process.getuid?.() ?? 0, gid, groups: [gid, ...groups] };
+}
+
+/** Root really becomes the user. Anyone else only appears to, through a user namespace. */
+function userOptions(user: User | undefined): string[] {
+  if (!user) return [];
+  return isRoot() ? TO_SWITCH_USER : ["--unshare-user", "--uid", String(user.uid), "--gid", String(user.gid)];
+}
+
+function dropPrivileges(user: User | undefined): string[] {
+  const setpriv = requireTool("setpriv", "util-linux");
+  if (!isRoot()) return [setpriv, ...(user?.uid === 0 ? DROP_CAPABILITIES : ["--no-new-privs"])];
+  if (!user) return [setpriv, ...DROP_CAPABILITIES, "--clear-groups"];
+  const ids = [`--reuid=${user.uid}`, `--regid=${user.gid}`, `--groups=${user.groups.join(",")}`];
+  return [...SHARE_PIPES, setpriv, ...DROP_CAPABILITIES, "--pdeathsig=keep", ...ids];
+}
+
+function requireWorking(bwrap: string): void {
+  const trial = spawnSync(bwrap, [...ISOLATION, "--ro-bind", "/", "/", "--proc", "/proc", "true"], {
+    encoding: "utf8",
+    env: { PATH: DEFAULT_PATH },
+  });
+  if (trial.status === 0) return;
+  throw new SetupError(
+    `bubblewrap does not work here: ${trial.error?.message ?? trial.stderr.trim()}`,
+    "allow unprivileged user namespaces (sysctl user.max_user_namespaces, or an AppArmor profile for bwrap)",
+  );
+}
+
+export function bubblewrapLauncher(options: LocalRuntimeOptions): Launcher {
+  const bwrap = requireTool("bwrap", "bubblewrap");
+  const envTool = requireTool("env", "coreutils");
+  requireWorking(bwrap);
+  const view = new HostView(options.hostDirectories ?? [], options.stateDir);
+  const canOverlay = (): boolean => spawnSync(bwrap, ["--help"]).stdout.includes("--tmp-overlay");
+  // A scheduler's SIGTERM would end bwrap, and the container with it, before its grace period.
+  const shield = [envTool, "--ignore-signal=TERM,INT,HUP"];
+  const shielded = options.inJob === true && spawnSync(envTool, [...shield.slice(1), "true"]).status === 0;
+
+  return {
+    name: "bubblewrap",
+    async prepare(spec, dir) {
+      const { container, sandbox, security } = spec;
+      const user = userOf(spec);
+      const switches = isRoot() && user !== undefined;
+      const command = commandOf(spec);
+      const cwd = view.resolve(resolve("/", container.workingDir ?? ""));
+      const env = environmentOf(spec, { PATH: DEFAULT_PATH, HOME: switches && user.uid ? "/" : "/root" }, options.gpus);
+      const surroundings = { env, cwd, user };
+      const carrier = carry(surroundings, command, { envTool, changesDirectory: true, restoresSignals: shielded });
+      const mounts = standardMounts(spec, dir).map((mount) => ({ ...mount, target: view.resolve(mount.target) }));
+      const found = findCommand(command[0] ?? "", { searchPath: searchPathOf(surroundings), cwd });
+      const argv = [
+        ...(shielded ? shield : []),
+        ...[bwrap, ...ISOLATION, ...userOptions(user), "--unshare-uts", "--hostname", sandbox.hostname],
+        ...(sandbox.pod.spec.hostIPC ? [] : ["--unshare-ipc"]),
+        // A container's `kill 0` must not reach the shim. On a terminal it is in another session already.
+        ...(container.tty ? [] : ["--new-session"]),
+        ...["/etc", "/etc/ssl", "/etc/pki", "/etc/pki/tls", "/root", "/run", "/tmp", "/var"].flatMap((path) => [
+          "--dir",
+          path,
+        ]),
+        ...["--symlink", "../run", "/var/run", ...view.options, ...view.makeRoom(mounts, cwd, canOverlay)],
+        ...[...view.masks, "--proc", "/proc"],
+        ...deviceOptions({ trusted: options.trusted, gpus: options.gpus === true && gpuVendors(spec).length > 0 }),
+        ...mountOptions(mounts, cwd),
+        ...(security.readOnlyRootFilesystem ? ["--remount-ro", "/"] : []),
+        ...["--chdir", "/", "--", ...(switches ? dropPrivileges(user) : []), ...carrier.argv],
+      ];
+      const certain = found !== undefined && view.shows(found) && !mounts.some(({ target }) => isWithin(found, target));
+      return { argv, env: carrier.env, surroundings, certain };
+    },
+    enter(pid, surroundings, command) {
+      const { argv, env } = carry(surroundings, command, { envTool, changesDirectory: true });
+      requireCommand(surroundings, command, `/proc/${pid}/root`);
+      return { argv: [...enterNamespaces(pid), ...dropPrivileges(surroundings.user), ...argv], env };
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import { mkdirSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { LocalRuntimeOptions } from "../options.ts";
+import { DEFAULT_PATH, requireTool } from "../processes/find-command.ts";
+import { carry } from "./carrier.ts";
+import { commandOf, environmentOf, requireCommand } from "./container-process.ts";
+import { CannotStart, type HostCommand, type Launcher, type Surroundings } from "./launcher.ts";
+
+const SEARCH_PATH = process.platform === "darwin" ? `/opt/homebrew/bin:${DEFAULT_PATH}` : DEFAULT_PATH;
+
+export function plainLauncher({ gpus }: LocalRuntimeOptions): Launcher {
+  const envTool = requireTool("env", "coreutils");
+
+  function run(surroundings: Surroundings, command: readonly string[], prelude: string): HostCommand {
+    const { argv, env } = carry(surroundings, command, { envTool, changesDirectory: false });
+    requireCommand(surroundings, command);
+    return { argv: ["/bin/sh", "-c", `${prelude}cd "$0" && exec "$@"`, surroundings.cwd, ...argv], env };
+  }
+
+  return {
+    name: "plain",
+    async prepare(spec, dir) {
+      // The nearest thing to a root of its own: relative paths and dotfiles land here, and not on the host.
+      const home = join(dir, "home");
+      mkdirSync(home, { recursive: true });
+      const cwd = spec.container.workingDir ? resolve("/", spec.container.workingDir) : home;
+      if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+        throw new CannotStart(`workingDir ${cwd} does not exist, and the plain launcher makes nothing on the host`);
+      const surroundings = { env: environmentOf(spec, { PATH: SEARCH_PATH, HOME: home }, gpus), cwd };
+      return { ...run(surroundings, commandOf(spec), "echo $$ >pid; "), surroundings, certain: true };
+    },
+    enter: (_pid, surroundings, command) => run(surroundings, command, ""),
+  };
+}

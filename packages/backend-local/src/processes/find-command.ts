@@ -1,0 +1,63 @@
+import { lstatSync, readlinkSync, type Stats } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { SetupError } from "@podferry/core";
+
+export const DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+const MAX_LINKS = 40;
+
+/** Follows links as a process whose root is `root` would. */
+function statUnder(root: string, path: string): Stats | undefined {
+  const pending = path.split("/");
+  let reached = "/";
+  let stats: Stats | undefined;
+  for (let links = 0; pending.length > 0 && links <= MAX_LINKS; ) {
+    reached = join(reached, pending.shift() ?? "");
+    stats = lstatSync(root + reached, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    if (!stats.isSymbolicLink()) continue;
+    const target = readlinkSync(root + reached);
+    pending.unshift(...target.split("/"));
+    reached = target.startsWith("/") ? "/" : dirname(reached);
+    links++;
+  }
+  return stats;
+}
+
+function isExecutable(root: string, path: string): boolean {
+  try {
+    const stats = statUnder(root, path);
+    return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
+  } catch {
+    return false;
+  }
+}
+
+export interface Lookup {
+  readonly searchPath: string;
+  readonly cwd: string;
+  /** A container's root, as this process sees it. */
+  readonly root?: string;
+}
+
+export function findCommand(command: string, { searchPath, cwd, root = "" }: Lookup): string | undefined {
+  const directories = command.includes("/") ? [""] : searchPath.split(":");
+  return directories.map((directory) => resolve(cwd, directory, command)).find((path) => isExecutable(root, path));
+}
+
+/** In the words of a kubelet's runtime. */
+export function describeMissing(command: string): string {
+  const why = command.includes("/") ? "no such executable file" : "executable file not found in $PATH";
+  return `exec: ${JSON.stringify(command)}: ${why}`;
+}
+
+/** One of the host's own programs. The system's comes first, because containers see only that. */
+export function findTool(name: string): string | undefined {
+  return findCommand(name, { searchPath: `/usr/bin:/bin:${process.env.PATH ?? ""}:/usr/local/bin`, cwd: "/" });
+}
+
+export function requireTool(name: string, fromPackage: string): string {
+  const path = findTool(name);
+  if (path === undefined) throw new SetupError(`${name} was not found`, `install ${fromPackage}`);
+  return path;
+}

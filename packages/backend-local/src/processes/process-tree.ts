@@ -1,0 +1,63 @@
+import type { Usage } from "@podferry/core";
+import { codeOf, readIfPresent } from "../files.ts";
+import { processes } from "./process-table.ts";
+
+/** Safe against the reuse of a pid. */
+export interface ProcessId {
+  readonly pid: number;
+  readonly bornMs: number;
+}
+
+const LAUNCH_WINDOW_MS = 10_000;
+
+export function isAlive({ pid, bornMs }: ProcessId): boolean {
+  return processes.find(pid)?.bornMs === bornMs;
+}
+
+export function sendSignal(pid: number, signal: NodeJS.Signals | number): void {
+  try {
+    process.kill(pid, signal);
+  } catch (error) {
+    // macOS says EPERM of a group that holds only zombies.
+    if (codeOf(error) !== "ESRCH" && !(pid < 0 && codeOf(error) === "EPERM")) throw error;
+  }
+}
+
+/** Parents come before their children. */
+export function* descendantsOf(pid: number): Generator<number> {
+  const queue = processes.childrenOf(pid);
+  for (const next of queue) {
+    yield next;
+    queue.push(...processes.childrenOf(next));
+  }
+}
+
+function namespaceDepth(pid: number | "self"): number {
+  return (
+    readIfPresent(`/proc/${pid}/status`)
+      ?.match(/^NSpid:(.*)$/m)?.[1]
+      ?.match(/\d+/g)?.length ?? 0
+  );
+}
+
+export function isInContainer(pid: number): boolean {
+  return namespaceDepth(pid) > namespaceDepth("self");
+}
+
+/** Kills what a session's leader leaves behind, and the leader if it still runs. */
+export function killSession(leader: ProcessId): void {
+  const members = processes.all().filter((info) => info.leader === leader.pid);
+  // A number is not reused while its session has a member, so one old member shows that the session is still ours.
+  if (!members.some(({ bornMs }) => bornMs >= leader.bornMs && bornMs - leader.bornMs < LAUNCH_WINDOW_MS)) return;
+  for (const { pid } of members) sendSignal(pid, "SIGKILL");
+}
+
+export function usageOfTree(root: number): Usage {
+  const pids = [root, ...descendantsOf(root)];
+  const total = (measure: (pid: number) => number): number => pids.reduce((sum, pid) => sum + measure(pid), 0);
+  return {
+    atMs: Date.now(),
+    cpuNanoseconds: total((pid) => processes.find(pid)?.cpuMs ?? 0) * 1e6,
+    memoryBytes: total(processes.residentBytes),
+  };
+}

@@ -1,0 +1,32 @@
+import { renameSync, writeFileSync } from "node:fs";
+import { networkInterfaces } from "node:os";
+import { join } from "node:path";
+import type { SandboxSpec } from "@podferry/core";
+import { readIfPresent } from "../files.ts";
+import { currentBoot } from "../processes/process-table.ts";
+import { hostsFile, resolvConf } from "./name-files.ts";
+
+const BOOT_FILE = "boot";
+
+export function machineAddress(): string {
+  const addresses = Object.values(networkInterfaces()).flatMap((list) => list ?? []);
+  return addresses.find(({ family, internal }) => family === "IPv4" && !internal)?.address ?? "127.0.0.1";
+}
+
+/** A sandbox is only files, and lasts until the machine restarts. */
+export function prepareSandbox(spec: SandboxSpec, ip: string, withNameFiles: boolean): void {
+  const write = (name: string, text: string): void => writeFileSync(join(spec.dir, name), text);
+  if (readIfPresent(join(spec.dir, BOOT_FILE)) === currentBoot()) return;
+  if (withNameFiles) {
+    write("hosts", hostsFile(spec, ip, readIfPresent("/etc/hosts") ?? ""));
+    write("resolv.conf", resolvConf(spec.pod.spec, readIfPresent("/etc/resolv.conf") ?? ""));
+    write("hostname", `${spec.hostname}\n`);
+  }
+  write(`${BOOT_FILE}.new`, currentBoot());
+  renameSync(join(spec.dir, `${BOOT_FILE}.new`), join(spec.dir, BOOT_FILE));
+}
+
+export function predatesBoot(sandboxDir: string): boolean {
+  const boot = readIfPresent(join(sandboxDir, BOOT_FILE));
+  return boot !== undefined && boot !== currentBoot();
+}

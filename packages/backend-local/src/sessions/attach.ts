@@ -1,0 +1,68 @@
+import { closeSync, constants, openSync } from "node:fs";
+import { Socket } from "node:net";
+import { join } from "node:path";
+import { Readable, type Writable } from "node:stream";
+import type { Exit, Session, SessionOptions } from "@podferry/core";
+import { codeOf } from "../files.ts";
+import type { RunningInstance } from "../instance/running-instance.ts";
+import { readLog } from "../logs/read-log.ts";
+import { tailOffset } from "../logs/tail.ts";
+import { discardingWriter } from "./exec.ts";
+import { terminalRecord, terminalResizer } from "./terminal.ts";
+
+/** Nothing if the pipe has no reader left. */
+function openFifo(path: string): number | undefined {
+  try {
+    return openSync(path, constants.O_WRONLY | constants.O_NONBLOCK);
+  } catch (error) {
+    if (codeOf(error) === "ENXIO") return undefined;
+    throw error;
+  }
+}
+
+function inputOf({ dir, claim }: RunningInstance): Writable | undefined {
+  const fd = claim.stdin === "none" ? undefined : openFifo(join(dir, "stdin"));
+  if (fd === undefined) return undefined;
+  // Once the shim lets go of the input, it ends with this session's.
+  const release = claim.stdin === "once" ? openFifo(join(dir, "release")) : undefined;
+  if (release !== undefined) closeSync(release);
+  const pipe = new Socket({ fd, readable: false }).on("error", () => {});
+  // A pipe cannot be shut down half way, as a socket is.
+  pipe._final = (done) => done();
+  return pipe.once("finish", () => pipe.destroy());
+}
+
+/** The output is the log from now on, so both of the container's streams arrive as stdout. */
+export async function attachTo(
+  instance: RunningInstance | undefined,
+  exit: () => Promise<Exit>,
+  options: SessionOptions,
+): Promise<Session> {
+  if (!instance) throw new Error("container is not running");
+  const offset = await tailOffset(instance.dir, 0);
+  const running = (await instance.launchedProcess()) !== undefined;
+  const stdin = (options.stdin && running && inputOf(instance)) || discardingWriter();
+  const hangUp = new AbortController();
+  let over = false;
+  const exitCode = exit().then((ended) => {
+    over = true;
+    stdin.destroy();
+    if (ended.outcome === "lost") throw new Error("the container's exit code was lost");
+    return ended.exitCode;
+  });
+  exitCode.catch(() => {});
+  async function* output({ dir, ended }: RunningInstance): AsyncGenerator<Uint8Array> {
+    for await (const { data } of readLog(dir, offset, ended, hangUp.signal)) yield data;
+  }
+  return {
+    stdin,
+    stdout: Readable.from(output(instance), { objectMode: false }),
+    stderr: Readable.from([], { objectMode: false }),
+    exitCode,
+    resize: instance.claim.tty ? terminalResizer(terminalRecord(instance.dir), () => over) : () => {},
+    close() {
+      hangUp.abort();
+      stdin.destroy();
+    },
+  };
+}

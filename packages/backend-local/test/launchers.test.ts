@@ -1,0 +1,3 @@
+import { launcherSuites } from "./support/launcher-suites.ts";
+
+launcherSuites("LAB_BUSYBOX_SIF");
