@@ -1,0 +1,84 @@
+import type { Agenda } from "./actions.ts";
+import type { Plan } from "./plan.ts";
+import { isReady, isStarted } from "./probing.ts";
+import { initFailed, restartDelayMs, willRestart } from "./restarts.ts";
+import { isLive, nextAttempt, type PodState, type Slot } from "./state.ts";
+
+/** How long `ErrImagePull` shows before `ImagePullBackOff`, unless the back-off is shorter. */
+const PULL_ERROR_SHOWN_MS = 2000;
+
+function hasRunIn(sandboxAttempt: number, { launch, current }: Slot): boolean {
+  return launch !== undefined || current?.sandboxAttempt === sandboxAttempt;
+}
+
+function mayRunAgain({ planned, current }: Slot): boolean {
+  return !current?.ending || willRestart(planned, current);
+}
+
+function letsNextStart({ planned, current, launch }: Slot): boolean {
+  if (launch) return false;
+  if (planned.role === "sidecar") return isStarted(planned, current);
+  return current?.ending !== undefined && !initFailed(current.ending);
+}
+
+function sidecarPolicyAllows({ sidecarPolicy }: Plan, earlier: readonly Slot[], next: Slot): boolean {
+  const sidecars = earlier.filter(({ planned }) => planned.role === "sidecar");
+  const strict = sidecarPolicy === "strict" || sidecarPolicy === "strict-ready";
+  const ready = (sidecarPolicy === "ready" || sidecarPolicy === "strict-ready") && next.planned.role === "app";
+  return sidecars.every(
+    ({ planned, current }) => (!strict || isStarted(planned, current)) && (!ready || isReady(planned, current)),
+  );
+}
+
+/** The containers that the order of init containers lets run now, in spec order. */
+function admittedSlots(plan: Plan, state: PodState, slots: readonly Slot[]): Slot[] {
+  const apps = slots.filter(({ planned }) => planned.role === "app");
+  const furthest = slots.findLastIndex((slot) => hasRunIn(state.sandbox.attempt, slot));
+  const reached = slots.slice(0, furthest + 1);
+  const sidecars = reached.filter(({ planned }) => planned.role === "sidecar");
+  const gate = slots[furthest];
+  const next = slots[furthest + 1];
+  if (gate?.planned.role === "app" || !next) return [...sidecars, ...apps.filter(mayRunAgain)];
+  if (gate && !letsNextStart(gate))
+    return gate.planned.role === "init" && mayRunAgain(gate) ? [...sidecars, gate] : sidecars;
+  if (!sidecarPolicyAllows(plan, reached, next)) return sidecars;
+  return next.planned.role === "app" ? [...sidecars, ...apps.filter(mayRunAgain)] : [...sidecars, next];
+}
+
+function isDue(agenda: Agenda, plan: Plan, slot: Slot): boolean {
+  const { obstacle, current, planned } = slot;
+  if (obstacle?.reason === "ErrImagePull" && agenda.nowMs < obstacle.retryAtMs) {
+    const shownMs = Math.min(PULL_ERROR_SHOWN_MS, (obstacle.retryAtMs - obstacle.atMs) / 2);
+    if (agenda.reached(obstacle.atMs + shownMs)) {
+      agenda.facts.push({ type: "pullBackedOff", container: planned.name, attempt: nextAttempt(slot) });
+    }
+  }
+  if (obstacle) return agenda.reached(obstacle.retryAtMs);
+  const delayMs = restartDelayMs(slot, slot.image, plan.backoff);
+  return !current?.ending || delayMs === 0 || agenda.reached(current.ending.finishedAtMs + delayMs);
+}
+
+function awaitsPostStart({ planned, launch, current }: Slot): boolean {
+  return launch ? planned.hasPostStart : current?.postStart === "pending" && !current.ending;
+}
+
+/** As on a kubelet, each container waits for the pull and the postStart hook of those before it, and for nothing else. */
+export function decideStarts(agenda: Agenda, plan: Plan, state: PodState, slots: readonly Slot[]): void {
+  for (const slot of admittedSlots(plan, state, slots)) {
+    if (awaitsPostStart(slot)) return;
+    if (isLive(slot) || !isDue(agenda, plan, slot)) continue;
+    agenda.actions.push({ type: "start", container: slot.planned.name, attempt: nextAttempt(slot) });
+    return;
+  }
+}
+
+/** An init container has failed for good, or every app has ended for good. */
+export function hasCompleted(plan: Plan, state: PodState, slots: readonly Slot[]): boolean {
+  if (state.sandbox.stage === "lost" && plan.restartPolicy === "Never" && slots.some(({ current }) => current))
+    return true;
+  const failedInit = slots.some(
+    (slot) =>
+      slot.planned.role === "init" && slot.current?.ending && initFailed(slot.current.ending) && !mayRunAgain(slot),
+  );
+  return failedInit || slots.every((slot) => slot.planned.role !== "app" || !mayRunAgain(slot));
+}

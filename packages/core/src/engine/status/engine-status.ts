@@ -1,0 +1,42 @@
+import type { PodStatus } from "../../contracts/kubernetes.ts";
+import type { Plan } from "../lifecycle/plan.ts";
+import { type PodState, slotsOf } from "../lifecycle/state.ts";
+import { timestamp } from "../text.ts";
+import { conditionsOf, type Standing } from "./conditions.ts";
+import { rowOf } from "./container-status.ts";
+import { DEADLINE_EXCEEDED, finalPhaseOf, phaseOf } from "./phase.ts";
+import { podStatusOf } from "./pod-status.ts";
+import { closedRows } from "./row.ts";
+
+function standingOf(plan: Plan, state: PodState): Standing {
+  const { revision, finishedAtMs, termination, sandbox } = state;
+  const rows = slotsOf(plan, state).map((slot) => rowOf(plan, state, slot));
+  if (finishedAtMs !== undefined) {
+    const phase = termination?.cause === "deadline" ? "Failed" : finalPhaseOf(rows);
+    return { rows: closedRows(rows, finishedAtMs), phase, hasSandbox: false, revision };
+  }
+  // A final phase is held back until nothing runs any more.
+  const phase = phaseOf(rows);
+  const shown = phase === "Pending" || phase === "Running" ? phase : state.livePhase;
+  return { rows, phase: shown, hasSandbox: sandbox.stage === "ready", revision };
+}
+
+/** Notes what later statuses need to know of this moment. */
+export function withHistory(plan: Plan, state: PodState, nowMs: number): PodState {
+  const standing = standingOf(plan, state);
+  const { phase } = standing;
+  const livePhase = phase === "Pending" || phase === "Running" ? phase : state.livePhase;
+  return { ...state, livePhase, conditions: conditionsOf(standing, state.conditions, nowMs) };
+}
+
+export function statusOf(plan: Plan, state: PodState): PodStatus {
+  const overdue = state.finishedAtMs !== undefined && state.termination?.cause === "deadline";
+  return podStatusOf({
+    ...standingOf(plan, state),
+    ...(overdue && DEADLINE_EXCEEDED),
+    conditions: state.conditions,
+    qosClass: plan.qosClass,
+    startTime: timestamp(state.startedAtMs),
+    podIp: state.sandbox.ip,
+  });
+}

@@ -1,0 +1,85 @@
+import type { Finding } from "../../contracts/capabilities.ts";
+import type { ContainerStatus, Phase, Pod, PodStatus } from "../../contracts/kubernetes.ts";
+import { describeFindings } from "../admission/findings.ts";
+import { containersOf } from "../containers.ts";
+import { revisionOf } from "../lifecycle/plan.ts";
+import { qosClass } from "../resources.ts";
+import { timestamp } from "../text.ts";
+import { conditionsOf } from "./conditions.ts";
+import { isTerminal } from "./phase.ts";
+import { podStatusOf } from "./pod-status.ts";
+import { closedRows, creatingReason, type Row, waitingContainer } from "./row.ts";
+
+// Statuses of a pod that no engine is running: it waits in a queue, was refused, or was ended from outside.
+
+interface Explanation {
+  readonly reason?: string;
+  readonly message?: string;
+}
+
+export function allContainerStatuses(status: PodStatus | undefined): ContainerStatus[] {
+  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+}
+
+/** The rows of an earlier status. A container that it does not list is waiting. */
+export function rowsFrom(pod: Pod, previous: PodStatus | undefined): Row[] {
+  const declared = containersOf(pod);
+  const known = allContainerStatuses(previous);
+  const reason = creatingReason(declared);
+  return declared.map(({ container: { name, image = "" }, role }) => ({
+    role,
+    restarts: false,
+    status: known.find((status) => status.name === name) ?? waitingContainer(name, image, { reason }),
+  }));
+}
+
+export function statusAfter(
+  pod: Pod,
+  previous: PodStatus | undefined,
+  parts: Explanation & { readonly rows: readonly Row[]; readonly phase: Phase; readonly hasSandbox: boolean },
+  nowMs: number,
+): PodStatus {
+  const standing = { ...parts, revision: revisionOf(pod, previous?.hostIP) };
+  return podStatusOf({
+    ...standing,
+    conditions: conditionsOf(standing, previous?.conditions ?? pod.status?.conditions ?? [], nowMs),
+    qosClass: qosClass(pod),
+    startTime: previous?.startTime ?? pod.status?.startTime ?? timestamp(nowMs),
+    podIp: previous?.podIP,
+  });
+}
+
+export function waitingStatus(
+  pod: Pod,
+  {
+    startedAtMs,
+    containers = {},
+    reason,
+    message,
+  }: Explanation & {
+    readonly startedAtMs: number;
+    readonly containers?: Readonly<Record<string, { readonly reason: string; readonly message?: string }>>;
+  },
+): PodStatus {
+  const rows = rowsFrom(pod, undefined).map((row): Row => {
+    const waiting = Object.hasOwn(containers, row.status.name) ? containers[row.status.name] : undefined;
+    return waiting ? { ...row, status: { ...row.status, state: { waiting } } } : row;
+  });
+  return statusAfter(pod, undefined, { rows, phase: "Pending", hasSandbox: false, reason, message }, startedAtMs);
+}
+
+/** Failed, unless `previous` is final already: only the pod's own exits can make it Succeeded. */
+export function endedStatus(
+  pod: Pod,
+  previous: PodStatus | undefined,
+  { atMs, reason, message }: Explanation & { readonly atMs: number },
+): PodStatus {
+  if (previous && isTerminal(previous)) return previous;
+  const rows = closedRows(rowsFrom(pod, previous), atMs);
+  return statusAfter(pod, previous, { rows, phase: "Failed", hasSandbox: false, reason, message }, atMs);
+}
+
+export function rejectedStatus(pod: Pod, refusals: readonly Finding[], nowMs: number): PodStatus {
+  const message = `Pod was rejected: ${describeFindings(refusals)}`;
+  return endedStatus(pod, undefined, { atMs: nowMs, reason: "UnsupportedField", message });
+}

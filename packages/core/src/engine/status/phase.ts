@@ -1,0 +1,31 @@
+import type { Phase, PodStatus } from "../../contracts/kubernetes.ts";
+import { initFailed } from "../lifecycle/restarts.ts";
+import { hasRun, isRunning, type Row, stoppedWith } from "./row.ts";
+
+export const DEADLINE_EXCEEDED = {
+  reason: "DeadlineExceeded",
+  message: "Pod was active on the node longer than the specified deadline",
+} as const;
+
+export function isTerminal(status: Pick<PodStatus, "phase"> | undefined): boolean {
+  return status?.phase === "Succeeded" || status?.phase === "Failed";
+}
+
+function failedForGood(row: Row): boolean {
+  const stopped = stoppedWith(row);
+  return row.role === "init" && stopped !== undefined && initFailed(stopped) && !row.restarts;
+}
+
+/** For a pod of which nothing will run again. Sidecars count for nothing. */
+export function finalPhaseOf(rows: readonly Row[]): "Succeeded" | "Failed" {
+  const appsPassed = rows.every(({ role, status }) => role !== "app" || status.state?.terminated?.exitCode === 0);
+  return appsPassed && !rows.some(failedForGood) ? "Succeeded" : "Failed";
+}
+
+/** The first rule that holds wins. */
+export function phaseOf(rows: readonly Row[]): Phase {
+  if (rows.some(failedForGood)) return "Failed";
+  if (rows.some((row) => !hasRun(row) || (row.role === "init" && isRunning(row)))) return "Pending";
+  if (rows.some((row) => isRunning(row) || (row.role === "app" && row.restarts))) return "Running";
+  return finalPhaseOf(rows);
+}
