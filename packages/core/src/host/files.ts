@@ -1,0 +1,74 @@
+import { chmod, mkdir, open, readdir, readFile, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}
+
+export async function unlessMissing<T>(work: Promise<T>): Promise<T | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (errorCode(error) === "ENOENT") return undefined;
+    throw error;
+  }
+}
+
+export function readIfPresent(path: string): Promise<Buffer | undefined> {
+  return unlessMissing(readFile(path));
+}
+
+export async function makePrivateDirectory(path: string): Promise<void> {
+  await mkdir(path, { recursive: true, mode: 0o700 });
+}
+
+/** Makes a file's content, or a directory's list of names, survive a power cut. */
+export async function syncPath(path: string): Promise<void> {
+  const handle = await open(path, "r");
+  try {
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+}
+
+/** Readers see the old content or the new, in a 0600 file. Writes to one path must not overlap. */
+export async function writeFileAtomically(
+  path: string,
+  data: string | Uint8Array,
+  { sync = false } = {},
+): Promise<void> {
+  const draft = `${path}.new`;
+  try {
+    const handle = await open(draft, "w", 0o600);
+    try {
+      await handle.writeFile(data);
+      if (sync) await handle.datasync();
+    } finally {
+      await handle.close();
+    }
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  }
+  if (sync) await syncPath(dirname(path));
+}
+
+async function unlockDirectories(path: string): Promise<void> {
+  await chmod(path, 0o700);
+  for (const entry of await readdir(path, { withFileTypes: true })) {
+    if (entry.isDirectory()) await unlockDirectories(join(path, entry.name));
+  }
+}
+
+/** Also where a container has left directories read-only, as Go's module cache does. */
+export async function removeTree(path: string): Promise<void> {
+  try {
+    await rm(path, { recursive: true, force: true });
+  } catch (error) {
+    if (errorCode(error) !== "EACCES") throw error;
+    await unlockDirectories(path);
+    await rm(path, { recursive: true, force: true });
+  }
+}

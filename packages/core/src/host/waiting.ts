@@ -1,0 +1,50 @@
+/** The longest delay that `setTimeout` takes. Beyond it, the timer would fire at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** Ends early, without an error, when aborted. */
+export function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const end = (): void => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", end);
+      resolve();
+    };
+    const timer = setTimeout(end, signal.aborted ? 0 : Math.min(ms, MAX_TIMER_MS));
+    signal.addEventListener("abort", end);
+  });
+}
+
+/** Stops waiting for `work` when aborted. The work itself goes on. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}
+
+/** Runs `work` with a signal that also aborts after `ms`, and when the work has ended. */
+export async function withTimeLimit<T>(
+  ms: number,
+  outer: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort(outer?.reason);
+  const timer = setTimeout(() => controller.abort(new TimeLimitError()), Math.min(ms, MAX_TIMER_MS));
+  if (outer?.aborted) abort();
+  outer?.addEventListener("abort", abort);
+  try {
+    return await untilAborted(work(controller.signal), controller.signal);
+  } finally {
+    clearTimeout(timer);
+    outer?.removeEventListener("abort", abort);
+    controller.abort();
+  }
+}
+
+export class TimeLimitError extends Error {
+  override readonly name = "TimeLimitError";
+  override readonly message = "context deadline exceeded";
+}
