@@ -11,4 +11,4 @@ beforeAll(() => {
   process.setuid(NOBODY);
 });
 
-launcherSuites("LAB_BUSYBOX_SIF");
+launcherSuites("LAB_BUSYBOX_DIR");

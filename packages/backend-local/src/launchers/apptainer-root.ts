@@ -8,7 +8,8 @@ const HOLDS_OVERLAY = [0xef53, 0x58465342, 0x9123683e, 0xf2f52010, 0x2fc12fc1, 0
 
 export function writableRootOptions(dir: string): string[] {
   if (!HOLDS_OVERLAY.includes(statfsSync(dir).type)) return ["--writable-tmpfs"];
-  mkdirSync(join(dir, "overlay"), { recursive: true });
+  // The home directory is then ours, whoever owns the image's files.
+  mkdirSync(join(dir, "overlay", "upper", "root"), { recursive: true });
   // Relative to the shim's directory, because Apptainer splits this path at commas and colons.
   return ["--overlay", "overlay"];
 }

@@ -1,15 +1,18 @@
+import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { promisify } from "node:util";
 import { readImageConfig } from "../images/image-config.ts";
 import { apptainerImages } from "../images/image-store.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
-import { DEFAULT_PATH, requireTool } from "../processes/find-command.ts";
+import { candidatesFor, DEFAULT_PATH, describeMissing, requireTool } from "../processes/find-command.ts";
 import { standardMounts } from "../sandbox/standard-mounts.ts";
 import { bindsOf, imageOptions, writableRootOptions } from "./apptainer-root.ts";
 import { carry } from "./carrier.ts";
-import { commandOf, environmentOf, gpuVendors, requireCommand } from "./container-process.ts";
+import { commandOf, environmentOf, gpuVendors, searchPathOf } from "./container-process.ts";
 import { hostToolkit } from "./host-toolkit.ts";
-import { isRoot, type Launcher } from "./launcher.ts";
+import { CannotStart, isRoot, type Launcher, type Surroundings } from "./launcher.ts";
 import { DROP_CAPABILITIES, enterNamespaces } from "./namespaces.ts";
 
 /** Without a user namespace, even a setuid Apptainer's, there would be no way in for exec and probes. */
@@ -30,6 +33,18 @@ function startingEnvironment(pid: number): [string, string][] {
       const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(entry) ?? [];
       return name === undefined ? [] : [[name, value]];
     });
+}
+
+/** A root on FUSE cannot be read from outside its user namespace. */
+async function requireCommandInside(
+  [enter = "", ...shell]: readonly string[],
+  surroundings: Surroundings,
+  name: string,
+): Promise<void> {
+  const candidates = candidatesFor(name, { searchPath: searchPathOf(surroundings), cwd: surroundings.cwd });
+  const script = 'for path; do [ ! -f "$path" ] || [ ! -x "$path" ] || echo found; done';
+  const { stdout } = await promisify(execFile)(enter, [...shell, "-c", script, "sh", ...candidates], { env: {} });
+  if (stdout === "") throw new CannotStart(describeMissing(name));
 }
 
 export function apptainerLauncher(options: LocalRuntimeOptions): Launcher {
@@ -83,19 +98,24 @@ export function apptainerLauncher(options: LocalRuntimeOptions): Launcher {
         ...Object.fromEntries(Object.entries(carrier.env).map(([name, value]) => [`APPTAINERENV_${name}`, value])),
         PATH: `${DEFAULT_PATH}:${process.env.PATH ?? ""}`,
         APPTAINER_CONFIGDIR: join(dir, "apptainer"),
-        APPTAINER_TMPDIR: dir,
+        // Unpacking a SIF binds this path, unquoted.
+        APPTAINER_TMPDIR: /[,:]/.test(dir) ? tmpdir() : dir,
         APPTAINER_DISABLE_CACHE: "1",
         HOME: dir,
       };
       return { argv, env, surroundings, certain: false, stopSignal: image.stopSignal };
     },
-    enter(pid, ours, command) {
+    async enter(pid, ours, command) {
       // Only the process knows what the image's scripts have set.
       const surroundings = { ...ours, env: [...new Map([...startingEnvironment(pid), ...ours.env])] };
       const { argv, env } = carry(surroundings, command, { envTool, changesDirectory: true });
-      requireCommand(surroundings, command, `/proc/${pid}/root`);
-      const drop = isRoot() ? [...loader, pathOf("setpriv"), ...DROP_CAPABILITIES] : [];
-      return { argv: [...enterNamespaces(pid), ...drop, ...loader, ...argv], env };
+      const inside = [
+        ...enterNamespaces(pid),
+        ...(isRoot() ? [...loader, pathOf("setpriv"), ...DROP_CAPABILITIES] : []),
+        ...loader,
+      ];
+      await requireCommandInside([...inside, pathOf("sh")], surroundings, command[0] ?? "");
+      return { argv: [...inside, ...argv], env };
     },
   };
 }

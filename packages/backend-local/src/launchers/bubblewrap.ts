@@ -98,7 +98,7 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions): Launcher {
       const certain = found !== undefined && view.shows(found) && !mounts.some(({ target }) => isWithin(found, target));
       return { argv, env: carrier.env, surroundings, certain };
     },
-    enter(pid, surroundings, command) {
+    async enter(pid, surroundings, command) {
       const { argv, env } = carry(surroundings, command, { envTool, changesDirectory: true });
       requireCommand(surroundings, command, `/proc/${pid}/root`);
       return { argv: [...enterNamespaces(pid), ...dropPrivileges(surroundings.user), ...argv], env };

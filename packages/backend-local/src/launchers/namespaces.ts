@@ -5,10 +5,10 @@ const NAMESPACES = { user: "--user", mnt: "--mount", pid: "--pid", uts: "--uts",
 
 export const DROP_CAPABILITIES = ["--no-new-privs", "--bounding-set=-all", "--inh-caps=-all"];
 
-/** Joins the root and every namespace that `pid` does not already share with us. */
+/** Joins every namespace that `pid` does not already share with us. The root comes with the mounts. */
 export function enterNamespaces(pid: number): string[] {
   const flags = Object.entries(NAMESPACES).flatMap(([kind, flag]) =>
     readlinkSync(`/proc/${pid}/ns/${kind}`) === readlinkSync(`/proc/self/ns/${kind}`) ? [] : [flag],
   );
-  return [requireTool("nsenter", "util-linux"), `--target=${pid}`, ...flags, "--root", "--preserve-credentials", "--"];
+  return [requireTool("nsenter", "util-linux"), `--target=${pid}`, ...flags, "--preserve-credentials", "--"];
 }

@@ -29,6 +29,6 @@ export function plainLauncher({ gpus }: LocalRuntimeOptions): Launcher {
       const surroundings = { env: environmentOf(spec, { PATH: SEARCH_PATH, HOME: home }, gpus), cwd };
       return { ...run(surroundings, commandOf(spec), "echo $$ >pid; "), surroundings, certain: true };
     },
-    enter: (_pid, surroundings, command) => run(surroundings, command, ""),
+    enter: async (_pid, surroundings, command) => run(surroundings, command, ""),
   };
 }

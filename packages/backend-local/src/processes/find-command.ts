@@ -40,9 +40,13 @@ export interface Lookup {
   readonly root?: string;
 }
 
-export function findCommand(command: string, { searchPath, cwd, root = "" }: Lookup): string | undefined {
+export function candidatesFor(command: string, { searchPath, cwd }: Lookup): string[] {
   const directories = command.includes("/") ? [""] : searchPath.split(":");
-  return directories.map((directory) => resolve(cwd, directory, command)).find((path) => isExecutable(root, path));
+  return directories.map((directory) => resolve(cwd, directory, command));
+}
+
+export function findCommand(command: string, lookup: Lookup): string | undefined {
+  return candidatesFor(command, lookup).find((path) => isExecutable(lookup.root ?? "", path));
 }
 
 /** In the words of a kubelet's runtime. */

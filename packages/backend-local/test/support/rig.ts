@@ -73,7 +73,8 @@ export async function openRig({ onTestFinished }, { image = "unused", ...options
     },
     async start(command, settings) {
       const spec = rig.spec(command, settings);
-      expect(await runtime.start(spec)).toMatchObject({ outcome: "started" });
+      const { outcome, message } = await runtime.start(spec);
+      expect(outcome, message).toBe("started");
       return spec.ref;
     },
     /** Starts a container that idles once `setUp` has run. */
