@@ -1,0 +1,71 @@
+import { type Admission, containersOf, type Finding, type Pod, parseQuantity, type Settings } from "@podferry/core";
+
+/** Those that a kubelet allows by default: each affects the pod alone. */
+const SAFE_SYSCTLS = new Set([
+  "kernel.shm_rmid_forced",
+  "net.ipv4.ip_local_port_range",
+  "net.ipv4.ip_local_reserved_ports",
+  "net.ipv4.ip_unprivileged_port_start",
+  "net.ipv4.ping_group_range",
+  "net.ipv4.tcp_fin_timeout",
+  "net.ipv4.tcp_keepalive_intvl",
+  "net.ipv4.tcp_keepalive_probes",
+  "net.ipv4.tcp_keepalive_time",
+  "net.ipv4.tcp_rmem",
+  "net.ipv4.tcp_syncookies",
+  "net.ipv4.tcp_wmem",
+]);
+
+export interface HostPort {
+  readonly field: string;
+  readonly hostIp: string;
+  readonly hostPort: number;
+  readonly containerPort: number;
+  readonly protocol: string;
+}
+
+export function hostPorts(pod: Pod): HostPort[] {
+  return containersOf(pod).flatMap(({ container, field }) =>
+    (container.ports ?? []).flatMap(({ hostIP = "", hostPort, containerPort, protocol = "TCP" }, index) => {
+      const hostIp = hostIP === "0.0.0.0" ? "" : hostIP;
+      return hostPort
+        ? [{ field: `${field}.ports[${index}].hostPort`, hostIp, hostPort, containerPort, protocol }]
+        : [];
+    }),
+  );
+}
+
+function collide(a: HostPort, b: HostPort): boolean {
+  return a.hostPort === b.hostPort && a.protocol === b.protocol && (!a.hostIp || !b.hostIp || a.hostIp === b.hostIp);
+}
+
+function takenPorts(pod: Pod, others: readonly Pod[]): Finding[] {
+  const wanted = hostPorts(pod);
+  const taken = wanted.length === 0 ? [] : others.flatMap(hostPorts);
+  return wanted
+    .filter((port) => taken.some((other) => collide(port, other)))
+    .map(({ field, hostPort }) => ({ field, message: `another pod holds host port ${hostPort}: choose a free one` }));
+}
+
+function unsafeSysctls(pod: Pod): Finding[] {
+  return (pod.spec.securityContext?.sysctls ?? []).flatMap(({ name }, index) => {
+    const field = `spec.securityContext.sysctls[${index}]`;
+    const message = `"${name}" is not a safe sysctl: remove it, or set security.allowPrivileged`;
+    return SAFE_SYSCTLS.has(name.replaceAll("/", ".")) ? [] : [{ field, message }];
+  });
+}
+
+function amdGpus(pod: Pod): Finding[] {
+  return containersOf(pod)
+    .filter(({ container }) => parseQuantity(container.resources?.limits?.["amd.com/gpu"] ?? "0") > 0)
+    .map(({ field }) => ({
+      field: `${field}.resources.limits.amd.com/gpu`,
+      message: "the Docker backend has only nvidia.com/gpu",
+    }));
+}
+
+/** What Docker cannot run although its capabilities cover the fields. */
+export function admitOnDocker(pod: Pod, others: readonly Pod[], settings: Settings): Admission {
+  const sysctls = settings.security.allowPrivileged ? [] : unsafeSysctls(pod);
+  return { refusals: [...takenPorts(pod, others), ...sysctls, ...amdGpus(pod)], warnings: [] };
+}

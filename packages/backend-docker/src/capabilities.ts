@@ -1,0 +1,47 @@
+import type { Capabilities, Feature } from "@podferry/core";
+
+const ALWAYS: readonly Feature[] = [
+  "images",
+  "pidNamespace",
+  "shareProcessNamespace",
+  "interactive",
+  "cpuLimit",
+  "memoryLimit",
+  "gpus",
+  "hostname",
+  "hostAliases",
+  "dnsConfig",
+  "hostPorts",
+  "runAsUser",
+  "fsGroup",
+  "addCapabilities",
+  "dropCapabilities",
+  "readOnlyRootFilesystem",
+  "noPrivilegeEscalation",
+  "seccomp",
+  "sysctls",
+  "privileged",
+  "hostNamespaces",
+  "liveLogs",
+  "exec",
+  "attach",
+  "portForward",
+  "stats",
+];
+
+const WITH_SHARED_FILES: readonly Feature[] = [
+  "volumeMounts",
+  "memoryVolumes",
+  "hostPath",
+  "persistentVolumeClaims",
+  "terminationMessage",
+];
+
+export const UNSHARED_FILES_FIX = "run podferry on the Docker host, with stateDir at the same path for both";
+
+export function dockerCapabilities(seesStateDir: boolean): Capabilities {
+  if (seesStateDir) return { supports: [...ALWAYS, ...WITH_SHARED_FILES], podIp: "own" };
+  const why = `the Docker daemon cannot see podferry's files: ${UNSHARED_FILES_FIX}`;
+  const gaps = Object.fromEntries(WITH_SHARED_FILES.map((feature) => [feature, { why }]));
+  return { supports: ALWAYS, gaps, podIp: "own" };
+}

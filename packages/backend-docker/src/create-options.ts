@@ -1,0 +1,94 @@
+import { type Container, type InstanceSpec, parseQuantity } from "@podferry/core";
+import type Docker from "dockerode";
+import type { DockerConfig } from "./config.ts";
+import { instanceLabels, LABELS, podLabels } from "./labels.ts";
+
+const CPU_PERIOD_MICROSECONDS = 100_000;
+
+export interface Placement {
+  readonly sandboxContainer: string;
+  /** The image's `USER`. Needed only for a `runAsGroup` without a `runAsUser`. */
+  readonly imageUser?: string;
+  /** Without these, Docker picks the GPUs. */
+  readonly gpuIds?: readonly string[];
+  readonly logs: DockerConfig["logs"];
+}
+
+export function gpuCount({ resources }: Container): number {
+  return parseQuantity(resources?.limits?.["nvidia.com/gpu"] ?? "0");
+}
+
+function user({ runAsUser, runAsGroup }: InstanceSpec["security"], imageUser = ""): string | undefined {
+  if (runAsGroup === undefined) return runAsUser?.toString();
+  return `${runAsUser ?? (imageUser.split(":")[0] || 0)}:${runAsGroup}`;
+}
+
+/** The kubelet's conversions. A quota, unlike Docker's `NanoCpus`, may exceed the machine's cores. */
+function resources(container: Container, gpuIds: Placement["gpuIds"]): Docker.HostConfig {
+  const limit = (name: string): number => parseQuantity(container.resources?.limits?.[name] ?? "0");
+  const memory = Math.ceil(limit("memory"));
+  const quota = Math.round(limit("cpu") * CPU_PERIOD_MICROSECONDS);
+  const shares = Math.floor(parseQuantity(container.resources?.requests?.cpu ?? "0") * 1024);
+  const gpus = gpuCount(container);
+  const devices = gpuIds ? { DeviceIDs: [...gpuIds] } : { Count: gpus };
+  return {
+    ...(memory > 0 && { Memory: memory, MemorySwap: memory }),
+    ...(quota > 0 && { CpuPeriod: CPU_PERIOD_MICROSECONDS, CpuQuota: Math.max(quota, 1000) }),
+    ...(shares > 0 && { CpuShares: Math.min(Math.max(shares, 2), 262_144) }),
+    ...(gpus > 0 && { DeviceRequests: [{ Driver: "nvidia", Capabilities: [["gpu"]], ...devices }] }),
+  };
+}
+
+function confinement(security: InstanceSpec["security"]): Docker.HostConfig {
+  return {
+    Privileged: security.privileged === true,
+    ReadonlyRootfs: security.readOnlyRootFilesystem === true,
+    GroupAdd: security.groups.map(String),
+    CapAdd: [...(security.capabilities?.add ?? [])],
+    CapDrop: [...(security.capabilities?.drop ?? [])],
+    SecurityOpt: [
+      ...(security.allowPrivilegeEscalation === false ? ["no-new-privileges"] : []),
+      ...(security.seccompProfile?.type === "Unconfined" ? ["seccomp=unconfined"] : []),
+    ],
+  };
+}
+
+export function createOptions(spec: InstanceSpec, placement: Placement): Docker.ContainerCreateOptions {
+  const { container, sandbox, command, args } = spec;
+  const { hostIPC, hostPID, shareProcessNamespace } = sandbox.pod.spec;
+  const { sandboxContainer, imageUser, gpuIds, logs } = placement;
+  const joined = `container:${sandboxContainer}`;
+  return {
+    Image: spec.image.id ?? spec.image.name,
+    // Docker combines these two with the image's exactly as Kubernetes does.
+    Entrypoint: command?.length ? [...command] : undefined,
+    Cmd: args?.length ? [...args] : undefined,
+    Env: [...spec.env].map(([name, value]) => `${name}=${value}`),
+    WorkingDir: container.workingDir,
+    User: user(spec.security, imageUser),
+    Tty: container.tty === true,
+    OpenStdin: container.stdin === true,
+    StdinOnce: container.stdinOnce === true,
+    Healthcheck: { Test: ["NONE"] },
+    Labels: { ...podLabels(sandbox.pod), ...instanceLabels(spec.ref), [LABELS.gpus]: gpuIds?.join(",") ?? "" },
+    HostConfig: {
+      NetworkMode: joined,
+      IpcMode: hostIPC ? "host" : joined,
+      PidMode: hostPID ? "host" : shareProcessNamespace ? joined : undefined,
+      Init: false,
+      Mounts: spec.mounts.map(({ source, target, readOnly }) => ({
+        Type: "bind",
+        Source: source,
+        Target: target.startsWith("/") ? target : `/${target}`,
+        ReadOnly: readOnly,
+      })),
+      // The json-file driver would replace every byte that is not UTF-8.
+      LogConfig: {
+        Type: "local",
+        Config: { "max-size": String(logs.maxFileBytes), "max-file": String(logs.maxFiles), compress: "false" },
+      },
+      ...resources(container, gpuIds),
+      ...confinement(spec.security),
+    },
+  };
+}

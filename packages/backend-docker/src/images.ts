@@ -1,0 +1,61 @@
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import { type ImageInfo, type ImageStore, parseImageReference, type RegistryCredential } from "@podferry/core";
+import { type Daemon, ignoring } from "./daemon.ts";
+
+/** The daemon answers a pull only once the registry has, after retries of its own. */
+const FIRST_REPLY_LIMIT_MS = 600_000;
+
+/** The digest that this repository knows the image by. An image that was never pulled has none. */
+function repositoryDigest(name: string, digests: readonly string[]): string | undefined {
+  const wanted = parseImageReference(name);
+  for (const digest of digests) {
+    const known = parseImageReference(digest);
+    if (!known || known.registry !== wanted?.registry || known.repository !== wanted.repository) continue;
+    if (wanted.digest === undefined || wanted.digest === known.digest) {
+      return `${known.registry}/${known.repository}@${known.digest}`;
+    }
+  }
+  return undefined;
+}
+
+async function followPull(progress: Readable): Promise<void> {
+  for await (const line of createInterface({ input: progress })) {
+    // A failure midway still has status 200.
+    const { error, errorDetail } = JSON.parse(line || "{}") as { error?: string; errorDetail?: { message?: string } };
+    const failure = errorDetail?.message ?? error;
+    if (failure) throw new Error(failure);
+  }
+}
+
+export class DockerImages implements ImageStore {
+  constructor(private readonly daemon: Daemon) {}
+
+  async inspect(name: string): Promise<ImageInfo | undefined> {
+    const image = await this.daemon.ask((docker) => docker.getImage(name).inspect()).catch(ignoring(404));
+    if (!image) return undefined;
+    const id = repositoryDigest(name, image.RepoDigests ?? []) ?? image.Id;
+    return { id, sizeBytes: image.Size, user: image.Config?.User || undefined };
+  }
+
+  async pull(name: string, credential: RegistryCredential | undefined, signal: AbortSignal): Promise<ImageInfo> {
+    const reference = parseImageReference(name);
+    if (!reference) throw new Error(`"${name}" is not an image name`);
+    // Without a tag, Docker would pull them all.
+    const _query = {
+      fromImage: `${reference.registry}/${reference.repository}`,
+      tag: reference.digest ?? reference.tag ?? "latest",
+    };
+    const authconfig = credential && {
+      username: credential.username,
+      password: credential.password,
+      serveraddress: reference.registry,
+    };
+    const request = { _query, _body: {}, authconfig, abortSignal: signal };
+    const progress = (await this.daemon.ask((docker) => docker.createImage(request), FIRST_REPLY_LIMIT_MS)) as Readable;
+    await followPull(progress).finally(() => progress.destroy());
+    const info = await this.inspect(name);
+    if (!info) throw new Error(`image "${name}" is missing after its pull`);
+    return info;
+  }
+}

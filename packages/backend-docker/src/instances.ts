@@ -1,0 +1,124 @@
+import type { Exit, ImageStore, InstanceRef, InstanceSpec, StartResult } from "@podferry/core";
+import type { Archive } from "./archive.ts";
+import type { DockerConfig } from "./config.ts";
+import type { Inspection, OwnContainers } from "./containers.ts";
+import { createOptions, gpuCount } from "./create-options.ts";
+import { ignoring, refused } from "./daemon.ts";
+import { GpuPool } from "./gpus.ts";
+import { instanceName, labelledInstance, sandboxName } from "./labels.ts";
+import { requestLog } from "./logs.ts";
+
+/** Docker notices these on starting. A kubelet's runtime does so on creating, where they do not count as a run. */
+const CREATION_FAULT = /unable to find (user|group)|cannot join|non.running container|No such container/i;
+
+const LOG_COPY_LIMIT_MS = 600_000;
+
+/** Nothing, if no start has been tried. A failed start leaves the status "created", with an error. */
+function startResult({ Id, State }: Inspection): StartResult | undefined {
+  const id = `docker://${Id}`;
+  const startedAtMs = Date.parse(State.StartedAt);
+  if (startedAtMs > 0) return { outcome: "started", id, startedAtMs };
+  return State.Error && !CREATION_FAULT.test(State.Error) ? { outcome: "failed", id, message: State.Error } : undefined;
+}
+
+function exitOf(ended: Inspection): Exit {
+  const { ExitCode, OOMKilled, StartedAt, FinishedAt, Error: message } = ended.State;
+  if (!(Date.parse(StartedAt) > 0)) {
+    return { outcome: "exited", exitCode: 128, finishedAtMs: Date.parse(ended.Created), reason: "StartError", message };
+  }
+  // Docker notes the start only afterwards, so a short run can seem to end before it.
+  const finishedAtMs = Math.max(Date.parse(FinishedAt), Date.parse(StartedAt));
+  return { outcome: "exited", exitCode: ExitCode, finishedAtMs, ...(OOMKilled && { reason: "OOMKilled" }) };
+}
+
+export class Instances {
+  readonly #gpus: GpuPool;
+  /** Docker runs an ended container again if it is started twice, so starts of one instance never overlap. */
+  readonly #starting = new Map<string, Promise<StartResult>>();
+
+  constructor(
+    private readonly containers: OwnContainers,
+    private readonly archive: Archive,
+    private readonly images: ImageStore,
+    private readonly config: DockerConfig,
+  ) {
+    this.#gpus = new GpuPool(config.gpus.map(String), containers);
+  }
+
+  start(spec: InstanceSpec): Promise<StartResult> {
+    const name = instanceName(spec.ref);
+    const start = this.#starting.get(name) ?? this.#startOnce(name, spec).finally(() => this.#starting.delete(name));
+    this.#starting.set(name, start);
+    return start;
+  }
+
+  async recover(ref: InstanceRef): Promise<StartResult | undefined> {
+    const found = await this.containers.find(instanceName(ref));
+    return found ? startResult(found) : (await this.archive.find(ref))?.start;
+  }
+
+  async wait(ref: InstanceRef, signal: AbortSignal): Promise<Exit> {
+    const ended = await this.containers.ended(instanceName(ref), signal);
+    return ended ? exitOf(ended) : ((await this.archive.find(ref))?.exit ?? { outcome: "lost" });
+  }
+
+  async remove(ref: InstanceRef): Promise<void> {
+    await this.containers.removeNamed(instanceName(ref));
+    await this.archive.remove(ref);
+  }
+
+  /** Moves the pod's ended instances out of Docker. */
+  async archiveAll(podUid: string): Promise<void> {
+    const refs = (await this.containers.list(podUid)).flatMap(({ Labels }) => labelledInstance(Labels) ?? []);
+    await Promise.all(refs.map((ref) => this.#archive(ref)));
+  }
+
+  async signal(ref: InstanceRef, signal: "stop" | "kill"): Promise<void> {
+    const found = await this.containers.find(instanceName(ref));
+    if (!found?.State.Running) return;
+    const { StopSignal } = found.Config as { StopSignal?: string };
+    await this.containers.signal(found.Id, signal === "kill" ? "SIGKILL" : StopSignal || "SIGTERM");
+  }
+
+  async #archive(ref: InstanceRef): Promise<void> {
+    const found = await this.containers.find(instanceName(ref));
+    if (!found || found.State.Running) return;
+    const start = startResult(found);
+    if (start && !(await this.archive.find(ref))) {
+      const limit = AbortSignal.timeout(LOG_COPY_LIMIT_MS);
+      const log = await requestLog(this.containers.daemon, found.Id, { follow: false }, limit).catch(
+        ignoring(404, 409),
+      );
+      await this.archive.store(ref, { start, exit: exitOf(found), tty: found.Config.Tty }, log ?? []);
+    }
+    await this.containers.remove(found.Id);
+  }
+
+  async #startOnce(name: string, spec: InstanceSpec): Promise<StartResult> {
+    const earlier = await this.containers.find(name);
+    const settled = earlier ? startResult(earlier) : (await this.archive.find(spec.ref))?.start;
+    if (settled) return settled;
+    // It never ran, and its sandbox, environment or GPUs may be out of date.
+    if (earlier) await this.containers.remove(earlier.Id);
+    let refusal = "the container was removed while it started";
+    try {
+      await this.#gpus.lend(gpuCount(spec.container), (gpuIds) => this.#launch(name, spec, gpuIds));
+    } catch (error) {
+      if (!refused(error)) throw error;
+      refusal = error.message;
+    }
+    const found = await this.containers.find(name);
+    const result = found && startResult(found);
+    if (found && !result) await this.containers.remove(found.Id);
+    return result ?? { outcome: "not-created", message: refusal };
+  }
+
+  async #launch(name: string, spec: InstanceSpec, gpuIds: readonly string[] | undefined): Promise<void> {
+    const { runAsUser, runAsGroup } = spec.security;
+    const needsImageUser = runAsUser === undefined && runAsGroup !== undefined;
+    const image = needsImageUser ? await this.images.inspect(spec.image.id ?? spec.image.name) : undefined;
+    const sandboxContainer = this.containers.fullName(sandboxName(spec.sandbox.ref));
+    const options = createOptions(spec, { sandboxContainer, imageUser: image?.user, gpuIds, logs: this.config.logs });
+    await this.containers.start(await this.containers.create(name, options));
+  }
+}

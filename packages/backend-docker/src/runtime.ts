@@ -1,0 +1,106 @@
+import { type BackendContext, type ContainerRuntime, messageOf, ProviderError, rewriteImage } from "@podferry/core";
+import { admitOnDocker } from "./admission.ts";
+import { Archive } from "./archive.ts";
+import { attachTo } from "./attach.ts";
+import { dockerCapabilities } from "./capabilities.ts";
+import type { DockerConfig } from "./config.ts";
+import { PodDialer } from "./connect.ts";
+import { type Inspection, OwnContainers } from "./containers.ts";
+import { Daemon } from "./daemon.ts";
+import { findEndpoint } from "./endpoint.ts";
+import { execInside } from "./exec.ts";
+import { DockerImages } from "./images.ts";
+import { Instances } from "./instances.ts";
+import { instanceName, LABELS, sandboxName } from "./labels.ts";
+import { Logs } from "./logs.ts";
+import { Sandboxes } from "./sandbox.ts";
+import { SandboxImage } from "./sandbox-image.ts";
+import { seesStateDir } from "./shared-files.ts";
+import { readUsage } from "./usage.ts";
+
+const PING_LIMIT_MS = 10_000;
+/** The id is checked against the container's cgroup, in case the process has ended and its id has been reused. */
+const KILL_IF_INSIDE = 'grep -q "$1" "/proc/$0/cgroup" && kill -9 "$0"';
+
+export async function createDockerRuntime(config: DockerConfig, context: BackendContext): Promise<ContainerRuntime> {
+  const daemon = new Daemon(findEndpoint(config, context.resolvePath));
+  const containers = new OwnContainers(daemon, context.ownerId);
+  const images = new DockerImages(daemon);
+  const sandboxImage = new SandboxImage(rewriteImage(config.sandboxImage, context.settings), containers, images);
+  const sandboxes = new Sandboxes(containers, sandboxImage, config.network);
+  const archive = new Archive((podUid) => context.sandboxDir(podUid));
+  const logs = new Logs(containers, archive);
+  const instances = new Instances(containers, archive, images, config);
+  const dialer = new PodDialer(daemon);
+
+  async function running(name: string, what: string): Promise<Inspection> {
+    const found = await containers.find(name);
+    if (!found?.State.Running) throw new ProviderError("bad-request", `${what} is not running`);
+    return found;
+  }
+
+  return {
+    capabilities: dockerCapabilities(await seesStateDir(daemon, context)),
+    images,
+    admit: async (pod, others) => admitOnDocker(pod, others, context.settings),
+
+    prepareSandbox: (spec) => sandboxes.prepare(spec),
+    async waitSandbox(ref, signal) {
+      await containers.ended(sandboxName(ref), signal);
+    },
+    async stopSandbox(ref) {
+      await Promise.all([containers.removeNamed(sandboxName(ref)), instances.archiveAll(ref.podUid)]);
+    },
+
+    start: (spec) => instances.start(spec),
+    recover: (ref) => instances.recover(ref),
+    wait: (ref, signal) => instances.wait(ref, signal),
+    signal: (ref, signal) => instances.signal(ref, signal),
+    logs: (ref, selection, signal) => logs.read(ref, selection, signal),
+
+    async exec(ref, command, options) {
+      const { Id } = await running(instanceName(ref), `container "${ref.container}"`);
+      const kill = async (pid: number): Promise<void> => {
+        await sandboxImage.run(["sh", "-c", KILL_IF_INSIDE, String(pid), Id], { PidMode: "host", CapAdd: ["KILL"] });
+      };
+      return execInside(daemon, Id, command, { stdin: options.stdin, tty: options.tty, kill });
+    },
+    async attach(ref, options) {
+      const name = instanceName(ref);
+      return attachTo(containers, name, await running(name, `container "${ref.container}"`), options);
+    },
+    connect: async (ref, host, port) => dialer.connect(await running(sandboxName(ref), "the pod"), host, port),
+    async usage(ref) {
+      const found = await containers.find(instanceName(ref));
+      return found?.State.Running ? readUsage(daemon, found.Id) : undefined;
+    },
+
+    removeInstance: (ref) => instances.remove(ref),
+    async removePod(podUid) {
+      await Promise.all((await containers.list(podUid)).map(({ Id }) => containers.remove(Id)));
+    },
+    async listPods() {
+      return [...new Set((await containers.list()).flatMap(({ Labels }) => Labels[LABELS.podUid] ?? []))];
+    },
+    async emptyDirectory(path) {
+      const exitCode = await sandboxImage.run(["find", "/volume", "-xdev", "-mindepth", "1", "-delete"], {
+        Mounts: [{ Type: "bind", Source: path, Target: "/volume" }],
+        CapAdd: ["DAC_OVERRIDE", "FOWNER"],
+      });
+      if (exitCode !== 0) throw new Error(`could not empty ${path}`);
+    },
+
+    async capacity() {
+      const { NCPU, MemTotal } = await daemon.ask<{ NCPU: number; MemTotal: number }>((docker) => docker.info());
+      const counts = Object.entries({ cpu: NCPU, memory: MemTotal, "nvidia.com/gpu": config.gpus.length });
+      return Object.fromEntries(counts.filter(([, count]) => count > 0).map(([name, count]) => [name, String(count)]));
+    },
+    health: () =>
+      daemon
+        .ask((docker) => docker.ping(), PING_LIMIT_MS)
+        .then(
+          () => ({ reachable: true }),
+          (error: unknown) => ({ reachable: false, cause: messageOf(error) }),
+        ),
+  };
+}

@@ -1,0 +1,53 @@
+import { randomUUID } from "node:crypto";
+import { type ImageStore, messageOf } from "@podferry/core";
+import type Docker from "dockerode";
+import type { OwnContainers } from "./containers.ts";
+import { DaemonRefusal, refused } from "./daemon.ts";
+import { LABELS } from "./labels.ts";
+
+const TIME_LIMIT_MS = 600_000;
+
+/** Runs podferry's own containers, whose image is pulled on first need. */
+export class SandboxImage {
+  #pull: Promise<unknown> | undefined;
+
+  constructor(
+    readonly name: string,
+    private readonly containers: OwnContainers,
+    private readonly images: ImageStore,
+  ) {}
+
+  async create(name: string, options: Docker.ContainerCreateOptions): Promise<string> {
+    const create = (): Promise<string> => this.containers.create(name, { ...options, Image: this.name });
+    try {
+      return await create();
+    } catch (error) {
+      if (!refused(error, 404)) throw error;
+    }
+    this.#pull ??= this.images.pull(this.name, undefined, AbortSignal.timeout(TIME_LIMIT_MS)).finally(() => {
+      this.#pull = undefined;
+    });
+    await this.#pull.catch((error: unknown) => {
+      throw new DaemonRefusal(404, `cannot pull backend.sandboxImage "${this.name}": ${messageOf(error)}`);
+    });
+    return create();
+  }
+
+  /** Runs a command to its end, as root and without a network. */
+  async run(command: readonly string[], hostConfig: Docker.HostConfig): Promise<number | undefined> {
+    // Labelled as an unknown pod, so one that a crash leaves behind is removed as an orphan.
+    const name = `task-${randomUUID()}`;
+    const id = await this.create(name, {
+      Entrypoint: [...command],
+      User: "0",
+      Labels: { [LABELS.podUid]: name },
+      HostConfig: { NetworkMode: "none", CapDrop: ["ALL"], LogConfig: { Type: "none", Config: {} }, ...hostConfig },
+    });
+    try {
+      await this.containers.start(id);
+      return (await this.containers.ended(name, AbortSignal.timeout(TIME_LIMIT_MS)))?.State.ExitCode;
+    } finally {
+      await this.containers.remove(id);
+    }
+  }
+}
