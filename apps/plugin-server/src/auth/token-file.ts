@@ -1,0 +1,27 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { type Logger, messageOf, SetupError } from "@podferry/core";
+import { readConfiguredFile } from "../configured-file.ts";
+import { HttpError } from "../http/http-error.ts";
+import type { TokenCheck } from "./authenticate.ts";
+
+function digest(token: string): Buffer {
+  return createHash("sha256").update(token).digest();
+}
+
+async function readTokens(path: string): Promise<readonly string[]> {
+  const lines = (await readConfiguredFile("server.auth.tokenFile", path)).split("\n").map((line) => line.trim());
+  const tokens = lines.filter((line) => line !== "" && !line.startsWith("#"));
+  if (tokens.length > 0) return tokens;
+  throw new SetupError(`server.auth.tokenFile: ${path} holds no token`, "write one, from `openssl rand -hex 32`");
+}
+
+export async function tokenFileCheck(path: string, log: Logger): Promise<TokenCheck> {
+  await readTokens(path);
+  return async (token) => {
+    const accepted = await readTokens(path).catch((error: unknown) => {
+      log.error({ error: messageOf(error) }, "refusing every request");
+      throw new HttpError(503, "the server cannot read its token file");
+    });
+    return accepted.some((candidate) => timingSafeEqual(digest(candidate), digest(token)));
+  };
+}

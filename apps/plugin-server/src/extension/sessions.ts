@@ -1,0 +1,81 @@
+import { type IncomingMessage, STATUS_CODES } from "node:http";
+import type { Duplex } from "node:stream";
+import type { Provider } from "@podferry/core";
+import {
+  EXTENSION_ROOT,
+  MAX_TUNNEL_MESSAGE_BYTES,
+  relayConnection,
+  relaySession,
+  type SessionControl,
+  Tunnel,
+} from "@podferry/interlink/protocol";
+import { WebSocketServer } from "ws";
+import type { Authenticate } from "../auth/authenticate.ts";
+import { failureOf, HttpError, statusOf } from "../http/http-error.ts";
+import type { OpenStreams } from "../http/open-streams.ts";
+
+export const SESSION_PATH = `${EXTENSION_ROOT}/session`;
+
+const FIRST_MESSAGE_TIMEOUT_MS = 30_000;
+
+async function open(provider: Provider, tunnel: Tunnel, request: SessionControl): Promise<void> {
+  if (request.type === "connect") {
+    const connection = await provider.connect(request.uid, request.port);
+    tunnel.send({ type: "opened" });
+    return relayConnection(tunnel, connection);
+  }
+  if (request.type !== "exec" && request.type !== "attach") {
+    throw new HttpError(400, "type: the first message must be exec, attach or connect");
+  }
+  const { uid, container, stdin, tty } = request;
+  const session = await (request.type === "exec"
+    ? provider.exec({ uid, container }, request.command, { stdin, tty })
+    : provider.attach({ uid, container }, { stdin, tty }));
+  tunnel.send({ type: "opened" });
+  return relaySession(tunnel, session);
+}
+
+function serve(provider: Provider, tunnel: Tunnel): void {
+  const timeout = setTimeout(() => tunnel.close(), FIRST_MESSAGE_TIMEOUT_MS).unref();
+  tunnel.onControl = (request) => {
+    clearTimeout(timeout);
+    tunnel.onControl = () => {};
+    open(provider, tunnel, request).catch((error: unknown) => {
+      tunnel.send({ type: "failed", ...failureOf(error) });
+      tunnel.close();
+    });
+  };
+}
+
+interface Sessions {
+  readonly provider: Provider;
+  readonly authenticate: Authenticate;
+  readonly streams: OpenStreams;
+}
+
+/** The listener for the server's `upgrade` event. */
+export function sessionUpgrader({
+  provider,
+  authenticate,
+  streams,
+}: Sessions): (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<void> {
+  const webSockets = new WebSocketServer({
+    noServer: true,
+    clientTracking: false,
+    maxPayload: MAX_TUNNEL_MESSAGE_BYTES,
+  });
+  return async (request, socket, head) => {
+    socket.on("error", () => socket.destroy());
+    try {
+      await authenticate(request);
+      if (request.url !== SESSION_PATH) throw new HttpError(400, `Upgrade: only ${SESSION_PATH} takes one`);
+      streams.admit(socket);
+      webSockets.handleUpgrade(request, socket, head, (webSocket) => serve(provider, new Tunnel(webSocket)));
+    } catch (error) {
+      const status = statusOf(error);
+      const body = JSON.stringify(failureOf(error));
+      const headers = `Connection: close\r\nContent-Type: application/json\r\nContent-Length: ${Buffer.byteLength(body)}`;
+      socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${body}`, () => socket.destroy());
+    }
+  };
+}

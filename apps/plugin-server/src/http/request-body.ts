@@ -1,0 +1,53 @@
+import type { IncomingMessage } from "node:http";
+import { describeFault } from "@podferry/interlink/protocol";
+import type { z } from "zod";
+import { HttpError } from "./http-error.ts";
+
+export const MAX_NESTING = 64;
+
+export function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
+  const tooLarge = (): HttpError =>
+    new HttpError(413, `body: larger than ${maxBytes} bytes, the limit in server.limits.maxBodyBytes`);
+  if (Number(request.headers["content-length"]) > maxBytes) return Promise.reject(tooLarge());
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    request.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= maxBytes) chunks.push(chunk);
+      else reject(tooLarge());
+    });
+    request.once("end", () => resolve(Buffer.concat(chunks)));
+    request.once("error", () => reject(new HttpError(400, "body: cut short")));
+  });
+}
+
+const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
+
+/** Counted before parsing, so that nothing which recurses ever sees a deep value. */
+function nestsTooDeep(json: Buffer): boolean {
+  let depth = 0;
+  let inString = false;
+  for (let index = 0; index < json.length; index++) {
+    const byte = json[index];
+    if (byte === QUOTE) inString = !inString;
+    else if (inString) index += byte === BACKSLASH ? 1 : 0;
+    else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) depth--;
+    else if ((byte === OPEN_LIST || byte === OPEN_OBJECT) && ++depth > MAX_NESTING) return true;
+  }
+  return false;
+}
+
+export function parseBody<Value>(body: Buffer, schema: z.ZodType<Value>): Value {
+  if (nestsTooDeep(body)) throw new HttpError(400, `body: nested more than ${MAX_NESTING} levels deep`);
+  let json: unknown;
+  try {
+    json = JSON.parse(new TextDecoder().decode(body));
+  } catch {
+    // The parser's own message quotes the text, which can be secret.
+    throw new HttpError(400, body.length === 0 ? "body: empty, but JSON is required" : "body: not valid JSON");
+  }
+  const result = schema.safeParse(json);
+  if (!result.success) throw new HttpError(400, describeFault(result.error));
+  return result.data;
+}

@@ -1,0 +1,2 @@
+export { type ServerConfig, serverConfigSchema } from "./config.ts";
+export { type PluginServer, startPluginServer } from "./server.ts";

@@ -1,0 +1,84 @@
+import { randomUUID } from "node:crypto";
+import type { Notice, PodReport } from "@podferry/core";
+import { HEARTBEAT_MS, type WatchLine } from "@podferry/interlink/protocol";
+
+/**
+ * Every pod's latest report, and the most recent notices. Each watcher reads those at its own pace, so a slow one costs
+ * no memory. One that has fallen too far behind, or that last read from an earlier process, gets a snapshot.
+ */
+export class PodFeed {
+  readonly #reports = new Map<string, PodReport>();
+  readonly #ring: Notice[] = [];
+  readonly #epoch = randomUUID();
+  readonly #waiting = new Set<() => void>();
+  /** How many notices there have been. */
+  #end = 0;
+
+  constructor(private readonly capacity = 20_000) {}
+
+  get reports(): ReadonlyMap<string, PodReport> {
+    return this.#reports;
+  }
+
+  take(notice: Notice): void {
+    if (notice.type === "snapshot") {
+      this.#reports.clear();
+      for (const report of notice.pods) this.#reports.set(report.uid, report);
+    }
+    if (notice.type === "status") this.#reports.set(notice.pod.uid, notice.pod);
+    if (notice.type === "forgotten") this.#reports.delete(notice.uid);
+    // A snapshot is only marked: an old one would lack the pods that a watcher has created since.
+    this.#ring[this.#end++ % this.capacity] = notice.type === "snapshot" ? { type: "snapshot", pods: [] } : notice;
+    for (const wake of this.#waiting) wake();
+  }
+
+  /** The first line comes at once. A cursor from another process still earns the events that this one has kept. */
+  async *follow(after: string | undefined, signal: AbortSignal): AsyncGenerator<WatchLine> {
+    let next = after === undefined ? this.#end : 0;
+    const [epoch, position] = after?.split(":") ?? [];
+    let resumable = epoch === this.#epoch && /^\d+$/.test(position ?? "") && Number(position) <= this.#end;
+    if (resumable) {
+      next = Number(position);
+      yield {};
+    }
+    while (!signal.aborted) {
+      const notice = next < this.#end ? this.#ring[next % this.capacity] : undefined;
+      if (!resumable || next < this.#end - this.capacity || notice?.type === "snapshot") {
+        const missedEvents = this.#eventsFrom(next);
+        next = this.#end;
+        resumable = true;
+        yield { cursor: this.#cursor(next), notice: { type: "snapshot", pods: [...this.#reports.values()] } };
+        for (const event of missedEvents) yield { notice: event };
+      } else if (notice !== undefined) {
+        yield { cursor: this.#cursor(++next), notice };
+      } else if ((await this.#changeOrHeartbeat(signal)) === "heartbeat") {
+        yield {};
+      }
+    }
+  }
+
+  #cursor(position: number): string {
+    return `${this.#epoch}:${position}`;
+  }
+
+  #eventsFrom(position: number): readonly Notice[] {
+    const first = Math.max(position, this.#end - this.capacity);
+    const kept = Array.from({ length: this.#end - first }, (_, offset) => this.#ring[(first + offset) % this.capacity]);
+    return kept.filter((notice) => notice?.type === "event");
+  }
+
+  #changeOrHeartbeat(signal: AbortSignal): Promise<"change" | "heartbeat"> {
+    return new Promise((resolve) => {
+      const finish = (cause: "change" | "heartbeat"): void => {
+        clearTimeout(timer);
+        this.#waiting.delete(wake);
+        signal.removeEventListener("abort", wake);
+        resolve(cause);
+      };
+      const wake = (): void => finish("change");
+      const timer = setTimeout(finish, HEARTBEAT_MS, "heartbeat");
+      this.#waiting.add(wake);
+      signal.addEventListener("abort", wake);
+    });
+  }
+}

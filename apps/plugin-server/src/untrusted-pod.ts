@@ -1,0 +1,44 @@
+import type { Pod, PodInput } from "@podferry/core";
+import { type Checked, checkConfigMap, checkPod, checkSecret } from "@podferry/core/manifest";
+import { uidSchema } from "@podferry/interlink/protocol";
+import { z } from "zod";
+import { HttpError } from "./http/http-error.ts";
+
+/** The caller's cluster may be newer than we are. */
+const OPTIONS = { tolerateUnknownFields: true };
+
+/** Holds a caller's object to the API server's rules, which is what makes its names and keys safe as paths. */
+function checked<Value>(
+  shape: z.ZodRawShape,
+  check: (given: unknown, options: typeof OPTIONS) => Checked<Value>,
+): z.ZodType<Value> {
+  return z.looseObject(shape).transform((given, context) => {
+    const result = check(given, OPTIONS);
+    if (result.outcome === "valid") return result.value;
+    for (const { path, message } of result.faults) context.addIssue({ code: "custom", path: [...path], message });
+    return z.NEVER;
+  });
+}
+
+export const podSchema = checked({ metadata: z.looseObject({ uid: uidSchema }) }, checkPod).describe(
+  "A Kubernetes Pod",
+);
+export const configMapSchema = checked({}, checkConfigMap).describe("A Kubernetes ConfigMap");
+export const secretSchema = checked({}, checkSecret).describe("A Kubernetes Secret");
+
+export const podInputSchema: z.ZodType<PodInput> = z.object({
+  pod: podSchema,
+  configMaps: z.array(configMapSchema).optional(),
+  secrets: z.array(secretSchema).optional(),
+  tokens: z.array(z.object({ volume: z.string(), path: z.string(), token: z.string() })).optional(),
+  serviceEnv: z.record(z.string().regex(/^[A-Za-z0-9_]+$/), z.string()).optional(),
+  node: z
+    .object({ ip: z.union([z.ipv4(), z.ipv6()]).optional(), allocatable: z.record(z.string(), z.string()).optional() })
+    .optional(),
+});
+
+export function checkedPod(pod: Pod): Pod {
+  const result = checkPod(pod, OPTIONS);
+  if (result.outcome === "valid") return result.value;
+  throw new HttpError(400, `pod.${result.faults[0]?.field}: ${result.faults[0]?.message}`);
+}

@@ -1,0 +1,108 @@
+import { EventEmitter } from "node:events";
+import { type Capabilities, type Logger, messageOf, type Notice, pause } from "@podferry/core";
+import { describeSite } from "../discovery.ts";
+import { readLines } from "../http/reply.ts";
+import type { SiteClient } from "../http/site-client.ts";
+import { parseJson } from "../http/site-error.ts";
+import type { PodBook } from "../pods/pod-book.ts";
+import { EXTENSION_ROOT, HEARTBEAT_MS, watchLineSchema } from "../protocol/extension.ts";
+import { atMost, reconnectDelayMs } from "../waiting.ts";
+
+const FIRST_STATUS_MS = 2000;
+const LOST = { reason: "PodLost", message: "The site answers, but no longer has any record of this pod" };
+
+/** Copies the site's notices about our own pods into the book, reconnecting for as long as it takes. */
+export class StatusStream {
+  /** Why the stream is down, if it is. */
+  failure: string | undefined;
+  readonly firstAttempt: Promise<void>;
+  readonly stopped: Promise<void>;
+  #cursor: string | undefined;
+  readonly #reported = new EventEmitter().setMaxListeners(0);
+  /** The pods that the site had before any snapshot still to come was taken. Only these can be missing from one. */
+  #established = new Set<string>();
+
+  constructor(
+    private readonly client: SiteClient,
+    private readonly book: PodBook,
+    public capabilities: Capabilities,
+    private readonly log: Logger,
+    private readonly signal: AbortSignal,
+  ) {
+    let attempted = (): void => {};
+    this.firstAttempt = new Promise((resolve) => {
+      attempted = resolve;
+    });
+    this.stopped = this.#keepFollowing(attempted).finally(attempted);
+  }
+
+  /** Waits a little, so that a caller who watches right after a create sees the site's own status. */
+  async firstStatusOf(uid: string): Promise<void> {
+    if (this.book.get(uid)?.status !== undefined) return;
+    await atMost(FIRST_STATUS_MS, new Promise((resolve) => this.#reported.once(`pod ${uid}`, resolve)));
+    this.#reported.removeAllListeners(`pod ${uid}`);
+  }
+
+  async #keepFollowing(attempted: () => void): Promise<void> {
+    for (let failures = 0; !this.signal.aborted; failures++) {
+      const startedAtMs = Date.now();
+      const cause = await this.#follow(attempted).then(() => "the site closed it", messageOf);
+      if (this.signal.aborted) return;
+      if (this.failure === undefined) this.log.warn({ error: cause }, "status stream cut; reconnecting");
+      this.failure = `the status stream is cut: ${cause}`;
+      attempted();
+      if (Date.now() - startedAtMs > HEARTBEAT_MS) failures = 0;
+      await pause(reconnectDelayMs(failures), this.signal);
+    }
+  }
+
+  async #follow(caughtUp: () => void): Promise<void> {
+    // A site that has restarted may have a different backend or version.
+    if (this.failure !== undefined) this.capabilities = await describeSite(this.client);
+    this.#established = new Set(this.book.all().flatMap(({ uid, stage }) => (stage === "accepted" ? uid : [])));
+    const query = this.#cursor === undefined ? "" : `?after=${encodeURIComponent(this.#cursor)}`;
+    const response = await this.client.stream({ method: "GET", path: `${EXTENSION_ROOT}/watch${query}` });
+    response.setTimeout(3 * HEARTBEAT_MS, () => response.destroy(new Error("no heartbeat")));
+    for await (const text of readLines(response)) {
+      const line = watchLineSchema.safeParse(parseJson(text)).data;
+      if (line === undefined) {
+        this.#cursor = undefined;
+        throw new Error("it sent a line that is not a notice");
+      }
+      if (line.notice !== undefined) await this.#take(line.notice);
+      this.#cursor = line.cursor ?? this.#cursor;
+      this.failure = undefined;
+      caughtUp();
+    }
+  }
+
+  /** A site can serve several nodes. Each would take the others' pods for orphans, so the book ignores those. */
+  async #take(notice: Notice): Promise<void> {
+    switch (notice.type) {
+      case "snapshot": {
+        const present = new Set(notice.pods.map(({ uid }) => uid));
+        for (const uid of this.#established) if (!present.has(uid)) await this.#take({ type: "forgotten", uid });
+        for (const pod of notice.pods) await this.#take({ type: "status", pod });
+        // No create runs before the first attempt ends, so these are from an earlier process and never arrived.
+        const isFirstAttempt = this.#cursor === undefined && this.failure === undefined;
+        for (const { uid } of isFirstAttempt ? this.book.all() : []) await this.book.discard(uid);
+        return;
+      }
+      case "status":
+        if (this.book.get(notice.pod.uid) !== undefined) this.#established.add(notice.pod.uid);
+        await this.book.change(notice.pod.uid, () => ({
+          stage: "accepted",
+          status: notice.pod.status,
+          jobId: notice.pod.jobId,
+        }));
+        this.#reported.emit(`pod ${notice.pod.uid}`);
+        return;
+      case "event":
+        if (this.book.get(notice.event.uid) !== undefined) this.book.board.announce(notice.event);
+        return;
+      case "forgotten":
+        await this.book.fail(notice.uid, LOST);
+        this.#established.delete(notice.uid);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+export * from "./extension.ts";
+export * from "./go-json.ts";
+export * from "./stock.ts";
+export * from "./tunnel.ts";
+export * from "./tunnel-session.ts";

@@ -1,0 +1,92 @@
+import { type BackendContext, type Capabilities, type Health, messageOf, type Provider, pause } from "@podferry/core";
+import type { InterlinkConfig } from "./config.ts";
+import { discover } from "./discovery.ts";
+import { ExtensionSite } from "./extension/extension-site.ts";
+import { SiteClient } from "./http/site-client.ts";
+import { PodBook } from "./pods/pod-book.ts";
+import type { Site } from "./site.ts";
+import { StockSite } from "./stock/stock-site.ts";
+import { atMost, reconnectDelayMs } from "./waiting.ts";
+
+const UNKNOWN_CAPABILITIES: Capabilities = { supports: [], podIp: "none" };
+
+/** How long `open` and `health` wait for a site that says nothing. */
+const PATIENCE_MS = 10_000;
+
+/** Until the site has answered, pods keep their stored statuses and every operation rejects with the cause. */
+export async function openProvider(config: InterlinkConfig, context: BackendContext): Promise<Provider> {
+  const book = await PodBook.open(context);
+  const client = new SiteClient(config, context);
+  const closing = new AbortController();
+  let found: Site | undefined;
+  let finding: Promise<Site> | undefined;
+
+  async function find(): Promise<Site> {
+    const discovery = await discover(client, config.protocol);
+    closing.signal.throwIfAborted();
+    context.log.info({ url: config.url, protocol: discovery.protocol }, "using site");
+    found =
+      discovery.protocol === "extension"
+        ? new ExtensionSite(client, book, discovery.capabilities, context)
+        : new StockSite(
+            { client, book, protocol: discovery.protocol, config: config.stock, settings: context.settings },
+            context.log,
+          );
+    await found.caughtUp;
+    return found;
+  }
+
+  function site(): Promise<Site> {
+    finding ??= find().catch((error: unknown) => {
+      finding = undefined;
+      throw error;
+    });
+    return finding;
+  }
+
+  async function keepLooking(firstAttempt: Promise<unknown>): Promise<void> {
+    await firstAttempt;
+    for (let failures = 0; found === undefined && !closing.signal.aborted; failures++) {
+      await pause(reconnectDelayMs(failures), closing.signal);
+      await site().catch(() => {});
+    }
+  }
+
+  const firstAttempt = site().catch((error) => context.log.warn({ error: messageOf(error) }, "site unreachable"));
+  const looking = keepLooking(firstAttempt);
+  await atMost(PATIENCE_MS, firstAttempt);
+
+  return {
+    get capabilities() {
+      return found?.capabilities ?? UNKNOWN_CAPABILITIES;
+    },
+    watch: (listener) => book.board.watch(listener),
+    create: async (input) => (await site()).create(input),
+    update: async (input) => (await site()).update(input),
+    delete: async (uid, options) => (await site()).delete(uid, options),
+    forget: async (uid) => (await site()).forget(uid),
+    logs: async (request, signal) => (await site()).logs(request, signal),
+    exec: async (target, command, options) => (await site()).exec(target, command, options),
+    attach: async (target, options) => (await site()).attach(target, options),
+    connect: async (uid, port) => (await site()).connect(uid, port),
+    stats: async () => (await site()).stats(),
+    capacity: async () => (await site()).capacity(),
+    async health() {
+      let health: Health = { reachable: false, cause: `${config.url} does not answer` };
+      const ask = async (): Promise<void> => {
+        health = await (await site()).health();
+      };
+      await atMost(PATIENCE_MS, ask()).catch((error: unknown) => {
+        health = { reachable: false, cause: messageOf(error) };
+      });
+      return health;
+    },
+    async close() {
+      closing.abort();
+      const siteClosed = found?.close();
+      if (found === undefined) client.close();
+      await Promise.all([siteClosed, looking]);
+      await book.close();
+    },
+  };
+}

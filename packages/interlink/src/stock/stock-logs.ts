@@ -1,0 +1,40 @@
+import { allContainerStatuses, chooseLogAttempt, type LogRequest } from "@podferry/core";
+import { logChunks } from "../http/log-chunks.ts";
+import type { SiteClient } from "../http/site-client.ts";
+import { type PodRecord, reportOf } from "../pods/pod-record.ts";
+import { UNSET_TIME } from "../protocol/stock.ts";
+
+export async function stockLogs(
+  client: SiteClient,
+  record: PodRecord,
+  request: LogRequest,
+  signal: AbortSignal,
+): Promise<AsyncIterable<Uint8Array>> {
+  const { container, follow = false, timestamps = false, tailLines, limitBytes } = request;
+  const report = reportOf(record);
+  const current = allContainerStatuses(report.status).find(({ name }) => name === container);
+  // Some plugins keep the logs of init containers that they never report.
+  const unreported =
+    current === undefined && record.input.pod.spec.initContainers?.some(({ name }) => name === container);
+  const attempt = unreported ? 0 : chooseLogAttempt(report, request);
+  // A `Tail` of 0 means "all", so "none" has to be put as "from now on".
+  if (tailLines === 0 && !follow) return logChunks(Promise.resolve(undefined), signal);
+  const sinceMs = tailLines === 0 ? Date.now() : request.sinceMs;
+  const body = {
+    Namespace: report.namespace,
+    PodUID: report.uid,
+    PodName: report.name,
+    ContainerName: container,
+    Opts: {
+      Tail: tailLines ?? 0,
+      // The API server refuses `Bytes` beside `Tail`, and the Python SDK ignores it, so that limit is applied here.
+      Bytes: 0,
+      Timestamps: timestamps,
+      Follow: follow,
+      Previous: request.previous === true || attempt < (current?.restartCount ?? 0),
+      SinceSeconds: 0,
+      SinceTime: sinceMs === undefined ? UNSET_TIME : new Date(sinceMs).toISOString(),
+    },
+  };
+  return logChunks(client.stream({ method: "GET", path: "/getLogs", body, signal }), signal, limitBytes);
+}

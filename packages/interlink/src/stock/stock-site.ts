@@ -1,0 +1,181 @@
+import {
+  admit,
+  type Capabilities,
+  type CreateResult,
+  describeGap,
+  type Feature,
+  type Health,
+  isTerminal,
+  type Logger,
+  type LogRequest,
+  messageOf,
+  type PodInput,
+  type PodUsage,
+  ProviderError,
+  pause,
+  type ResourceList,
+  waitingStatus,
+} from "@podferry/core";
+import { PINGS } from "../discovery.ts";
+import { parseJson, replyStatusOf } from "../http/site-error.ts";
+import type { Site } from "../site.ts";
+import { atMost } from "../waiting.ts";
+import { poll, sendDelete } from "./poll.ts";
+import { stockCapabilities } from "./stock-capabilities.ts";
+import { stockLogs } from "./stock-logs.ts";
+import { capacityIn } from "./stock-replies.ts";
+import { type StockLink, submit } from "./submit.ts";
+
+const MAX_CONCURRENT_CREATES = 4;
+
+/** An interLink API server or plugin. Calls only change the book; a loop brings the site in line with it. */
+export class StockSite implements Site {
+  readonly capabilities: Capabilities;
+  readonly caughtUp: Promise<void>;
+  readonly #closing = new AbortController();
+  /** The held pods that have not been tried since the last poll. */
+  readonly #due = new Set<string>();
+  readonly #submitting = new Map<string, Promise<void>>();
+  readonly #polling: Promise<void>;
+  #pollFailure: string | undefined;
+
+  constructor(
+    private readonly link: StockLink,
+    private readonly log: Logger,
+  ) {
+    this.capabilities = stockCapabilities(link.config.features);
+    this.caughtUp = this.#tick();
+    this.#polling = this.#keepPolling();
+  }
+
+  async create(input: PodInput): Promise<CreateResult> {
+    const { book, settings } = this.link;
+    const { uid } = input.pod.metadata;
+    const isNew = book.get(uid) === undefined;
+    const { refusals, warnings } = admit(input.pod, this.capabilities, settings);
+    if (isNew && refusals.length > 0) return { outcome: "refused", refusals };
+    const record = await book.add({
+      uid,
+      stage: "held",
+      input,
+      status: waitingStatus(input.pod, { startedAtMs: Date.now() }),
+    });
+    if (record === "deleted") return { outcome: "deleted" };
+    if (isNew) for (const { field, message } of warnings) book.warn(uid, "UnsupportedField", `${field}: ${message}`);
+    this.#submitSoon([uid]);
+    return { outcome: "accepted" };
+  }
+
+  /** Once a pod has been sent, only its deadline can change: no stock route updates one. */
+  async update(input: PodInput): Promise<void> {
+    const { uid } = input.pod.metadata;
+    const { activeDeadlineSeconds } = input.pod.spec;
+    await this.link.book.change(uid, ({ stage, input: old }) => {
+      return {
+        input:
+          stage === "held" ? input : { ...old, pod: { ...old.pod, spec: { ...old.pod.spec, activeDeadlineSeconds } } },
+      };
+    });
+    this.#submitSoon([uid]);
+  }
+
+  async delete(uid: string, { gracePeriodSeconds }: { readonly gracePeriodSeconds?: number } = {}): Promise<void> {
+    const { book } = this.link;
+    await book.change(uid, ({ deletion }) => {
+      const shortens =
+        gracePeriodSeconds !== undefined &&
+        gracePeriodSeconds < (deletion?.gracePeriodSeconds ?? Number.POSITIVE_INFINITY);
+      return deletion === undefined || shortens ? { deletion: { failure: deletion?.failure, gracePeriodSeconds } } : {};
+    });
+    if (book.get(uid) === undefined) await book.forget(uid);
+    else if (book.get(uid)?.stage === "held") await book.fail(uid, {});
+  }
+
+  /** A stock site keeps an ended pod's files until it is told to delete it. */
+  async forget(uid: string): Promise<void> {
+    const record = this.link.book.forgettable(uid);
+    if (record === undefined) return;
+    if (record.stage !== "held" && !record.deletion?.delivered) {
+      await sendDelete(this.link, record, this.#pollFailure === undefined).catch((error: unknown) => {
+        // Plugins fail to delete a pod that they never had.
+        if (record.stage === "accepted" || replyStatusOf(error) !== 500) throw error;
+      });
+    }
+    await this.link.book.forget(uid);
+  }
+
+  async logs(request: LogRequest, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
+    return stockLogs(this.link.client, this.link.book.require(request.uid), request, signal);
+  }
+
+  readonly exec = (): Promise<never> => this.#lack("exec");
+  readonly attach = (): Promise<never> => this.#lack("attach");
+  readonly connect = (): Promise<never> => this.#lack("portForward");
+
+  async stats(): Promise<readonly PodUsage[]> {
+    return [];
+  }
+
+  async capacity(): Promise<ResourceList> {
+    return capacityIn(parseJson(await this.link.client.text(PINGS[this.link.protocol])));
+  }
+
+  async health(): Promise<Health> {
+    await this.link.client.text(PINGS[this.link.protocol]);
+    return this.#pollFailure === undefined ? { reachable: true } : { reachable: false, cause: this.#pollFailure };
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    // A create that is cut off leaves its pod in doubt.
+    await atMost(5000, Promise.all(this.#submitting.values()));
+    this.link.client.close();
+    await Promise.all([this.#polling, ...this.#submitting.values()]);
+  }
+
+  async #lack(feature: Feature): Promise<never> {
+    throw new ProviderError("unsupported", describeGap(this.capabilities, feature));
+  }
+
+  #submitSoon(uids: readonly string[]): void {
+    for (const uid of uids) this.#due.add(uid);
+    for (const uid of this.#due) {
+      if (this.#submitting.size >= MAX_CONCURRENT_CREATES || this.#closing.signal.aborted) return;
+      this.#due.delete(uid);
+      const record = this.link.book.get(uid);
+      if (record?.stage !== "held" || isTerminal(record.status) || this.#submitting.has(uid)) continue;
+      const submitting = submit(this.link, uid)
+        .catch((error: unknown) => this.log.error({ uid, error: messageOf(error) }, "cannot record a create"))
+        .finally(() => {
+          this.#submitting.delete(uid);
+          this.#submitSoon([]);
+        });
+      this.#submitting.set(uid, submitting);
+    }
+  }
+
+  async #tick(): Promise<void> {
+    // A pod whose create is under way is left alone, so that no delete overtakes it.
+    const live = this.link.book.all().filter(({ uid, status }) => !isTerminal(status) && !this.#submitting.has(uid));
+    this.#submitSoon(live.filter(({ stage }) => stage === "held").map(({ uid }) => uid));
+    try {
+      await poll(
+        this.link,
+        live.filter(({ stage }) => stage !== "held"),
+      );
+      this.#pollFailure = undefined;
+    } catch (error) {
+      if (this.#pollFailure === undefined) this.log.warn({ error: messageOf(error) }, "cannot poll the site");
+      this.#pollFailure = messageOf(error);
+    }
+  }
+
+  async #keepPolling(): Promise<void> {
+    await this.caughtUp;
+    for (;;) {
+      await pause(this.link.config.pollIntervalSeconds * 1000, this.#closing.signal);
+      if (this.#closing.signal.aborted) return;
+      await this.#tick();
+    }
+  }
+}

@@ -1,0 +1,77 @@
+import { messageOf, type Settings, waitingStatus } from "@podferry/core";
+import type { InterlinkConfig } from "../config.ts";
+import type { StockProtocol } from "../discovery.ts";
+import type { SiteClient } from "../http/site-client.ts";
+import { replyStatusOf, SiteError } from "../http/site-error.ts";
+import type { PodBook } from "../pods/pod-book.ts";
+import { type PodRecord, withoutSecrets } from "../pods/pod-record.ts";
+import { stockCreate } from "./stock-create.ts";
+import { createdSchema } from "./stock-replies.ts";
+
+/** These come from the proxy in front of a site, and say nothing about the pod. */
+const TURNED_AWAY = [301, 302, 303, 307, 308, 401, 403, 404, 405, 407, 408, 429];
+
+/** A 5xx can follow a submit that worked, as when a proxy gives up on a slow plugin. */
+function meaningOf(error: unknown): "not-submitted" | "invalid" | "unknown" {
+  const status = replyStatusOf(error) ?? 0;
+  if ((error instanceof SiteError && error.outcome === "unsent") || TURNED_AWAY.includes(status))
+    return "not-submitted";
+  return status >= 400 && status < 500 ? "invalid" : "unknown";
+}
+
+export interface StockLink {
+  readonly client: SiteClient;
+  readonly book: PodBook;
+  readonly protocol: StockProtocol;
+  readonly config: InterlinkConfig["stock"];
+  readonly settings: Settings;
+}
+
+function explainWait({ book }: StockLink, { uid, input, status }: PodRecord, message: string): Promise<void> {
+  const waiting = { reason: "CreateContainerConfigError", message };
+  const containers = Object.fromEntries(input.pod.spec.containers.map(({ name }) => [name, waiting]));
+  const startedAtMs = Date.parse(status?.startTime ?? "");
+  return book.change(uid, () => ({ status: waitingStatus(input.pod, { startedAtMs, containers }) }));
+}
+
+/** Sends a held pod. Stock plugins run a pod again on a repeated create, so it is held again only if none saw it. */
+export async function submit(link: StockLink, uid: string): Promise<void> {
+  const { client, book, protocol, config, settings } = link;
+  const record = book.get(uid);
+  if (record === undefined) return;
+  // A delete came while an earlier attempt was being turned away.
+  if (record.deletion !== undefined) return book.fail(uid, {});
+  let body: unknown;
+  try {
+    body = stockCreate(protocol, record.input, settings);
+  } catch (error) {
+    return explainWait(link, record, messageOf(error));
+  }
+  await book.change(uid, (now) =>
+    now.stage === "held" && !now.deletion ? { stage: "sent", sentAtMs: Date.now() } : {},
+  );
+  if (book.get(uid)?.stage !== "sent") return;
+
+  const request = {
+    method: "POST",
+    path: "/create",
+    body,
+    once: true,
+    timeoutSeconds: config.createTimeoutSeconds,
+  } as const;
+  const reply = await client.json(request, createdSchema).catch((error: unknown) => ({ error }));
+  if (!("error" in reply)) {
+    return book.change(uid, () => ({ stage: "accepted", jobId: reply.PodJID }));
+  }
+  const message = messageOf(reply.error);
+  switch (meaningOf(reply.error)) {
+    case "not-submitted":
+      await book.change(uid, () => ({ stage: "held" }));
+      return book.warn(uid, "FailedCreate", `Will try again: ${message}`);
+    case "invalid":
+      return book.fail(uid, { reason: "ProviderFailed", message }, { stage: "held" });
+    case "unknown":
+      await book.change(uid, ({ input }) => ({ input: withoutSecrets(input) }));
+      return book.warn(uid, "SubmitOutcomeUnknown", `The site may have the pod, so it is not sent again: ${message}`);
+  }
+}
