@@ -44,9 +44,9 @@ function sbatchOptions(words: readonly string[]): { name: string; value?: string
 export const readSbatchOptions: DirectiveReader = (text) => {
   const [kept, dropped]: [string[], string[]] = [[], []];
   for (const { name, value } of sbatchOptions(splitWords(text))) {
-    // sbatch takes any abbreviation of an option's name. --bb is whole, though it begins like --bbf.
+    // sbatch takes any abbreviation of an option's name. These two are whole, though they begin like others.
     const among = (names: readonly string[]): string | undefined =>
-      names.find((full) => name !== "bb" && full.startsWith(name));
+      names.find((full) => name !== "bb" && name !== "export" && full.startsWith(name));
     const [refused, ours] = [among(SBATCH_REFUSED), among(SBATCH_DROPPED)];
     if (refused) throw new Error(`has --${refused}, with which a pod would not run as one job; remove it`);
     if (ours) dropped.push(`--${ours}`);

@@ -26,7 +26,8 @@ export function submitFile(job: JobSpec, ownerId: string, spooled: boolean): str
     request_memory: request.memoryMiB ?? DEFAULT_MEMORY_MIB,
     request_disk: request.diskMiB && request.diskMiB * 1024,
     request_gpus: request.gpus || undefined,
-    allowed_execute_duration: request.timeLimitSeconds,
+    // allowed_execute_duration was seen to leave a job running for minutes past its limit.
+    allowed_job_duration: request.timeLimitSeconds,
     accounting_group: request.account && plain(request.account),
     periodic_remove: spooled ? stuckSpooling : undefined,
   });

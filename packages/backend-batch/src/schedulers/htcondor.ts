@@ -1,6 +1,6 @@
 import type { BackendContext } from "@podferry/core";
 import type { HtcondorConfig } from "../config.ts";
-import { wordsOf } from "../shell/checked-run.ts";
+import { runChecked } from "../shell/checked-run.ts";
 import { quoteAll } from "../shell/quote.ts";
 import type { SiteShell } from "../shell/site-shell.ts";
 import { AD_ATTRIBUTES, parseAds, parseCondorSubmit } from "./htcondor-output.ts";
@@ -10,6 +10,12 @@ import { type BatchScheduler, JOB_SCRIPT, JOB_STDOUT, jobScript } from "./schedu
 
 const SUBMIT_FILE = "job.sub";
 const NO_SUCH_JOB = /Couldn't find\/remove all jobs matching constraint/;
+
+/** The job's side splits and globs the command before bash evaluates it, so only escapes arrive unchanged. */
+function bashWord(word: string): string {
+  const escaped = (text: string): string => Buffer.from(text).toString("hex").replace(/../g, "\\x$&");
+  return /^[\w./-]+$/.test(word) ? word : `$'${word.replace(/[^\w./-]+/g, escaped)}'`;
+}
 
 export function htcondorScheduler(
   shell: SiteShell,
@@ -30,9 +36,7 @@ export function htcondorScheduler(
   const prepare = async (): Promise<void> => token?.refresh();
   const call = async (purpose: string, script: string, harmless?: RegExp): Promise<Buffer> => {
     await prepare();
-    const result = await shell.run(script);
-    if (result.exitCode === 0 || harmless?.test(result.stderr)) return result.stdout;
-    throw new Error(`cannot ${purpose}: ${wordsOf(result)}`);
+    return runChecked(shell, purpose, script, { harmless });
   };
   const list = async (tool: string, ...args: readonly string[]): Promise<string> =>
     (await call("query HTCondor", command(tool, "-json", "-attributes", AD_ATTRIBUTES, ...args))).toString();
@@ -62,8 +66,7 @@ export function htcondorScheduler(
       if (ids.length > 0) await remove(withIds(ids));
     },
     cancelPod: (podUid) => remove(`${owned} && PodferryPod =?= "${plain(podUid)}"`),
-    // The words reach a shell in the job, so they are quoted once more.
-    reachIn: (id, words) => command("condor_ssh_to_job", id, quoteAll(words)),
+    reachIn: (id, words) => command("condor_ssh_to_job", id, words.map(bashWord).join(" ")),
     fetchOutput:
       remote &&
       (async (id) => {

@@ -13,6 +13,8 @@ const UNSET = `unset ${[
   ...["ARRAY_INX", "CLUSTERS", "WAIT"].map((name) => `SBATCH_${name}`),
 ].join(" ")}`;
 
+const NO_SUCH_JOB = /^(scancel: error: .*(Invalid job id specified|already completing or completed)\n)+$/;
+
 function requestOptions(request: JobRequest): string[] {
   const isGiven = (pattern: RegExp): boolean => request.directives.some((directive) => pattern.test(directive));
   const minutes = request.timeLimitSeconds && Math.ceil(request.timeLimitSeconds / 60);
@@ -32,7 +34,7 @@ function requestOptions(request: JobRequest): string[] {
 export function slurmScheduler(shell: SiteShell, ownerId: string): BatchScheduler {
   const namePrefix = `podferry.${ownerId}.`;
   const call = async (purpose: string, script: string, args: readonly string[]): Promise<string> =>
-    (await runChecked(shell, purpose, `${UNSET}\n${script}`, { args })).toString();
+    (await runChecked(shell, purpose, `${UNSET}\n${script}`, { args, harmless: NO_SUCH_JOB })).toString();
   return {
     name: "slurm",
     render(job) {
@@ -67,13 +69,13 @@ export function slurmScheduler(shell: SiteShell, ownerId: string): BatchSchedule
     },
     async terminate(id) {
       // Without the state filter, scancel would wait for a queued job to start.
-      await call("signal the Slurm job", `scancel --quiet --state=RUNNING --batch --signal=TERM "$1"`, [id]);
+      await call("signal the Slurm job", `scancel --state=RUNNING --batch --signal=TERM "$1"`, [id]);
     },
     async cancel(ids) {
-      if (ids.length > 0) await call("cancel Slurm jobs", `scancel --quiet "$@"`, ids);
+      if (ids.length > 0) await call("cancel Slurm jobs", `scancel "$@"`, ids);
     },
     async cancelPod(podUid) {
-      await call("cancel the Slurm job", `scancel --quiet --user="$(id -un)" --name="$1"`, [namePrefix + podUid]);
+      await call("cancel the Slurm job", `scancel --user="$(id -un)" --name="$1"`, [namePrefix + podUid]);
     },
     reachIn(id, command) {
       const options = ["--overlap", "--unbuffered", "--quiet", "--nodes=1", "--ntasks=1", "--mpi=none", "--chdir=/"];

@@ -1,0 +1,46 @@
+import { randomUUID } from "node:crypto";
+import { runLab, startLab } from "@podferry/lab";
+import { htcondorConfigSchema, slurmConfigSchema } from "../../src/config.ts";
+import { htcondorScheduler } from "../../src/schedulers/htcondor.ts";
+import { slurmScheduler } from "../../src/schedulers/slurm.ts";
+import { openShell } from "../../src/shell/open-shell.ts";
+import { upload } from "../../src/shell/upload.ts";
+
+/** A work directory and an owner of its own at one of the lab's schedulers. */
+export async function labSite(name, settings = {}) {
+  const lab = await startLab(name);
+  const ownerId = randomUUID();
+  const ssh = {
+    host: lab("LAB_SSH_HOST"),
+    port: Number(lab("LAB_SSH_PORT")),
+    user: lab("LAB_SSH_USER"),
+    privateKeyFile: lab("LAB_SSH_KEY"),
+    knownHostsFile: lab("LAB_SSH_KNOWN_HOSTS"),
+  };
+  const raw = { ssh, workDir: `${lab("LAB_SSH_WORKDIR")}/${ownerId}`, ...settings };
+  const config = (name === "slurm" ? slurmConfigSchema : htcondorConfigSchema).parse(raw);
+  const context = { ownerId, resolvePath: (path) => path };
+  const shell = openShell(config.ssh, context);
+  const scheduler = name === "slurm" ? slurmScheduler(shell, ownerId) : htcondorScheduler(shell, config, context);
+  return {
+    raw,
+    config,
+    shell,
+    scheduler,
+    admin: (...command) => runLab(name, "run", ...command),
+    async submit(script, { request, before = "", ...spec } = {}) {
+      const podUid = randomUUID();
+      const dir = `${config.workDir}/${podUid}`;
+      const job = { podUid, dir, script, graceSeconds: 5, request: { cpus: 1, gpus: 0, directives: [], ...request }, ...spec };
+      const { files, command } = scheduler.render(job);
+      await Promise.all(Object.entries(files).map(([file, text]) => upload(shell, `${dir}/${file}`, text)));
+      await scheduler.prepare();
+      return { podUid, dir, ...scheduler.readSubmit(await shell.run(`cd "$1"; ${before}\n${command}`, { args: [dir] })) };
+    },
+    async close() {
+      await scheduler.cancel((await scheduler.query()).map((job) => job.id));
+      await shell.run(`rm -rf "$1"`, { args: [config.workDir] });
+      await shell.close();
+    },
+  };
+}
