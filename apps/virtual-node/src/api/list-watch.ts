@@ -1,0 +1,116 @@
+import type { ObjectMeta } from "@podferry/core";
+import { ApiError, hasStatus } from "./api-error.ts";
+import type { ApiClient } from "./client.ts";
+import { repeat } from "./retry.ts";
+
+const PAGE_SIZE = "500";
+const WATCH_SECONDS = 300;
+/** The server sends a bookmark each minute, so a longer silence is a dead connection. */
+const SILENCE_MS = 100_000;
+
+export interface ApiObject {
+  readonly metadata: ObjectMeta;
+}
+
+export interface Mirror<T> {
+  /** The whole collection: at first, and again whenever the watch could not be resumed. */
+  listed(items: readonly T[]): void;
+  changed(item: T): void;
+  deleted(item: T): void;
+  /** It is tried again. */
+  failed(error: unknown): void;
+}
+
+export interface Collection {
+  readonly path: string;
+  readonly fieldSelector: string;
+}
+
+interface Page<T> {
+  readonly metadata: { readonly resourceVersion: string; readonly continue?: string };
+  readonly items: readonly T[];
+}
+
+type WatchEvent<T> =
+  | { readonly type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK"; readonly object: T }
+  | { readonly type: "ERROR"; readonly object: { readonly code: number; readonly message: string } };
+
+/** Field management is often half of an object, and nothing here reads it. */
+export function slim<T extends ApiObject>(object: T): T {
+  const { managedFields: _, ...metadata } = object.metadata;
+  return { ...object, metadata };
+}
+
+export function named(path: string, name: string): Collection {
+  return { path, fieldSelector: `metadata.name=${name.replace(/[\\,=]/g, "\\$&")}` };
+}
+
+export async function list<T extends ApiObject>(
+  api: ApiClient,
+  { path, fieldSelector }: Collection,
+  signal?: AbortSignal,
+): Promise<{ readonly items: readonly T[]; readonly version: string }> {
+  const items: T[] = [];
+  for (let next = ""; ; ) {
+    const query = new URLSearchParams({ fieldSelector, limit: PAGE_SIZE, continue: next });
+    const page = await api.get<Page<T>>(`${path}?${query}`, signal);
+    items.push(...page.items.map(slim));
+    if (!page.metadata.continue) return { items, version: page.metadata.resourceVersion };
+    next = page.metadata.continue;
+  }
+}
+
+async function* events<T>(body: AsyncIterable<string>): AsyncIterable<WatchEvent<T>> {
+  let rest = "";
+  for await (const chunk of body) {
+    const lines = chunk.split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? "";
+    for (const line of lines) if (line !== "") yield JSON.parse(line) as WatchEvent<T>;
+  }
+}
+
+/** Keeps `mirror` current until aborted, through cut connections, throttling and expired watches. */
+export function listWatch<T extends ApiObject>(
+  api: ApiClient,
+  collection: Collection,
+  mirror: Mirror<T>,
+  signal: AbortSignal,
+): void {
+  let version: string | undefined;
+
+  const watch = async (resourceVersion: string): Promise<void> => {
+    const seconds = Math.round(WATCH_SECONDS * (1 + Math.random()));
+    const query = new URLSearchParams({ fieldSelector: collection.fieldSelector, resourceVersion });
+    const path = `${collection.path}?${query}&watch=1&allowWatchBookmarks=true&timeoutSeconds=${seconds}`;
+    const response = await api.stream(path, SILENCE_MS, signal);
+    for await (const event of events<T>(response.setEncoding("utf8"))) {
+      if (event.type === "ERROR") throw new ApiError(event.object.code, event.object.message);
+      if (event.type === "DELETED") mirror.deleted(slim(event.object));
+      else if (event.type !== "BOOKMARK") mirror.changed(slim(event.object));
+      version = event.object.metadata.resourceVersion;
+    }
+  };
+
+  const relist = async (): Promise<string> => {
+    const listing = await list<T>(api, collection, signal);
+    mirror.listed(listing.items);
+    return listing.version;
+  };
+
+  const step = async (): Promise<number> => {
+    version ??= await relist();
+    const startedAtMs = Date.now();
+    try {
+      await watch(version);
+    } catch (error) {
+      // 410: our version has expired. 504: it lies ahead of the server's, as after a restore.
+      if (hasStatus(error, 410, 504)) version = undefined;
+      // The end of a watch that worked for a while is routine, and must not add to the back-off.
+      else if (error instanceof ApiError || Date.now() - startedAtMs < 1000) throw error;
+    }
+    return startedAtMs + 1000 - Date.now();
+  };
+
+  void repeat(step, (error) => mirror.failed(error), signal);
+}

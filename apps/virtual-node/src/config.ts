@@ -1,0 +1,71 @@
+import { isIP } from "node:net";
+import { parseQuantity } from "@podferry/core";
+import * as z from "zod";
+import { splitHostPort } from "./host-port.ts";
+
+const DNS_NAME = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
+const KEY = /^([a-z0-9][-a-z0-9.]{0,252}\/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
+const VALUE = /^([A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?$/;
+
+const key = z.string().regex(KEY, "must be a Kubernetes key, such as example.org/site");
+const value = z.string().regex(VALUE, "must be at most 63 letters, digits, '-', '_' and '.'");
+const file = z.string().min(1);
+const hostPort = z
+  .string()
+  .refine((text) => splitHostPort(text) !== undefined, "must be HOST:PORT, such as 10.0.0.5:6443 or [::1]:6443");
+const quantity = z
+  .union([z.string(), z.number()])
+  .refine((amount) => parseQuantity(String(amount)) >= 0, "must be a quantity, such as 64, 500m or 4Ti");
+
+const taint = z.strictObject({
+  key,
+  value: value.optional(),
+  effect: z.enum(["NoSchedule", "PreferNoSchedule", "NoExecute"]),
+});
+
+const tls = z
+  .strictObject({
+    certFile: file.optional().describe("The serving certificate, in PEM. A changed file is picked up."),
+    keyFile: file.optional().describe("Its private key."),
+    csr: z
+      .strictObject({
+        signerName: z.string().min(1).default("kubernetes.io/kubelet-serving"),
+        expirationSeconds: z.int().min(600).optional(),
+      })
+      .optional()
+      .describe("Get and renew the certificate by CertificateSigningRequest. Someone must approve each request."),
+    clientCaFile: file.optional().describe("Signs callers' client certificates. Default: the cluster's client CA."),
+  })
+  .refine((it) => (it.certFile === undefined) === (it.keyFile === undefined), "needs both certFile and keyFile")
+  .refine((it) => it.certFile === undefined || it.csr === undefined, "takes certFile or csr, not both");
+
+export const nodeConfigSchema = z.strictObject({
+  name: z
+    .string()
+    .max(63)
+    .regex(DNS_NAME, "must be a DNS name: lower-case letters, digits, '-' and '.'")
+    .default("virtual-node")
+    .describe("The Node's name."),
+  kubeconfig: file.optional().describe("Default: KUBECONFIG, then the pod's service account, then ~/.kube/config."),
+  listen: hostPort.default("0.0.0.0:10250").describe("Where the kubelet API listens."),
+  address: z
+    .string()
+    .refine((text) => isIP(text) !== 0, "must be an IP address")
+    .optional()
+    .describe("Where the API server reaches this node. Default: the address from which this node reaches it."),
+  apiAddressForPods: hostPort
+    .optional()
+    .describe("HOST:PORT at which pods reach the API server. Default: the cluster IP of the kubernetes Service."),
+  capacity: z
+    .record(key, quantity)
+    .default({})
+    .describe("Overrides what the backend reports, by resource, such as cpu, memory, pods and nvidia.com/gpu."),
+  labels: z.record(key, value).default({}).describe("Added to the Node's built-in labels."),
+  taints: z
+    .array(taint)
+    .default([{ key: "virtual-node.interlink/no-schedule", value: "true", effect: "NoSchedule" }])
+    .describe("Only pods that tolerate these are scheduled here."),
+  tls: tls.prefault({}).describe("The kubelet API's certificate. Default: self-signed."),
+});
+
+export type NodeConfig = z.output<typeof nodeConfigSchema>;

@@ -1,0 +1,57 @@
+import { type Logger, messageOf, type Pod } from "@podferry/core";
+import type { ApiClient } from "../api/client.ts";
+import { listWatch } from "../api/list-watch.ts";
+import type { HostPort } from "../host-port.ts";
+import { apiServiceAt, type Service, serviceVariables } from "./service-env.ts";
+
+type Variables = Readonly<Record<string, string>>;
+
+/** The cluster's Services, as environment variables. Pods of one namespace share one record. */
+export class ServiceLinks {
+  loaded = false;
+  private readonly byNamespace = new Map<string, Map<string, Variables>>();
+  private readonly merged = new Map<string, Variables>();
+
+  constructor(private readonly apiAddress: HostPort | undefined) {}
+
+  watch(api: ApiClient, onLoaded: () => void, log: Logger, signal: AbortSignal): void {
+    listWatch<Service>(
+      api,
+      { path: "/api/v1/services", fieldSelector: "" },
+      {
+        listed: (services) => {
+          this.byNamespace.clear();
+          this.merged.clear();
+          for (const service of services) this.set(service, serviceVariables(service));
+          this.loaded = true;
+          onLoaded();
+        },
+        changed: (service) => this.set(service, serviceVariables(service)),
+        deleted: (service) => this.set(service, undefined),
+        failed: (error) => log.warn({ error: messageOf(error) }, "cannot watch Services"),
+      },
+      signal,
+    );
+  }
+
+  variablesFor({ metadata, spec }: Pod): Variables {
+    const namespace = spec.enableServiceLinks === false ? "" : metadata.namespace;
+    let variables = this.merged.get(namespace);
+    if (variables === undefined) {
+      const linked = this.byNamespace.get(namespace)?.values() ?? [];
+      const configured = this.apiAddress && serviceVariables(apiServiceAt(this.apiAddress));
+      variables = Object.assign({}, this.byNamespace.get("default")?.get("kubernetes"), ...linked, configured);
+      this.merged.set(namespace, variables as Variables);
+    }
+    return variables as Variables;
+  }
+
+  private set({ metadata: { namespace = "", name = "" } }: Service, variables: Variables | undefined): void {
+    const services = this.byNamespace.get(namespace) ?? new Map<string, Variables>();
+    if (variables) services.set(name, variables);
+    else services.delete(name);
+    if (services.size > 0) this.byNamespace.set(namespace, services);
+    else this.byNamespace.delete(namespace);
+    this.merged.clear();
+  }
+}

@@ -1,0 +1,89 @@
+import { endedStatus, type Pod, type PodInput, type PodStatus, type Provider } from "@podferry/core";
+import { digestOf, type PodInputs } from "./pod-inputs.ts";
+import { showsEnd } from "./publish.ts";
+import type { TrackedPod } from "./tracked-pod.ts";
+import { lostStatus, refusedStatus, verdictBeforeCreate } from "./verdicts.ts";
+
+/** A refusal can pass, as when another pod had the port. */
+const HELD_RETRY_MS = 15_000;
+
+export interface PodDriverOptions {
+  readonly provider: Provider;
+  readonly inputs: PodInputs;
+  readonly onVerdict: (tracked: TrackedPod, status: PodStatus) => void;
+  readonly onRemoved: (tracked: TrackedPod) => void;
+  readonly driveAfter: (tracked: TrackedPod, delayMs: number) => void;
+}
+
+/** Makes the provider follow what the API server says of a pod. Each call works from the present state alone. */
+export class PodDriver {
+  constructor(private readonly options: PodDriverOptions) {}
+
+  async drive(tracked: TrackedPod): Promise<void> {
+    const { pod } = tracked;
+    if (pod === undefined || tracked.gone) return this.remove(tracked);
+    if (tracked.ended) return this.options.inputs.release(tracked);
+    if (pod.metadata.deletionTimestamp || showsEnd(pod)) {
+      await this.stop(tracked);
+      if (!tracked.accepted) return this.options.onVerdict(tracked, endedStatus(pod, pod.status, { atMs: Date.now() }));
+    }
+    await (tracked.accepted ? this.update(tracked, pod) : this.create(tracked, pod));
+  }
+
+  private async create(tracked: TrackedPod, pod: Pod): Promise<void> {
+    const { provider, onVerdict, driveAfter } = this.options;
+    const verdict = verdictBeforeCreate(pod, Date.now());
+    if (verdict) return onVerdict(tracked, verdict);
+    const input = await this.gather(tracked, pod);
+    if (input === undefined || input.pod.metadata.deletionTimestamp) return;
+    const result = await provider.create(input);
+    switch (result.outcome) {
+      case "accepted":
+        tracked.accepted = true;
+        tracked.verdict = undefined;
+        tracked.inputDigest = digestOf(input);
+        return;
+      case "refused":
+        onVerdict(tracked, refusedStatus(pod, result.refusals, Date.now()));
+        return driveAfter(tracked, HELD_RETRY_MS);
+      case "deleted":
+        return onVerdict(tracked, lostStatus(pod, undefined, Date.now()));
+    }
+  }
+
+  private async update(tracked: TrackedPod, pod: Pod): Promise<void> {
+    const input = await this.gather(tracked, pod);
+    if (input === undefined) return;
+    const digest = digestOf(input);
+    if (digest === tracked.inputDigest) return;
+    await this.options.provider.update(input);
+    tracked.inputDigest = digest;
+  }
+
+  private async gather(tracked: TrackedPod, pod: Pod): Promise<PodInput | undefined> {
+    const input = await this.options.inputs.gather(tracked, pod);
+    const renewInMs = (tracked.issued?.renewAtMs ?? Number.POSITIVE_INFINITY) - Date.now();
+    if (Number.isFinite(renewInMs)) this.options.driveAfter(tracked, Math.max(renewInMs, 0) + 1);
+    return tracked.gone ? undefined : input;
+  }
+
+  /** Even a forced delete leaves a second, as on a kubelet. */
+  private async stop(tracked: TrackedPod): Promise<void> {
+    const { pod, gone } = tracked;
+    const ownSeconds = gone ? undefined : pod?.spec.terminationGracePeriodSeconds;
+    const gracePeriodSeconds = Math.max(pod?.metadata.deletionGracePeriodSeconds ?? ownSeconds ?? 1, 1);
+    if (tracked.graceSeconds !== undefined && tracked.graceSeconds <= gracePeriodSeconds) return;
+    await this.options.provider.delete(tracked.uid, { gracePeriodSeconds });
+    tracked.graceSeconds = gracePeriodSeconds;
+  }
+
+  private async remove(tracked: TrackedPod): Promise<void> {
+    const { provider, inputs, onRemoved } = this.options;
+    inputs.release(tracked);
+    if (!tracked.ended) await this.stop(tracked);
+    // Its final report brings us back here.
+    if (tracked.accepted && !tracked.ended) return;
+    if (tracked.accepted) await provider.forget(tracked.uid);
+    onRemoved(tracked);
+  }
+}

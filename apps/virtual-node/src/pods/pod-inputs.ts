@@ -1,0 +1,90 @@
+import { createHash } from "node:crypto";
+import { messageOf, type Pod, type PodInput, referencedObjects } from "@podferry/core";
+import { ApiError } from "../api/api-error.ts";
+import type { ApiClient } from "../api/client.ts";
+import type { ObjectCache, ObjectResource } from "../inputs/object-cache.ts";
+import type { ServiceLinks } from "../inputs/service-links.ts";
+import { issueTokens } from "../inputs/tokens.ts";
+import { JOB_ID_ANNOTATION } from "./status-patch.ts";
+import type { TrackedPod } from "./tracked-pod.ts";
+
+/** How long a pod keeps its old tokens before a renewal that failed is tried again. */
+const RENEWAL_RETRY_MS = 10_000;
+
+export interface PodInputsOptions {
+  readonly api: ApiClient;
+  readonly objects: ObjectCache<TrackedPod>;
+  readonly services: ServiceLinks;
+  readonly node: () => PodInput["node"];
+  readonly warn: (tracked: TrackedPod, reason: string, message: string) => void;
+}
+
+/** Changes whenever the provider should hear of it, and not for our own status writes. */
+export function digestOf({ pod, configMaps = [], secrets = [], tokens, serviceEnv }: PodInput): string {
+  const { [JOB_ID_ANNOTATION]: _, ...annotations } = pod.metadata.annotations ?? {};
+  const gates = pod.spec.readinessGates?.map(
+    ({ conditionType }) => pod.status?.conditions?.find(({ type }) => type === conditionType)?.status,
+  );
+  const versions = [...configMaps, ...secrets].map(({ metadata }) => metadata?.resourceVersion);
+  const relevant = [pod.metadata.labels, annotations, pod.spec, gates, versions, tokens, serviceEnv];
+  return createHash("sha1").update(JSON.stringify(relevant)).digest("base64");
+}
+
+/** Gathers what a pod refers to. */
+export class PodInputs {
+  constructor(private readonly options: PodInputsOptions) {}
+
+  /** Gives nothing while an object is still being read. The cache tells when it has been. */
+  async gather(tracked: TrackedPod, pod: Pod): Promise<PodInput | undefined> {
+    const { objects: cache, services, node, warn } = this.options;
+    const { namespace } = pod.metadata;
+    if (tracked.objects === undefined) {
+      const { configMaps, secrets } = referencedObjects(withoutEphemeralContainers(pod));
+      tracked.objects = [
+        ...configMaps.map((name) => cache.acquire(tracked, "configmaps", namespace, name)),
+        ...secrets.map((name) => cache.acquire(tracked, "secrets", namespace, name)),
+      ];
+    }
+    const { objects } = tracked;
+    await this.renewTokens(tracked, pod);
+    for (const { resource, name, problem } of objects) {
+      if (problem) warn(tracked, "FailedMount", `cannot read ${resource.slice(0, -1)} "${name}": ${problem}`);
+    }
+    if (!objects.every(({ loaded }) => loaded)) return undefined;
+    const existing = (resource: ObjectResource): NonNullable<PodInput["secrets"]> =>
+      objects.flatMap((entry) => (entry.resource === resource && entry.object ? [entry.object] : []));
+    return {
+      pod: withoutEphemeralContainers(tracked.pod ?? pod),
+      configMaps: existing("configmaps"),
+      secrets: existing("secrets"),
+      tokens: tracked.issued?.tokens,
+      serviceEnv: services.variablesFor(pod),
+      node: node(),
+    };
+  }
+
+  release(tracked: TrackedPod): void {
+    for (const object of tracked.objects ?? []) this.options.objects.release(tracked, object);
+    tracked.objects = undefined;
+    tracked.issued = undefined;
+  }
+
+  private async renewTokens(tracked: TrackedPod, pod: Pod): Promise<void> {
+    if (tracked.issued && Date.now() < tracked.issued.renewAtMs) return;
+    try {
+      tracked.issued = await issueTokens(this.options.api, pod, referencedObjects(pod).tokens);
+    } catch (error) {
+      if (error instanceof ApiError && error.status < 429) {
+        this.options.warn(tracked, "FailedMount", `failed to fetch token: ${messageOf(error)}`);
+      }
+      if (tracked.issued === undefined) throw error;
+      tracked.issued = { ...tracked.issued, renewAtMs: Date.now() + RENEWAL_RETRY_MS };
+    }
+  }
+}
+
+/** The node refuses them one by one, and the rest of the pod runs on. */
+function withoutEphemeralContainers(pod: Pod): Pod {
+  const { ephemeralContainers, ...spec } = pod.spec;
+  return ephemeralContainers ? { ...pod, spec } : pod;
+}

@@ -1,0 +1,44 @@
+import { isTerminal, type Pod } from "@podferry/core";
+import { hasStatus, ignoring } from "../api/api-error.ts";
+import type { ApiClient } from "../api/client.ts";
+import { slim } from "../api/list-watch.ts";
+import { pathIn } from "../api/paths.ts";
+import { statusPatch } from "./status-patch.ts";
+import type { TrackedPod } from "./tracked-pod.ts";
+
+export function showsEnd(pod: Pod): boolean {
+  return pod.status !== undefined && isTerminal(pod.status);
+}
+
+const pathOf = ({ metadata }: Pod): string => pathIn(metadata.namespace, "pods", metadata.name);
+
+async function writeStatus(api: ApiClient, tracked: TrackedPod, pod: Pod): Promise<Pod | undefined> {
+  const { status, written } = tracked;
+  if (status === undefined || showsEnd(pod)) return undefined;
+  // The server may store less than we sent. Asking again would not change that.
+  if (written?.status === status && written.version === pod.metadata.resourceVersion) return undefined;
+  const patch = statusPatch(pod, status, tracked.report?.jobId);
+  if (patch === undefined) return undefined;
+  try {
+    const updated = slim(await api.patch<Pod>(`${pathOf(pod)}/status`, "strategic", patch));
+    tracked.written = { status, version: updated.metadata.resourceVersion };
+    return updated;
+  } catch (error) {
+    // The pod was deleted, or replaced by a namesake. The watch will say so.
+    if (hasStatus(error, 404) || (hasStatus(error, 409, 422) && error.message.includes("metadata.uid")))
+      return undefined;
+    throw error;
+  }
+}
+
+/** Writes the pod's latest status, and completes its deletion once the API server shows that it has ended. */
+export async function publish(api: ApiClient, tracked: TrackedPod, onUpdated: (pod: Pod) => void): Promise<void> {
+  if (tracked.gone || tracked.pod === undefined) return;
+  const updated = await writeStatus(api, tracked, tracked.pod);
+  if (updated) onUpdated(updated);
+  const { pod } = tracked;
+  // With a grace period of 0, only finalizers hold it.
+  if (!pod.metadata.deletionGracePeriodSeconds || !showsEnd(pod) || (tracked.accepted && !tracked.ended)) return;
+  const options = { gracePeriodSeconds: 0, preconditions: { uid: tracked.uid } };
+  await api.delete(pathOf(pod), options).catch(ignoring(404, 409));
+}

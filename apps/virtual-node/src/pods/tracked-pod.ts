@@ -1,0 +1,48 @@
+import { isTerminal, type Pod, type PodReport, type PodStatus } from "@podferry/core";
+import type { CachedObject } from "../inputs/object-cache.ts";
+import type { IssuedTokens } from "../inputs/tokens.ts";
+
+/** All that the node knows of one pod UID, from the API server and from the provider. */
+export class TrackedPod {
+  /** Unset for an orphan: a pod that only the provider has. */
+  pod: Pod | undefined;
+  /** The API server no longer has it. */
+  gone = false;
+  report: PodReport | undefined;
+  /** The provider has it, though its first report may be yet to come. */
+  accepted = false;
+  /** The node's own status, for a pod that the provider does not have. */
+  verdict: PodStatus | undefined;
+
+  objects: readonly CachedObject[] | undefined;
+  issued: IssuedTokens | undefined;
+  /** Of the input that the provider has. */
+  inputDigest: string | undefined;
+  /** The grace period that the provider has been given. */
+  graceSeconds: number | undefined;
+  /** The latest status write, and the version of the pod that it gave. */
+  written: { readonly status: PodStatus; readonly version: string | undefined } | undefined;
+
+  constructor(readonly uid: string) {}
+
+  get status(): PodStatus | undefined {
+    return this.report?.status ?? this.verdict;
+  }
+
+  get ended(): boolean {
+    return this.status !== undefined && isTerminal(this.status);
+  }
+
+  /** For logs. */
+  get fields(): Record<string, string> {
+    const { namespace, name } = this.pod?.metadata ?? this.report ?? {};
+    return { pod: `${namespace}/${name}`, uid: this.uid };
+  }
+
+  /** Takes a version from a watch or from the reply to a write. Those overtake each other, so an older one is dropped. */
+  observe(pod: Pod): boolean {
+    if (Number(pod.metadata.resourceVersion) <= Number(this.pod?.metadata.resourceVersion)) return false;
+    this.pod = pod;
+    return true;
+  }
+}

@@ -1,0 +1,116 @@
+import { setMaxListeners } from "node:events";
+import { isIP } from "node:net";
+import { type BackendContext, messageOf, type Provider, pause, SetupError } from "@podferry/core";
+import { hasStatus } from "./api/api-error.ts";
+import { ApiClient } from "./api/client.ts";
+import { openConnection } from "./api/connection.ts";
+import { backOffMs } from "./api/retry.ts";
+import type { NodeConfig } from "./config.ts";
+import { type HostPort, splitHostPort } from "./host-port.ts";
+import { NodeMetrics } from "./metrics.ts";
+import { NodeLease } from "./node/lease.ts";
+import { NodeKeeper } from "./node/node-keeper.ts";
+import { PodController } from "./pods/pod-controller.ts";
+import { Gatekeeper } from "./server/gatekeeper.ts";
+import { KubeletApi } from "./server/kubelet-api.ts";
+import { listen } from "./server/listener.ts";
+import { ServingTls } from "./tls/serving-tls.ts";
+
+export interface NodeOptions {
+  readonly config: NodeConfig;
+  readonly provider: Provider;
+  readonly backendName: string;
+  readonly context: Pick<BackendContext, "stateDir" | "ownerId" | "log" | "resolvePath">;
+  /** Stops the node. Its pods keep running. */
+  readonly signal: AbortSignal;
+}
+
+/** At start-up an API server that is away is waited for, but one that refuses us will not change its mind. */
+async function persist(what: string, step: () => Promise<void>, { context, signal }: NodeOptions): Promise<void> {
+  for (let failures = 1; ; failures++) {
+    try {
+      return await step();
+    } catch (error) {
+      if (error instanceof SetupError || signal.aborted) throw error;
+      const problem = `cannot ${what}: ${messageOf(error)}`;
+      if (hasStatus(error, 401, 403))
+        throw new SetupError(problem, "run podferry doctor to see what access is missing");
+      if (hasStatus(error, 400, 422)) throw new SetupError(problem, "correct the config's node section");
+      context.log.warn({ error: messageOf(error) }, `cannot ${what}; will try again`);
+      await pause(backOffMs(failures, error), signal);
+      signal.throwIfAborted();
+    }
+  }
+}
+
+function addressOf(config: NodeConfig, { host }: HostPort, api: ApiClient): string {
+  const listensOnOne = isIP(host) !== 0 && host !== "0.0.0.0" && host !== "::";
+  const address = config.address ?? (listensOnOne ? host : api.localAddress);
+  if (address === undefined) throw new SetupError("cannot tell this node's address", "set node.address");
+  return address;
+}
+
+async function serveAsNode(options: NodeOptions, api: ApiClient, metrics: NodeMetrics): Promise<void> {
+  const { config, provider, backendName, context, signal } = options;
+  const { log, ownerId, stateDir, resolvePath } = context;
+  const nodeName = config.name;
+  const shared = { api, provider, nodeName, log, signal };
+
+  const lease = new NodeLease({ ...shared, ownerId });
+  await persist("take the Node's Lease", () => lease.acquire(), options);
+  const holdsLease = (): boolean => lease.held;
+
+  const listenAt = splitHostPort(config.listen) as HostPort;
+  const address = addressOf(config, listenAt, api);
+  const keeper = new NodeKeeper({ ...shared, lease, identity: { config, backendName, address } });
+  const pods = new PodController({
+    ...shared,
+    node: () => ({ ip: address, allocatable: keeper.allocatable }),
+    apiAddressForPods: splitHostPort(config.apiAddressForPods ?? ""),
+    mayAct: holdsLease,
+    onEventDropped: () => metrics.droppedEvents.inc(),
+  });
+  metrics.observe(pods, keeper, lease);
+
+  const start = async (): Promise<void> => {
+    const [tls] = await Promise.all([
+      ServingTls.open({ ...shared, tls: config.tls, subject: { nodeName, address }, stateDir, resolvePath }),
+      keeper.watchBackend(),
+    ]);
+    const kubeletApi = new KubeletApi({ ...shared, pods, metrics: metrics.registry, holdsLease });
+    const port = await listen({
+      ...shared,
+      address: listenAt,
+      tls,
+      gatekeeper: new Gatekeeper(api, nodeName),
+      kubeletApi,
+    });
+    await persist("register the Node", () => keeper.register(port), options);
+    pods.start();
+    log.info({ node: nodeName, address, port, backend: backendName }, "the node is ready");
+  };
+  const onRenewed = (): void => {
+    pods.resume();
+    keeper.resume();
+  };
+  await Promise.all([lease.keep(onRenewed), start()]);
+}
+
+/** Makes the provider a Node of the cluster until aborted. Rejects if it cannot start, or another daemon takes over. */
+export async function runNode(options: NodeOptions): Promise<void> {
+  const { config, context } = options;
+  const metrics = new NodeMetrics();
+  const connection = await openConnection(config.kubeconfig && context.resolvePath(config.kubeconfig));
+  const api = new ApiClient(connection, (method, status) => metrics.apiRequests.inc({ method, status }));
+  const stop = new AbortController();
+  setMaxListeners(0, stop.signal);
+  options.signal.addEventListener("abort", () => stop.abort());
+  try {
+    if (!options.signal.aborted) await serveAsNode({ ...options, signal: stop.signal }, api, metrics);
+  } catch (error) {
+    if (!options.signal.aborted) throw error;
+  } finally {
+    stop.abort();
+    api.close();
+  }
+}
