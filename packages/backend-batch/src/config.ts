@@ -102,6 +102,18 @@ const common = {
   queryIntervalSeconds: z.number().positive().default(30).describe("Time between scheduler queries."),
   maxSubmitsPerSecond: z.number().positive().default(10).describe("The highest rate of job submissions."),
   maxQueuedJobs: z.int().positive().default(1000).describe("Jobs at the scheduler at once. Further pods stay Pending."),
+  submitTimeoutSeconds: z
+    .number()
+    .positive()
+    .default(300)
+    .describe("How long to look for the job of a submit that got no answer, before its pod fails."),
+  scratchDir: sitePath
+    .optional()
+    .describe("A local directory on the compute nodes for volumes. Default: HTCondor's scratch directory, or TMPDIR."),
+  reachIn: z
+    .boolean()
+    .default(true)
+    .describe("Whether the site allows srun --overlap or condor_ssh_to_job, for exec, attach and port-forward."),
   overheadMemoryMiB: z
     .int()
     .nonnegative()
@@ -124,6 +136,10 @@ export const htcondorConfigSchema = z
   .strictObject({
     ...common,
     sharedFileSystem: z.boolean().default(false).describe("Whether the compute nodes see workDir."),
+    chirp: z
+      .boolean()
+      .default(true)
+      .describe("Whether jobs may use chirp. Without it or a shared file system, results arrive when the job ends."),
     remote: z
       .strictObject({
         schedd: line.describe("The schedd's name."),

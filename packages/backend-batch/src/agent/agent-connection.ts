@@ -1,0 +1,106 @@
+import { type Logger, messageOf, ProviderError } from "@podferry/core";
+import { type AgentApi, Link, type ReportFile, readFrames } from "@podferry/job-runner/protocol";
+import type { Provisioned } from "../provision/provisioned.ts";
+import { quoteAll } from "../shell/quote.ts";
+import type { ShellStream, SiteShell } from "../shell/site-shell.ts";
+
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 15_000;
+const FAREWELL_MS = 2000;
+
+export interface AgentOptions {
+  readonly shell: SiteShell;
+  readonly provision: () => Promise<Provisioned>;
+  /** Holds this owner's job directories. */
+  readonly jobsDir: string;
+  readonly log: Logger;
+  /** Reports may have been missed before this. If it rejects, the connection is made again. */
+  onConnected(link: Link<AgentApi>): Promise<void>;
+  onReport(file: ReportFile): void;
+}
+
+/** Keeps one agent running on the submit host. All files and streams share its one SSH session. */
+export class AgentConnection {
+  #attempt: Promise<Link<AgentApi>>;
+  #stream: ShellStream | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #failures = 0;
+  #problem: string | undefined;
+  #isClosed = false;
+
+  constructor(private readonly options: AgentOptions) {
+    this.#attempt = this.#start();
+  }
+
+  get problem(): string | undefined {
+    return this.#problem;
+  }
+
+  /** Waits for an attempt to connect that is under way. Between attempts it rejects at once, with the cause. */
+  link(): Promise<Link<AgentApi>> {
+    return this.#attempt;
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    clearTimeout(this.#timer);
+    const stream = this.#stream;
+    if (!stream) return;
+    stream.stdin.end();
+    const impatience = setTimeout(() => stream.close(), FAREWELL_MS);
+    await stream.done.catch(() => {});
+    clearTimeout(impatience);
+  }
+
+  #start(): Promise<Link<AgentApi>> {
+    const attempt = this.#connect().catch((error) => Promise.reject(this.#lost(error)));
+    attempt.catch(() => {});
+    return attempt;
+  }
+
+  async #connect(): Promise<Link<AgentApi>> {
+    const { shell, provision, jobsDir, onConnected } = this.options;
+    const site = await provision();
+    const start = `exec "$node" ${quoteAll([site.runnerPath, "agent", jobsDir])}`;
+    const stream = await shell.open(`${site.preamble({ transferred: false })}\n${start}`);
+    this.#stream = stream;
+    const link = new Link<AgentApi>(stream.stdout, stream.stdin);
+    stream.done
+      .then(
+        ({ exitCode, stderr }) => `podferry's agent on the submit host exited with ${exitCode}: ${stderr.trim()}`,
+        messageOf,
+      )
+      .then((cause) => link.fail(new ProviderError("unavailable", cause)));
+    if (this.#isClosed) stream.close();
+    const reports = await link.stream("watch", null);
+    await onConnected(link);
+    this.#failures = 0;
+    this.#problem = undefined;
+    this.#relay(reports).catch((error) => {
+      this.#attempt = Promise.reject(this.#lost(error));
+      this.#attempt.catch(() => {});
+    });
+    return link;
+  }
+
+  async #relay(reports: AsyncIterable<Buffer>): Promise<never> {
+    for await (const { payload } of readFrames(reports)) this.options.onReport(JSON.parse(payload.toString()));
+    throw new Error("podferry's agent on the submit host stopped reporting");
+  }
+
+  #lost(error: unknown): ProviderError {
+    const cause = messageOf(error);
+    if (!this.#isClosed) {
+      this.#stream?.close();
+      if (cause !== this.#problem) this.options.log.warn({ cause }, "cannot reach the submit host");
+      this.#timer = setTimeout(
+        () => {
+          this.#attempt = this.#start();
+        },
+        Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS),
+      );
+    }
+    this.#problem = cause;
+    return new ProviderError("unavailable", cause, { cause: error });
+  }
+}

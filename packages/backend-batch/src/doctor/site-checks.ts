@@ -1,0 +1,24 @@
+import { type Check, messageOf } from "@podferry/core";
+import type { BatchConfig } from "../config.ts";
+import { runChecked } from "../shell/checked-run.ts";
+import type { SiteShell } from "../shell/site-shell.ts";
+
+export async function* checkSite(shell: SiteShell, { workDir }: BatchConfig): AsyncIterable<Check> {
+  const trials = [
+    { name: "login", script: 'echo "$(id -un) on $(uname -n)"', fix: "correct backend.ssh" },
+    {
+      name: "work directory",
+      script: 'mkdir -p "$1" && file=$(mktemp "$1/.XXXXXX") && echo . >"$file" && rm "$file" && echo "$1 is writable"',
+      fix: "set backend.workDir to a directory that the account can write",
+    },
+  ];
+  for (const { name, script, fix } of trials) {
+    try {
+      const said = await runChecked(shell, `check the ${name}`, script, { args: [workDir] });
+      yield { name, result: "ok", detail: said.toString().trim() };
+    } catch (error) {
+      yield { name, result: "failed", detail: messageOf(error), fix };
+      return;
+    }
+  }
+}

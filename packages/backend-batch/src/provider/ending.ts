@@ -1,0 +1,43 @@
+import { endedStatus, type Pod, type PodStatus } from "@podferry/core";
+import type { JobEnd, JobState } from "../schedulers/scheduler.ts";
+
+export interface Explanation {
+  readonly reason?: string;
+  readonly message?: string;
+}
+
+export type EndedState = Extract<JobState, { phase: "ended" }>;
+
+export interface Evidence {
+  readonly jobId: string | undefined;
+  /** Missing if the scheduler has forgotten the job. */
+  readonly state: EndedState | undefined;
+  readonly hasRun: boolean;
+  readonly wasInterrupted: boolean;
+  /** The end of the job's own stderr. */
+  readonly stderr: string;
+  /** What the scheduler wrote there. */
+  readonly written: JobEnd | undefined;
+}
+
+/** Why a job ended without its pod having run to its end. */
+export function explainEnding({ jobId, state, hasRun, wasInterrupted, stderr, written }: Evidence): Explanation {
+  const job = jobId === undefined ? "the job" : `job ${jobId}`;
+  const output = stderr.trim() ? `; its last output: ${stderr.trim()}` : "";
+  const isVague = state === undefined || state.reason === "JobExited" || state.reason === "JobLaunchFailed";
+  if (!isVague) return { reason: state.reason, message: state.message };
+  if (written) return written;
+  if (wasInterrupted)
+    return { reason: "JobCancelled", message: `${job} was told to stop from outside podferry${output}` };
+  const account = state?.message ?? `${job} is no longer known to the scheduler`;
+  if (hasRun) return { reason: "JobLost", message: `${account}, and left no final status${output}` };
+  return {
+    reason: state || output ? "JobLaunchFailed" : "JobLost",
+    message: `${account}, and never started the pod${output}`,
+  };
+}
+
+/** Failed whatever the exit codes are: a container that exits 0 on the scheduler's SIGTERM has not done its work. */
+export function cutShort(pod: Pod, last: PodStatus | undefined, why: Explanation, atMs: number): PodStatus {
+  return endedStatus(pod, last && { ...last, phase: "Running" }, { ...why, atMs });
+}

@@ -1,0 +1,42 @@
+import type { BackendContext, ImagePuller } from "@podferry/core";
+import type { FileRoute, LaunchOptions } from "@podferry/job-runner/protocol";
+import type { AgentConnection } from "../agent/agent-connection.ts";
+import type { RunnerLinks } from "../agent/runner-links.ts";
+import type { BatchConfig, HtcondorConfig } from "../config.ts";
+import type { SiteImages } from "../images/site-images.ts";
+import type { Provisioned } from "../provision/provisioned.ts";
+import type { BatchScheduler } from "../schedulers/scheduler.ts";
+import type { SubmitGate } from "./submit-gate.ts";
+
+export type SiteConfig = BatchConfig & Partial<HtcondorConfig>;
+
+/** What all pods of one provider share. */
+export interface Site {
+  readonly config: SiteConfig;
+  readonly context: BackendContext;
+  readonly scheduler: BatchScheduler;
+  readonly route: FileRoute;
+  readonly jobsDir: string;
+  readonly agent: AgentConnection;
+  readonly runners: RunnerLinks;
+  readonly gate: SubmitGate;
+  readonly images: SiteImages;
+  readonly puller: ImagePuller;
+  provision(): Promise<Provisioned>;
+  /** Rejects while `launcher: auto` is unsettled because the site has never been reached. */
+  launcher(): Promise<LaunchOptions["launcher"]>;
+  cancel(jobId: string): Promise<void>;
+}
+
+export function routeOf(scheduler: BatchScheduler["name"], config: SiteConfig): FileRoute {
+  if (scheduler === "slurm" || config.sharedFileSystem) return "shared";
+  return config.remote || !config.chirp ? "transfer" : "chirp";
+}
+
+export function jobsDirOf({ workDir }: SiteConfig, { ownerId }: BackendContext): string {
+  return `${workDir}/jobs/${ownerId}`;
+}
+
+export function trustsPods({ servesOthers, settings }: BackendContext): boolean {
+  return !servesOthers || settings.security.trustPods;
+}

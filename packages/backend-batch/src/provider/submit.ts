@@ -1,0 +1,38 @@
+import { planJob } from "../request/plan-job.ts";
+import type { SubmitOutcome } from "../schedulers/scheduler.ts";
+import { desiredFile } from "./desired-state.ts";
+import { describeJob } from "./job-script.ts";
+import type { PodRecord } from "./pod-record.ts";
+import type { Site } from "./site.ts";
+
+export interface Submitted {
+  readonly attempt: number;
+  readonly outcome: SubmitOutcome;
+  /** Of the desired state that is now in the job's directory. */
+  readonly revision: number;
+}
+
+/** Safe to repeat after any failure: the agent answers with the outcome of an attempt that it has already made. */
+export async function submit(site: Site, record: PodRecord, afterAttempt: number): Promise<Submitted> {
+  const { scheduler, config, route } = site;
+  const link = await site.agent.link();
+  await scheduler.prepare();
+  if (!record.facts.submitBegan) await record.change(() => ({ submitBegan: true }), { sync: true });
+  const { facts } = record;
+  const input = await record.readInput();
+  const images = Object.values(facts.images ?? {}).filter(({ isTransferred }) => isTransferred);
+  const job = describeJob({
+    pod: input.pod,
+    plan: planJob(input.pod, config, scheduler.name),
+    site: await site.provision(),
+    route,
+    dir: `${site.jobsDir}/${record.uid}`,
+    imageFiles: [...new Set(images.map(({ path }) => path))],
+  });
+  const request = { ...(await desiredFile(site, facts, input)), ...scheduler.render(job), afterAttempt };
+  const { attempt, result } = await link.call("submit", request);
+  const outcome: SubmitOutcome = result
+    ? scheduler.readSubmit({ ...result, stdout: Buffer.from(result.stdout) })
+    : { outcome: "unknown", message: "the submit command has not ended" };
+  return { attempt, outcome, revision: facts.revision };
+}

@@ -1,0 +1,107 @@
+import { existsSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdir, open, readdir, readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { errorCode, ProviderError, unlessMissing, writeFileAtomically } from "@podferry/core";
+import type { DesiredFile, ReportFile } from "../protocol/apis.ts";
+import {
+  BELL_DIR,
+  DESIRED_FILE,
+  OUT_DIR,
+  REPORT_FILE,
+  REVISION_FILE,
+  RUN_CLAIM_FILE,
+} from "../protocol/job-directory.ts";
+
+const REVOKED = "revoked\n";
+const TAIL_BYTES = 2048;
+const READS_AT_ONCE = 32;
+
+/** One owner's job directories on the submit host. */
+export class JobDirectories {
+  readonly bellDir: string;
+
+  constructor(private readonly root: string) {
+    this.bellDir = join(root, BELL_DIR);
+  }
+
+  pathOf(uid: string, ...names: readonly string[]): string {
+    if (!/^\w[\w.-]*$/.test(uid)) throw new ProviderError("bad-request", `${JSON.stringify(uid)} is not a pod UID`);
+    return join(this.root, uid, ...names);
+  }
+
+  async list(): Promise<string[]> {
+    return ((await unlessMissing(readdir(this.root))) ?? []).filter((name) => !name.startsWith("."));
+  }
+
+  async create(uid: string): Promise<void> {
+    await mkdir(this.pathOf(uid, OUT_DIR), { recursive: true, mode: 0o700 });
+  }
+
+  async desire({ uid, revision, text }: DesiredFile): Promise<void> {
+    await writeFileAtomically(this.pathOf(uid, DESIRED_FILE), text, { sync: false });
+    await writeFileAtomically(this.pathOf(uid, REVISION_FILE), String(revision), { sync: false });
+  }
+
+  /** Of the pods that have this output file. */
+  async readOutputs(uids: readonly string[], file: string): Promise<ReportFile[]> {
+    const found: ReportFile[] = [];
+    const read = async (uid: string): Promise<void> => {
+      const text = await unlessMissing(readFile(this.pathOf(uid, OUT_DIR, file), "utf8"));
+      if (text !== undefined) found.push({ uid, text });
+    };
+    for (let at = 0; at < uids.length; at += READS_AT_ONCE) {
+      await Promise.all(uids.slice(at, at + READS_AT_ONCE).map(read));
+    }
+    return found;
+  }
+
+  async revoke(uid: string): Promise<boolean> {
+    const path = this.pathOf(uid, RUN_CLAIM_FILE);
+    try {
+      writeFileSync(path, REVOKED, { flag: "wx" });
+      return true;
+    } catch (error) {
+      if (errorCode(error) === "EEXIST") return (await readFile(path, "utf8")) === REVOKED;
+      if (errorCode(error) === "ENOENT") return true;
+      // With the quota full, a runner is kept from starting by taking its pod away.
+      await this.removeSecrets(uid);
+      return !existsSync(this.pathOf(uid, OUT_DIR, REPORT_FILE));
+    }
+  }
+
+  async tail(uid: string, name: string): Promise<string> {
+    const file = await unlessMissing(open(this.pathOf(uid, name)));
+    if (!file) return "";
+    try {
+      const position = Math.max(0, (await file.stat()).size - TAIL_BYTES);
+      const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(TAIL_BYTES), position });
+      return buffer.toString("utf8", 0, bytesRead);
+    } finally {
+      await file.close();
+    }
+  }
+
+  hasEnded(uid: string): boolean {
+    return !existsSync(this.pathOf(uid, DESIRED_FILE));
+  }
+
+  async removeSecrets(uid: string): Promise<void> {
+    await rm(this.pathOf(uid, DESIRED_FILE), { force: true });
+  }
+
+  async remove(uid: string): Promise<void> {
+    // The scheduler may be writing the job's last output.
+    await rm(this.pathOf(uid), { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  /** Each `podferry run` is an owner of its own, and would otherwise leave a directory behind. */
+  removeRootIfUnused(): void {
+    try {
+      if (readdirSync(this.root).some((name) => name !== BELL_DIR)) return;
+      rmSync(this.bellDir, { recursive: true, force: true });
+      rmdirSync(this.root);
+    } catch {
+      // Another agent has begun to use it.
+    }
+  }
+}

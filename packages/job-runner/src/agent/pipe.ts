@@ -1,0 +1,31 @@
+import { spawn } from "node:child_process";
+import type { Duplex } from "node:stream";
+
+const KEPT_STDERR_CHARACTERS = 2000;
+const HANG_UP_GRACE_MS = 5000;
+
+export function pipeCommand(command: string, channel: Duplex): void {
+  const child = spawn("sh", ["-c", command], { detached: true });
+  let stderr = "";
+  let hasExited = false;
+  child.stderr.on("data", (bytes) => {
+    stderr = (stderr + bytes).slice(-KEPT_STDERR_CHARACTERS);
+  });
+  child.stdin.on("error", () => {});
+  channel.pipe(child.stdin);
+  child.stdout.pipe(channel, { end: false });
+  child.on("error", (error) => channel.destroy(error));
+  child.on("close", (code) => {
+    hasExited = true;
+    if (code === 0) channel.end();
+    else channel.destroy(new Error(stderr.trim() || `the command ended with ${code ?? "a signal"}`));
+  });
+  channel.on("close", () => {
+    child.stdin.end();
+    child.stdout.resume();
+    // A command that still waits for its turn in the job reads no input.
+    setTimeout(() => {
+      if (!hasExited && child.exitCode === null && child.pid !== undefined) process.kill(-child.pid, "SIGTERM");
+    }, HANG_UP_GRACE_MS);
+  });
+}

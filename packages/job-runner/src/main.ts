@@ -1,0 +1,16 @@
+const USAGE = "usage: job-runner.cjs agent JOBS_DIR | run shared|chirp|transfer JOB_DIR | relay STATE_DIR";
+
+// Each role loads only its own code.
+async function main([role, first, second]: readonly (string | undefined)[]): Promise<void> {
+  if (role === "agent" && first) return (await import("./agent/agent.ts")).runAgent(first);
+  if (role === "relay" && first) return (await import("./relay.ts")).relay(first);
+  if (role === "run" && second && (first === "shared" || first === "chirp" || first === "transfer")) {
+    process.exit(await (await import("./runner/runner.ts")).runJob(first, second));
+  }
+  throw new Error(USAGE);
+}
+
+main(process.argv.slice(2)).catch((error) => {
+  process.stderr.write(`podferry: ${error instanceof Error ? error.message : error}\n`);
+  process.exit(1);
+});

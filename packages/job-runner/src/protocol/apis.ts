@@ -1,0 +1,68 @@
+import type { ContainerAddress, LogSelection, PodUsage, SessionOptions } from "@podferry/core";
+
+export interface LogAddress extends ContainerAddress {
+  readonly attempt: number;
+  readonly selection: LogSelection;
+}
+
+export interface DesiredFile {
+  readonly uid: string;
+  readonly revision: number;
+  /** A `DesiredState`. */
+  readonly text: string;
+}
+
+export interface SubmitRequest extends DesiredFile {
+  readonly files: Readonly<Record<string, string>>;
+  readonly command: string;
+  /** Attempts up to this one certainly submitted nothing. If a later one was made, its result is returned instead. */
+  readonly afterAttempt: number;
+}
+
+export interface SubmitReply {
+  readonly attempt: number;
+  /** Missing while the command has left no exit code. */
+  readonly result?: { readonly exitCode: number; readonly stdout: string; readonly stderr: string };
+}
+
+export interface ReportFile {
+  readonly uid: string;
+  /** A `JobReport`. */
+  readonly text: string;
+}
+
+/** What podferry asks of its agent on the submit host. */
+export interface AgentApi {
+  /** Streams a JSON frame of `ReportFile` for each new report. */
+  watch(request: null): void;
+  /** The pods that have a job directory. */
+  list(request: null): readonly string[];
+  reports(uids: readonly string[]): readonly ReportFile[];
+  usage(uids: readonly string[]): readonly PodUsage[];
+  submit(request: SubmitRequest): SubmitReply;
+  desire(file: DesiredFile): void;
+  /** Takes the run claim. False if a runner has it. */
+  revoke(uid: string): boolean;
+  /** The end of a text file in the job's directory. */
+  tail(request: { readonly uid: string; readonly file: string }): string;
+  removeSecrets(uid: string): void;
+  remove(uid: string): void;
+  /** Streams log frames. */
+  logs(address: LogAddress): void;
+  /** Streams an sh command's input and output. A failure ends the stream with its stderr. */
+  pipe(command: string): void;
+}
+
+/** What podferry asks of a runner, by reaching into its job. Jobs outlive upgrades, so this only grows. */
+export interface RunnerApi {
+  desire(text: string): void;
+  logs(address: LogAddress): void;
+  /** These two stream session frames. */
+  exec(request: {
+    readonly container: string;
+    readonly command: readonly string[];
+    readonly options: SessionOptions;
+  }): void;
+  attach(request: { readonly container: string; readonly options: SessionOptions }): void;
+  connect(port: number): void;
+}

@@ -1,0 +1,98 @@
+import type { ImageInfo, PodEvent, PodInput, PodStatus, Settings } from "@podferry/core";
+
+/** Covers every file below. Jobs outlive upgrades, so later releases must go on reading it. */
+export const FORMAT_VERSION = 1;
+
+/** Written by podferry. The only file that holds secrets: it is removed when the pod ends. */
+export const DESIRED_FILE = "desired.json";
+/** The number in `DESIRED_FILE`, so that a poll reads a few bytes. */
+export const REVISION_FILE = "revision";
+/** Whoever creates it decides: a runner that the pod runs, once, or podferry that it never will. */
+export const RUN_CLAIM_FILE = "run.claim";
+/** Written by the runner alone: the two files below, and logs. */
+export const OUT_DIR = "out";
+export const REPORT_FILE = "report.json";
+export const USAGE_FILE = "usage.json";
+/** Beside the job directories. A runner leaves its pod's UID here after each report, so idle pods are never read. */
+export const BELL_DIR = ".bells";
+
+/**
+ * How a job reaches its directory: through the file system, through HTCondor's chirp proxy, or not at all, when its
+ * files travel with the job, as under spooling.
+ */
+export type FileRoute = "shared" | "chirp" | "transfer";
+
+export interface LaunchOptions {
+  /** `host` is bubblewrap where that works, and otherwise plain. */
+  readonly launcher: "host" | "plain" | "bubblewrap" | "apptainer";
+  readonly apptainerPath: string;
+  readonly apptainerOptions: readonly string[];
+  readonly scratchDir?: string;
+  /** The pod is the caller's own, or the config trusts pods. */
+  readonly trusted: boolean;
+}
+
+export interface StagedImage {
+  /** On the submit host. */
+  readonly path: string;
+  /** The scheduler copies it into the job's first directory. */
+  readonly isTransferred?: boolean;
+  readonly info: ImageInfo;
+}
+
+export interface DesiredState {
+  readonly version: typeof FORMAT_VERSION;
+  readonly revision: number;
+  readonly input: PodInput;
+  readonly settings: Settings;
+  readonly launch: LaunchOptions;
+  /** By the name in the pod. */
+  readonly images: Readonly<Record<string, StagedImage>>;
+  readonly deletion?: { readonly gracePeriodSeconds: number };
+}
+
+export interface JobReport {
+  readonly version: typeof FORMAT_VERSION;
+  /** Rises with each report. */
+  readonly sequence: number;
+  /** The newest desired state that has been applied. */
+  readonly revision: number;
+  readonly status: PodStatus;
+  /** The latest of `eventCount` events. */
+  readonly events: readonly PodEvent[];
+  readonly eventCount: number;
+  /** The scheduler began to stop the job, so the containers' exit codes do not tell how the pod ended. */
+  readonly interrupted?: true;
+  /** Run inside the job, this connects its standard input and output to the runner. */
+  readonly relay: readonly string[];
+}
+
+export class FormatError extends Error {
+  override readonly name = "FormatError";
+}
+
+export function parseVersioned(text: string, what: string): Readonly<Record<string, unknown>> {
+  let value: Record<string, unknown> | null;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    // The parser's message quotes the text, which may be secret.
+    throw new FormatError(`${what} is not JSON`);
+  }
+  if (value?.version === FORMAT_VERSION) return value;
+  throw new FormatError(`${what} is not of format ${FORMAT_VERSION}: use the release of podferry that wrote it`);
+}
+
+export function parseDesired(text: string): DesiredState {
+  return parseVersioned(text, "the job's desired state") as unknown as DesiredState;
+}
+
+export function parseReport(text: string): JobReport {
+  const report = parseVersioned(text, "the job's report") as Partial<JobReport>;
+  const isWhole =
+    [report.sequence, report.revision, report.eventCount].every(Number.isSafeInteger) &&
+    [report.events, report.relay].every(Array.isArray) &&
+    typeof report.status?.phase === "string";
+  if (!isWhole) throw new FormatError("the job's report lacks fields");
+  return report as JobReport;
+}

@@ -1,0 +1,152 @@
+import type { Readable, Writable } from "node:stream";
+import { messageOf, ProviderError, type ProviderErrorKind } from "@podferry/core";
+import { Channel } from "./channel.ts";
+import { encodeFrame, encodeJsonFrame, type Frame, FrameDecoder } from "./frames.ts";
+
+const KIND = { open: 0, reply: 1, data: 2, end: 3, credit: 4, close: 5 } as const;
+
+/** A server's first bytes. Whatever a login script or a scheduler printed before them is skipped. */
+const GREETING = Buffer.from("\0podferry link 1\0");
+
+interface Failure {
+  readonly kind?: ProviderErrorKind;
+  readonly code?: string;
+  readonly message: string;
+}
+
+/** Operations by name. The channel of one that returns a stream is its own to end. */
+export type Operations<Api> = {
+  readonly [Name in keyof Api]: Api[Name] extends (request: infer Request) => infer Reply
+    ? (request: Request, channel: Channel) => Promise<Reply> | Reply
+    : never;
+};
+
+type RequestOf<Operation> = Operation extends (request: infer Request) => unknown ? Request : never;
+type ReplyOf<Operation> = Operation extends (request: never) => infer Reply ? Reply : never;
+
+function describe(error: unknown): Failure {
+  const kind = error instanceof ProviderError ? error.kind : undefined;
+  return { kind, code: (error as NodeJS.ErrnoException | undefined)?.code, message: messageOf(error) };
+}
+
+function revive({ kind = "unavailable", code, message }: Failure): Error {
+  return Object.assign(new ProviderError(kind, message), { code });
+}
+
+/** Many calls and streams over one pair of pipes, since sshd allows few sessions and reaching into a job is slow. */
+export class Link<Api> {
+  readonly #channels = new Map<number, Channel>();
+  readonly #awaitingReply = new Map<number, (reply: never) => void>();
+  readonly #decoder = new FrameDecoder();
+  #beforeGreeting: Buffer | undefined;
+  #lastId = 0;
+  #failure: Error | undefined;
+
+  /** With `operations` this is the serving end. The owner of the pipes calls `fail` when they break. */
+  constructor(
+    input: Readable,
+    private readonly output: Writable,
+    private readonly operations?: Operations<Api>,
+  ) {
+    if (operations) output.write(GREETING);
+    else this.#beforeGreeting = Buffer.alloc(0);
+    input.on("error", () => {});
+    output.on("error", () => {});
+    input.on("data", (bytes: Buffer) => {
+      try {
+        for (const frame of this.#decoder.push(this.#skipNoise(bytes))) this.#receive(frame);
+      } catch (error) {
+        this.fail(new ProviderError("unavailable", `the connection carried stray bytes: ${messageOf(error)}`));
+        input.destroy();
+        output.end();
+      }
+    });
+  }
+
+  get failure(): Error | undefined {
+    return this.#failure;
+  }
+
+  get isIdle(): boolean {
+    return this.#channels.size === 0;
+  }
+
+  async call<Name extends keyof Api>(name: Name, request: RequestOf<Api[Name]>): Promise<ReplyOf<Api[Name]>> {
+    const [reply, channel] = await this.#open(name, request);
+    channel.destroy();
+    return reply;
+  }
+
+  /** Resolves once the operation has begun. */
+  async stream<Name extends keyof Api>(name: Name, request: RequestOf<Api[Name]>): Promise<Channel> {
+    return (await this.#open(name, request))[1];
+  }
+
+  fail(error: Error): void {
+    this.#failure ??= error;
+    for (const channel of [...this.#channels.values()]) channel.receiveClose(error);
+  }
+
+  #open<Name extends keyof Api>(name: Name, request: unknown): Promise<[ReplyOf<Api[Name]>, Channel]> {
+    if (this.#failure) return Promise.reject(this.#failure);
+    const id = ++this.#lastId;
+    const channel = this.#addChannel(id);
+    return new Promise((resolve, reject) => {
+      this.#awaitingReply.set(id, (reply) => resolve([reply, channel]));
+      channel.once("error", reject);
+      this.#send(encodeJsonFrame(KIND.open, id, { name, request }));
+    });
+  }
+
+  #send(frame: Buffer): void {
+    if (!this.#failure) this.output.write(frame);
+  }
+
+  #addChannel(id: number): Channel {
+    const channel = new Channel({
+      data: (bytes) => this.#send(encodeFrame(KIND.data, id, bytes)),
+      end: () => this.#send(encodeFrame(KIND.end, id)),
+      credit: (bytes) => this.#send(encodeJsonFrame(KIND.credit, id, bytes)),
+      closed: (error, isComplete) => {
+        this.#channels.delete(id);
+        this.#awaitingReply.delete(id);
+        if (!isComplete) this.#send(encodeJsonFrame(KIND.close, id, describe(error ?? "the other end hung up")));
+      },
+    });
+    this.#channels.set(id, channel);
+    return channel;
+  }
+
+  #skipNoise(bytes: Buffer): Buffer {
+    if (!this.#beforeGreeting) return bytes;
+    const seen = Buffer.concat([this.#beforeGreeting, bytes]);
+    const at = seen.indexOf(GREETING);
+    this.#beforeGreeting = at < 0 ? seen.subarray(-GREETING.length) : undefined;
+    return seen.subarray(at < 0 ? seen.length : at + GREETING.length);
+  }
+
+  #receive({ kind, id, payload }: Frame): void {
+    const channel = this.#channels.get(id);
+    if (kind === KIND.data) channel?.receiveData(payload);
+    else if (kind === KIND.end) channel?.receiveEnd();
+    else {
+      const value = JSON.parse(payload.toString());
+      if (kind === KIND.open) void this.#serve(id, value.name, value.request as never);
+      else if (kind === KIND.reply) this.#awaitingReply.get(id)?.((value ?? undefined) as never);
+      else if (kind === KIND.credit) channel?.receiveCredit(value);
+      else channel?.receiveClose(revive(value));
+    }
+  }
+
+  async #serve(id: number, name: keyof Api & string, request: never): Promise<void> {
+    const channel = this.#addChannel(id);
+    try {
+      if (!this.operations || !Object.hasOwn(this.operations, name)) {
+        throw new ProviderError("unsupported", `this job's runner is of an older release, which cannot ${name}`);
+      }
+      this.#send(encodeJsonFrame(KIND.reply, id, await this.operations[name](request, channel)));
+    } catch (error) {
+      channel.destroy(error instanceof Error ? error : new Error(messageOf(error)));
+    }
+  }
+}

@@ -1,0 +1,125 @@
+import {
+  admit,
+  endedStatus,
+  isTerminal,
+  type PodStatus,
+  type Provider,
+  rejectedStatus,
+  removeTree,
+  unsupportedField,
+} from "@podferry/core";
+import { runnerCapabilities } from "../capabilities.ts";
+import { DESIRED_FILE, type DesiredState, parseDesired, REVISION_FILE } from "../protocol/job-directory.ts";
+import { checkRegularly } from "../wakeups.ts";
+import { openEngine } from "./engine.ts";
+import { JOB_LOG } from "./job-log.ts";
+import { serveReachIn } from "./reach-in.ts";
+import type { Reporter } from "./reporter.ts";
+import type { Route } from "./route.ts";
+import { makeScratchDir, removeIfKilled } from "./scratch.ts";
+import { publishUsage } from "./usage.ts";
+
+const DESIRED_POLL_MS = 500;
+
+/** One pod from its first container to its final status, following the desired state meanwhile. */
+export class PodRun {
+  readonly #uid: string;
+  #desired: DesiredState;
+  #provider: Provider | undefined;
+  #applying: Promise<unknown> = Promise.resolve();
+  #isStopping = false;
+  #hasEnded = false;
+  drainSessions = async (): Promise<void> => {};
+
+  constructor(
+    desired: DesiredState,
+    private readonly route: Route,
+    private readonly reporter: Reporter,
+  ) {
+    this.#uid = desired.input.pod.metadata.uid;
+    this.#desired = desired;
+  }
+
+  /** The scheduler wants its slot back. It has often signalled the containers too, which must not be restarted. */
+  interrupt(): void {
+    if (this.#isStopping || this.#hasEnded) return;
+    this.#isStopping = true;
+    this.reporter.change({ interrupted: true });
+    this.#provider?.delete(this.#uid).catch(() => {});
+  }
+
+  /** The final status is returned, not reported: nothing of the pod may be left by the time podferry reads it. */
+  async run(): Promise<PodStatus> {
+    const stateDir = makeScratchDir(this.#desired.launch.scratchDir);
+    removeIfKilled(stateDir, this.#uid);
+    process.chdir(stateDir);
+    try {
+      const provider = await openEngine(stateDir, () => this.#desired, this.route, JOB_LOG);
+      const desire = (text: string): Promise<void> => this.#apply(parseDesired(text));
+      this.drainSessions = await serveReachIn({ uid: this.#uid, provider, localDir: this.route.localDir, desire });
+      this.reporter.change({ relay: [process.execPath, process.argv[1] ?? "", "relay", stateDir] });
+      const status = await this.#supervise(provider);
+      await provider.forget(this.#uid).catch((error) => JOB_LOG.warn({ error: String(error) }, "cannot clean up"));
+      await provider.close();
+      return status;
+    } finally {
+      process.chdir("/");
+      await removeTree(stateDir).catch(() => {});
+    }
+  }
+
+  async #supervise(provider: Provider): Promise<PodStatus> {
+    const { input, deletion, revision, launch, settings } = this.#desired;
+    if (deletion || this.#isStopping) return endedStatus(input.pod, undefined, { atMs: Date.now() });
+    // podferry has given these warnings already.
+    const told = admit(input.pod, runnerCapabilities(launch), settings).warnings.map(
+      (finding) => unsupportedField(finding).message,
+    );
+    const usage = publishUsage(provider, this.route.files);
+    const ended = new Promise<PodStatus>((resolve) => {
+      provider.watch((notice) => {
+        if (notice.type === "event" && !told.includes(notice.event.message)) this.reporter.addEvent(notice.event);
+        if (notice.type !== "status") return;
+        this.#hasEnded = isTerminal(notice.pod.status);
+        if (this.#hasEnded) return resolve(notice.pod.status);
+        this.reporter.change({ status: notice.pod.status });
+        if (this.route.isLive) usage.soon();
+      });
+    });
+    this.reporter.change({ revision });
+    const result = await provider.create(input);
+    if (result.outcome === "refused") return rejectedStatus(input.pod, result.refusals, Date.now());
+    this.#provider = provider;
+    if (this.#isStopping) await provider.delete(this.#uid);
+    const polling = { intervalMs: DESIRED_POLL_MS, dir: this.route.localDir };
+    const stopPolling = this.route.isLive ? checkRegularly(() => this.#poll(), polling) : undefined;
+    const status = await ended;
+    stopPolling?.();
+    usage.stop();
+    return status;
+  }
+
+  async #poll(): Promise<void> {
+    const { files } = this.route;
+    if (!(Number(await files.read(REVISION_FILE)) > this.reporter.revision)) return;
+    const text = await files.read(DESIRED_FILE);
+    if (text !== undefined) await this.#apply(parseDesired(text));
+  }
+
+  #apply(desired: DesiredState): Promise<void> {
+    const applied = this.#applying.then(async () => {
+      if (!this.#provider) throw new Error("the pod has not begun yet");
+      if (desired.revision <= this.reporter.revision) return;
+      // The old image's container may still be starting.
+      this.#desired = { ...desired, images: { ...this.#desired.images, ...desired.images } };
+      if (desired.deletion) {
+        this.#isStopping = true;
+        await this.#provider.delete(this.#uid, desired.deletion);
+      }
+      await this.#provider.update(desired.input);
+      this.reporter.change({ revision: desired.revision });
+    });
+    this.#applying = applied.catch(() => {});
+    return applied;
+  }
+}

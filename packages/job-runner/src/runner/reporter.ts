@@ -1,0 +1,91 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { errorCode, type Logger, messageOf, type PodEvent } from "@podferry/core";
+import { BELL_DIR, FORMAT_VERSION, type JobReport, OUT_DIR, REPORT_FILE } from "../protocol/job-directory.ts";
+import { encodeNote, NOTE_ATTRIBUTE } from "../protocol/note.ts";
+import { replaceJson } from "./job-files.ts";
+import type { Route } from "./route.ts";
+
+const KEPT_EVENTS = 64;
+const RETRY_MS = 1000;
+/** The last report is the only record of how the pod ended, so it is worth holding the job's slot for. */
+const LAST_REPORT_PATIENCE_MS = 15 * 60_000;
+
+type Change = Partial<Pick<JobReport, "revision" | "status" | "interrupted" | "relay">>;
+
+/** Publishes the newest report. Changes that come while one is being written share the next. */
+export class Reporter {
+  #report: JobReport;
+  #published = 0;
+  #publishing: Promise<void> | undefined;
+  #giveUpMs = Number.POSITIVE_INFINITY;
+
+  constructor(
+    private readonly uid: string,
+    private readonly route: Route,
+    private readonly log: Logger,
+  ) {
+    this.#report = {
+      version: FORMAT_VERSION,
+      sequence: 0,
+      revision: 0,
+      status: {},
+      events: [],
+      eventCount: 0,
+      relay: [],
+    };
+  }
+
+  get status(): JobReport["status"] {
+    return this.#report.status;
+  }
+
+  get revision(): number {
+    return this.#report.revision;
+  }
+
+  change(change: Change): void {
+    this.#report = { ...this.#report, ...change, sequence: this.#report.sequence + 1 };
+    if (this.#report.status.phase !== undefined) this.#publishing ??= this.#publishAll();
+  }
+
+  addEvent(event: PodEvent): void {
+    const { events, eventCount } = this.#report;
+    this.#report = { ...this.#report, events: [...events, event].slice(-KEPT_EVENTS), eventCount: eventCount + 1 };
+    this.change({});
+  }
+
+  async finish(change: Change): Promise<void> {
+    this.#giveUpMs = Date.now() + LAST_REPORT_PATIENCE_MS;
+    this.change(change);
+    await this.#publishing;
+  }
+
+  async #publishAll(): Promise<void> {
+    await sleep(0);
+    for (let failures = 0; this.#published < this.#report.sequence && Date.now() < this.#giveUpMs; ) {
+      const report = this.#report;
+      try {
+        await this.#publish(report);
+        this.#published = report.sequence;
+      } catch (error) {
+        if (failures++ === 0) this.log.warn({ error: messageOf(error) }, "cannot publish the pod's status");
+        // The directory is gone once podferry has forgotten the pod.
+        if (errorCode(error) === "ENOENT") break;
+        await sleep(RETRY_MS);
+      }
+    }
+    this.#publishing = undefined;
+  }
+
+  async #publish(report: JobReport): Promise<void> {
+    const { files, isLive, notes } = this.route;
+    await replaceJson(files, `${OUT_DIR}/${REPORT_FILE}`, report);
+    if (isLive) await files.write(`../${BELL_DIR}/${this.uid}`, Buffer.alloc(0), "replace");
+    const note = notes && encodeNote(report);
+    if (note === undefined) return;
+    // A site may forbid changes to the job ad. The file still travels back.
+    await notes?.setAttribute(NOTE_ATTRIBUTE, note).catch((error) => {
+      this.log.debug({ error: messageOf(error) }, "cannot set the job attribute");
+    });
+  }
+}

@@ -1,0 +1,62 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { DESIRED_FILE, type FileRoute, OUT_DIR, RUN_CLAIM_FILE, type StagedImage } from "../protocol/job-directory.ts";
+import { Chirp } from "./chirp.ts";
+import { type JobFiles, localFiles } from "./job-files.ts";
+
+/** The ways between a job and podferry that this site offers. */
+export interface Route {
+  /** Where reports and logs go. */
+  readonly files: JobFiles;
+  /** Set if `files` is this directory of this machine. */
+  readonly localDir?: string;
+  /** Whether `files` is the job's directory on the submit host, and not a copy that travels back at the end. */
+  readonly isLive: boolean;
+  /** For a report that cannot be read as a file until the job ends. */
+  readonly notes?: Chirp;
+  /** False if the job has run before, or podferry has called it off. */
+  claim(): Promise<boolean>;
+  firstDesired(): Promise<string | undefined>;
+  /** The image's path on this machine. */
+  locate(image: StagedImage, downloadDir: string): Promise<string>;
+}
+
+export function findRoute(kind: FileRoute, dir: string): Route {
+  if (kind === "shared") {
+    const files = localFiles(dir);
+    return {
+      files,
+      localDir: dir,
+      isLive: true,
+      claim: () => files.createExclusively(RUN_CLAIM_FILE),
+      firstDesired: () => files.read(DESIRED_FILE),
+      locate: async ({ path }) => path,
+    };
+  }
+  const scratchDir = process.cwd();
+  const scratch = localFiles(scratchDir);
+  mkdirSync(OUT_DIR, { recursive: true });
+  const chirp = Chirp.find(kind === "chirp" ? dir : ".");
+  const downloads = new Map<string, Promise<string>>();
+  const transferred = {
+    async locate({ path, isTransferred }: StagedImage, downloadDir: string): Promise<string> {
+      if (isTransferred) return join(scratchDir, basename(path));
+      if (kind !== "chirp" || !chirp || existsSync(path)) return path;
+      // An image that an update brought after the job was submitted.
+      const copy = join(downloadDir, `${randomUUID()}.sif`);
+      const download = downloads.get(path) ?? chirp.download(path, copy).then(() => copy);
+      downloads.set(path, download);
+      download.catch(() => downloads.delete(path));
+      return download;
+    },
+    claim: () => (chirp ?? scratch).createExclusively(RUN_CLAIM_FILE),
+    async firstDesired(): Promise<string | undefined> {
+      const text = await scratch.read(DESIRED_FILE);
+      await scratch.remove(DESIRED_FILE);
+      return text;
+    },
+  };
+  if (kind === "chirp" && chirp) return { ...transferred, files: chirp, isLive: true };
+  return { ...transferred, files: scratch, localDir: scratchDir, isLive: false, notes: chirp };
+}

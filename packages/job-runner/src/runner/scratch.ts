@@ -1,0 +1,29 @@
+import { spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+// The shell outlives a runner that is killed, whose end closes the pipe. Secret volumes must not stay on the node.
+const REMOVE_AFTER_RUNNER = `
+trap '' TERM INT HUP
+exec 3<&0
+{ read -r _ <&3; sleep 1; set -- "$1" /dev/shm/podferry-*-"$2"; chmod -R u+rwx "$@"; rm -rf "$@"; } &`;
+
+/**
+ * A private directory on the compute node, for the engine's journal, volumes and sockets. A shared file system would be
+ * slow, and holds neither pipes nor overlays.
+ */
+export function makeScratchDir(configured: string | undefined): string {
+  const parent = configured ?? process.env._CONDOR_SCRATCH_DIR ?? tmpdir();
+  mkdirSync(parent, { recursive: true });
+  return mkdtempSync(join(parent, "podferry-"));
+}
+
+export function removeIfKilled(scratchDir: string, podUid: string): void {
+  const watcher = spawn("sh", ["-c", REMOVE_AFTER_RUNNER, "sh", scratchDir, podUid], {
+    cwd: "/",
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  watcher.on("error", () => {});
+}

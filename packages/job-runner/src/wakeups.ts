@@ -1,0 +1,36 @@
+import { type FSWatcher, watch } from "node:fs";
+
+/**
+ * Runs `check` at once, at each interval, and when `dir` changes, never two at a time. The interval is what counts on a
+ * shared file system, which tells of no change made by another machine. The result stops it.
+ */
+export function checkRegularly(
+  check: () => Promise<void>,
+  options: { readonly intervalMs: number; readonly dir?: string },
+): () => void {
+  let isRunning = false;
+  let isDue = false;
+  const wake = async (): Promise<void> => {
+    isDue = true;
+    if (isRunning) return;
+    isRunning = true;
+    while (isDue) {
+      isDue = false;
+      // The next interval tries again.
+      await check().catch(() => {});
+    }
+    isRunning = false;
+  };
+  let watcher: FSWatcher | undefined;
+  try {
+    if (options.dir !== undefined) watcher = watch(options.dir, wake).on("error", () => {});
+  } catch {
+    // The account has no inotify instance left, which costs only latency.
+  }
+  const timer = setInterval(wake, options.intervalMs);
+  void wake();
+  return () => {
+    clearInterval(timer);
+    watcher?.close();
+  };
+}
