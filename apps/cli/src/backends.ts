@@ -1,6 +1,7 @@
 import type { Backend } from "@podferry/core";
 
 /** Each is imported on use. */
-export const BUILT_IN_BACKENDS: ReadonlyMap<string, () => Promise<Backend>> = new Map<string, () => Promise<Backend>>(
-  [],
-);
+export const BUILT_IN_BACKENDS: ReadonlyMap<string, () => Promise<Backend>> = new Map<string, () => Promise<Backend>>([
+  ["htcondor", async () => (await import("@podferry/backend-batch")).htcondorBackend],
+  ["slurm", async () => (await import("@podferry/backend-batch")).slurmBackend],
+]);
