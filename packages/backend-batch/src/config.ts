@@ -86,7 +86,7 @@ const common = {
   setup: z
     .string()
     .optional()
-    .describe("Shell text, such as `module load nodejs`, run before Node or Apptainer is looked for."),
+    .describe("Shell text, such as `module load nodejs`, run before Node, Apptainer or the scheduler is used."),
   nodePath: line
     .optional()
     .describe("The site's Node. Default: the one that `setup` gives, or else ours, uploaded once."),

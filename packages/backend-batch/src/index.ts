@@ -8,7 +8,7 @@ import { openShell } from "./shell/open-shell.ts";
 
 function slurmParts(config: SlurmConfig, context: BackendContext): BatchParts {
   const shell = openShell(config.ssh, context);
-  return { config, context, shell, scheduler: slurmScheduler(shell, context.ownerId) };
+  return { config, context, shell, scheduler: slurmScheduler(shell, config, context.ownerId) };
 }
 
 function htcondorParts(config: HtcondorConfig, context: BackendContext): BatchParts {

@@ -17,7 +17,10 @@ describe.runIf(labAvailable("site images", "slurm", "images")).concurrent("site 
   });
 
   async function store({ onTestFinished }, { setup, ...apptainer } = {}) {
-    const site = await labSite("slurm", { setup, apptainer: { insecureRegistries: [lab("LAB_REGISTRY")], ...apptainer } });
+    const site = await labSite("slurm", {
+      setup,
+      apptainer: { insecureRegistries: [lab("LAB_REGISTRY")], ...apptainer },
+    });
     onTestFinished(() => site.close());
     return { ...site, images: siteImages(site.shell, site.config) };
   }
@@ -32,7 +35,7 @@ describe.runIf(labAvailable("site images", "slurm", "images")).concurrent("site 
     const digest = await pushVariant(lab("LAB_REGISTRY"), repository, { User: "1000:5", Env: ["A=b"] });
 
     expect(await images.inspect(name)).toBeUndefined();
-    await expect(images.pull(name, undefined, signal)).rejects.toThrow(/cannot pull .*401/);
+    await expect(images.pull(name, undefined, signal)).rejects.toThrow(/cannot pull .*authentication required/);
     const info = await images.pull(name, credential, signal);
     expect(info).toMatchObject({ id: `${name}@${digest}`, user: "1000:5" });
     const path = await images.pathOf(info);
@@ -48,7 +51,10 @@ describe.runIf(labAvailable("site images", "slurm", "images")).concurrent("site 
     const moved = await pushVariant(lab("LAB_REGISTRY"), repository, {});
     expect(await images.pull(name, credential, signal)).toMatchObject({ id: `${name}@${moved}`, user: undefined });
     expect(await readdir(dirname(path))).toHaveLength(3);
-    const search = await shell.run(`grep -rlF -f - "$1" "$HOME"`, { args: [config.workDir], stdin: credential.password });
+    const search = await shell.run(`grep -rlF -f - "$1" "$HOME"`, {
+      args: [config.workDir],
+      stdin: credential.password,
+    });
     expect(search.exitCode).toBe(1);
   });
 

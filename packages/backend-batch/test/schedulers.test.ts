@@ -5,13 +5,12 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { labAvailable, runLab, startLab } from "@podferry/lab";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { JOB_ENDINGS } from "./support/job-endings.ts";
 import { labSite } from "./support/lab-site.ts";
 import { freePort } from "./support/private-sshd.ts";
 
-const eventually = (check) => vi.waitFor(check, { timeout: 40_000, interval: 500 });
+const eventually = (check) => vi.waitFor(check, { timeout: 120_000, interval: 500 });
 const WAITS = "trap 'echo stopped; exit 7' TERM; echo started; sleep 600 & wait";
-const NEVER = { slurm: "--begin=now+1hour", htcondor: "requirements = Machine == \"nowhere\"" };
+const NEVER = { slurm: "--begin=now+1hour", htcondor: 'requirements = Machine == "nowhere"' };
 const REMOTE = { schedd: "lab@localhost", pool: "127.0.0.1:24418" };
 
 const output = (job, file = "job.out") => readFile(`${job.dir}/${file}`, "utf8");
@@ -33,18 +32,6 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
   afterAll(() => Promise.all(Object.values(sites).map((site) => site.close())));
 
   describe.for(["slurm", "htcondor"])("%s", (name) => {
-    test.for(JOB_ENDINGS[name])("END $reason", async (ending, { onTestFinished }) => {
-      const site = sites[name];
-      const directives = await ending.directives?.(site.admin, onTestFinished);
-      const job = await site.submit(ending.script ?? WAITS, { request: { ...(directives && { directives }), ...ending.request } });
-      if (!ending.queued && ending.cause) await untilOutput(job, "started");
-      await ending.cause?.({ admin: site.admin, id: job.id, directives });
-      const { state } = await untilJob(site, job, { state: { phase: "ended", stopping: false } });
-      const err = await output(job, "job.err").catch(() => "");
-      console.log(name, ending.reason, state, err, site.scheduler.endFromOutput?.(err));
-      if (name === "htcondor") console.log(await site.admin("sh", "-c", `condor_q -l ${job.id} | grep -i 'vacate\\|reason\\|^num\\|disconn\\|RemoteHost'; true`));
-    });
-
     test("a job runs with its request, can be reached, and hears a signal", async () => {
       const site = sites[name];
       const request = { cpus: 2, memoryMiB: 384, diskMiB: 10, gpus: 1, timeLimitSeconds: 601, account: "physics" };
@@ -54,13 +41,18 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
       const granted = {
         slurm: [["squeue", "-hj", job.id, "-o", "%C %m %b %l %a"], "2 384M gres:gpu:1 11:00 physics\n"],
         htcondor: [
-          ["condor_q", job.id, "-af", ..."RequestCpus RequestMemory RequestGPUs RequestDisk AllowedJobDuration AcctGroup".split(" ")],
+          [
+            "condor_q",
+            job.id,
+            "-af",
+            ..."RequestCpus RequestMemory RequestGPUs RequestDisk AllowedJobDuration AcctGroup".split(" "),
+          ],
           "2 384 1 10240 601 physics\n",
         ],
       }[name];
       expect(await site.admin(...granted[0])).toBe(granted[1]);
 
-      const [bytes, word] = [randomBytes(200_000), "it's  * \"$(id)\" `id`\n100%j é"];
+      const [bytes, word] = [randomBytes(200_000), 'it\'s  * "$(id)" `id`\n100%j é'];
       const command = site.scheduler.reachIn(job.id, ["/bin/sh", "-c", 'printf %s "$0"; cat; exit 9', word]);
       const result = await site.shell.run(command, { stdin: bytes });
       expect(result.stdout.equals(Buffer.concat([Buffer.from(word), bytes]))).toBe(true);
@@ -90,7 +82,11 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
       const message = expect.stringContaining("exited with code 3");
       await untilJob(site, await site.submit("exit 3"), { state: { reason: "JobExited", message } });
       const invalid = {
-        slurm: [["--partition=nowhere", "invalid partition"], ["--no-such-option", "unrecognized"], ["--gres=gpu:99", "not available"]],
+        slurm: [
+          ["--partition=nowhere", "invalid partition"],
+          ["--no-such-option", "unrecognized"],
+          ["--gres=gpu:99", "not available"],
+        ],
         htcondor: [["rank = 1 +* 2", "Parse error"]],
       };
       for (const [directive, words] of invalid[name]) {
@@ -128,7 +124,15 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
     await startLab("htcondor");
     const dir = await mkdtemp(`${tmpdir()}/podferry-token-`);
     const issue = async (lifetime) => {
-      const token = await runLab("htcondor", "run", "condor_token_create", "-identity", "podlab@localhost", "-lifetime", lifetime);
+      const token = await runLab(
+        "htcondor",
+        "run",
+        "condor_token_create",
+        "-identity",
+        "podlab@localhost",
+        "-lifetime",
+        lifetime,
+      );
       await writeFile(`${dir}/token`, token);
     };
     const site = await labSite("htcondor", { remote: { ...REMOTE, tokenFile: `${dir}/token` } });

@@ -12,7 +12,20 @@ import { upload } from "../src/shell/upload.ts";
 import { faultyLink } from "./support/faulty-link.ts";
 import { exec, keygen, startSshd } from "./support/private-sshd.ts";
 
-const AWKWARD = ["", "it's", '"$(touch pwned)"', "`id`", "a\nb\n", "\\n\\", "100%s", "!!", "héllo ✓", "-n", "*", "\r\t\x01\x7f"];
+const AWKWARD = [
+  "",
+  "it's",
+  '"$(touch pwned)"',
+  "`id`",
+  "a\nb\n",
+  "\\n\\",
+  "100%s",
+  "!!",
+  "héllo ✓",
+  "-n",
+  "*",
+  "\r\t\x01\x7f",
+];
 const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 100 });
 const text = async (shell, script) => (await shell.run(script)).stdout.toString();
 
@@ -50,7 +63,10 @@ describe.runIf(labAvailable("the site shell", "sshd")).concurrent("the site shel
   const home = { ".bashrc": farewell, ".zshenv": farewell, ".tcshrc": noise, ".config/fish/config.fish": noise };
 
   test.for([
-    ...["bash", "tcsh", "zsh", "fish"].flatMap((shell) => [["ssh2", shell], ["openssh", shell]]),
+    ...["bash", "tcsh", "zsh", "fish"].flatMap((shell) => [
+      ["ssh2", shell],
+      ["openssh", shell],
+    ]),
     ["none", "sh"],
   ])("text and bytes arrive unchanged with client %s and a noisy %s", async ([client, name], context) => {
     const shell = (await site(context, { shell: `/usr/bin/${name}`, home })).via(client);
@@ -158,7 +174,10 @@ describe.runIf(labAvailable("the site shell", "sshd")).concurrent("the site shel
     await expect(sshd.open({ command: sshd.command("-o", "StrictHostKeyChecking=no") }).run("true")).rejects.toThrow(
       "turns off StrictHostKeyChecking",
     );
-    for (const [problem, remedy] of [["is not in", /ssh-keyscan.*/], ["differs from", /ssh-keygen -R.*/]]) {
+    for (const [problem, remedy] of [
+      ["is not in", /ssh-keyscan.*/],
+      ["differs from", /ssh-keygen -R.*/],
+    ]) {
       const shell = sshd.via("ssh2");
       const { message } = await shell.run("true").catch((error) => error);
       expect(message).toContain(problem);
@@ -198,14 +217,19 @@ describe.runIf(labAvailable("the site shell", "sshd")).concurrent("the site shel
     expect(await text(target.via("ssh2", { ...login, jump: jump.login }), "pwd")).toBe(`${target.at("home")}\n`);
     expect(await jump.logins()).toBe(1);
     const untrusted = { ...jump.login, knownHostsFile: "known_hosts" };
-    await expect(target.via("ssh2", { ...login, jump: untrusted }).run("true")).rejects.toThrow(`:${jump.port} (SHA256`);
+    await expect(target.via("ssh2", { ...login, jump: untrusted }).run("true")).rejects.toThrow(
+      `:${jump.port} (SHA256`,
+    );
   });
 
   test("OpenSSH follows its own config, through a jump host", async (context) => {
     const [target, jump] = await Promise.all([site(context), site(context)]);
     const host = (name, { port, at }) =>
       `Host ${name}\nHostName 127.0.0.1\nUser guest\nPort ${port}\nIdentityFile ${at("id")}\nUserKnownHostsFile ${at("known_hosts")}\n`;
-    await writeFile(target.at("config"), `${host("gate", jump)}${host("login", target)}ProxyJump gate\nRequestTTY force\n`);
+    await writeFile(
+      target.at("config"),
+      `${host("gate", jump)}${host("login", target)}ProxyJump gate\nRequestTTY force\n`,
+    );
     const shell = target.open({ command: ["ssh", "-F", "config", "login"] });
     expect([await text(shell, "echo a"), await text(shell, "echo b")]).toEqual(["a\n", "b\n"]);
     expect([await jump.logins(), await target.logins()]).toEqual([1, 1]);
@@ -213,7 +237,8 @@ describe.runIf(labAvailable("the site shell", "sshd")).concurrent("the site shel
 
   test("where only certificates are accepted, an expired one is named, and its renewal is picked up", async (context) => {
     const sshd = await site(context, { config: ["AuthorizedKeysFile none", "TrustedUserCAKeys $DIR/ca.pub"] });
-    const sign = (validity) => exec("ssh-keygen", ["-s", "ca", "-I", "t", "-n", "guest", "-V", validity, "id.pub"], { cwd: sshd.dir });
+    const sign = (validity) =>
+      exec("ssh-keygen", ["-s", "ca", "-I", "t", "-n", "guest", "-V", validity, "id.pub"], { cwd: sshd.dir });
     await expect(sshd.via("ssh2").run("true")).rejects.toThrow("use ssh.command for a certificate");
     await sign("20200101Z:20200102Z");
     const shell = sshd.via("openssh");

@@ -1,1 +1,2 @@
 export { canRun, type LabService, type LabTarget, labAvailable, runLab, startLab } from "./services.ts";
+export { simulateSlurm } from "./simulated-slurm.ts";

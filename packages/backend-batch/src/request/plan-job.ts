@@ -1,4 +1,4 @@
-import { type Finding, messageOf, type Pod, podRequests } from "@podferry/core";
+import { containersOf, type Finding, messageOf, type Pod, podRequests } from "@podferry/core";
 import type { AnnotationGrant, BatchConfig, Preset } from "../config.ts";
 import { imageName, readDuration, readMounts, readName } from "./annotation-values.ts";
 import { readAnnotations } from "./annotations.ts";
@@ -79,7 +79,7 @@ export function planJob(pod: Pod, config: PlanConfig, scheduler: "slurm" | "htco
   });
   const size = sizeOf(pod, preset, config.overheadMemoryMiB);
   const imageRoot = read("image-root", (text) => text.trim());
-  const containers = [...(pod.spec.initContainers ?? []), ...pod.spec.containers];
+  const containers = containersOf(pod).map(({ container }) => container);
   return {
     request: {
       ...size,

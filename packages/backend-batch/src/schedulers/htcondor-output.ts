@@ -52,7 +52,7 @@ function holdReason({
 function interruption(job: string, ad: Ad): JobEnd {
   const words = ad.VacateReason ? ` (${ad.VacateReason})` : "";
   const never = "a pod never runs twice";
-  if (/disconnect|reconnect|lease/i.test(words)) {
+  if (/disconnect|reconnect|lease|not found at execution machine/i.test(words)) {
     return { reason: "JobNodeLost", message: `${job} lost its machine${words}; ${never}` };
   }
   if (ad.LastVacateTime) return { reason: "JobPreempted", message: `${job} was evicted${words}; ${never}` };

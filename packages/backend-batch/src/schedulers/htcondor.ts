@@ -1,5 +1,6 @@
 import type { BackendContext } from "@podferry/core";
 import type { HtcondorConfig } from "../config.ts";
+import { setupLines } from "../provision/setup-script.ts";
 import { runChecked } from "../shell/checked-run.ts";
 import { quoteAll } from "../shell/quote.ts";
 import type { SiteShell } from "../shell/site-shell.ts";
@@ -19,7 +20,7 @@ function bashWord(word: string): string {
 
 export function htcondorScheduler(
   shell: SiteShell,
-  { remote, workDir }: Pick<HtcondorConfig, "remote" | "workDir">,
+  { remote, setup, workDir }: Pick<HtcondorConfig, "remote" | "setup" | "workDir">,
   context: Pick<BackendContext, "ownerId" | "resolvePath">,
 ): BatchScheduler {
   const tokenDir = `${workDir}/tokens/${context.ownerId}`;
@@ -36,7 +37,7 @@ export function htcondorScheduler(
   const prepare = async (): Promise<void> => token?.refresh();
   const call = async (purpose: string, script: string, harmless?: RegExp): Promise<Buffer> => {
     await prepare();
-    return runChecked(shell, purpose, script, { harmless });
+    return runChecked(shell, purpose, setupLines(setup, 1) + script, { harmless });
   };
   const list = async (tool: string, ...args: readonly string[]): Promise<string> =>
     (await call("query HTCondor", command(tool, "-json", "-attributes", AD_ATTRIBUTES, ...args))).toString();

@@ -1,3 +1,5 @@
+import type { SlurmConfig } from "../config.ts";
+import { setupLines } from "../provision/setup-script.ts";
 import type { JobRequest } from "../request/job-request.ts";
 import { runChecked } from "../shell/checked-run.ts";
 import { quoteAll } from "../shell/quote.ts";
@@ -31,10 +33,16 @@ function requestOptions(request: JobRequest): string[] {
   return Object.entries(options).flatMap(([name, value]) => (value === undefined ? [] : [`--${name}=${value}`]));
 }
 
-export function slurmScheduler(shell: SiteShell, ownerId: string): BatchScheduler {
+export function slurmScheduler(
+  shell: SiteShell,
+  { setup }: Pick<SlurmConfig, "setup">,
+  ownerId: string,
+): BatchScheduler {
   const namePrefix = `podferry.${ownerId}.`;
   const call = async (purpose: string, script: string, args: readonly string[]): Promise<string> =>
-    (await runChecked(shell, purpose, `${UNSET}\n${script}`, { args, harmless: NO_SUCH_JOB })).toString();
+    (
+      await runChecked(shell, purpose, `${setupLines(setup, 1)}${UNSET}\n${script}`, { args, harmless: NO_SUCH_JOB })
+    ).toString();
   return {
     name: "slurm",
     render(job) {
@@ -64,8 +72,11 @@ export function slurmScheduler(shell: SiteShell, ownerId: string): BatchSchedule
     async history(ids) {
       if (ids.length === 0) return [];
       // Many sites keep no accounts, and there sacct fails.
-      const { stdout } = await shell.run(`sacct -X -n -P -j "$1" -o "$2"`, { args: [ids.join(","), SACCT_FORMAT] });
-      return parseSacct(stdout.toString(), namePrefix).filter((job) => job.state.phase === "ended");
+      const text = await call("read Slurm's accounts", `sacct -X -n -P -j "$1" -o "$2" || true`, [
+        ids.join(","),
+        SACCT_FORMAT,
+      ]);
+      return parseSacct(text, namePrefix).filter((job) => job.state.phase === "ended");
     },
     async terminate(id) {
       // Without the state filter, scancel would wait for a queued job to start.

@@ -14,7 +14,12 @@ export interface CheckedOptions extends RunOptions {
 }
 
 /** Returns the script's output, or fails with "cannot PURPOSE" and the script's own words. */
-export async function runChecked(shell: SiteShell, purpose: string, script: string, options?: CheckedOptions): Promise<Buffer> {
+export async function runChecked(
+  shell: SiteShell,
+  purpose: string,
+  script: string,
+  options?: CheckedOptions,
+): Promise<Buffer> {
   const result = await shell.run(script, options);
   if (result.exitCode === 0 || options?.harmless?.test(result.stderr)) return result.stdout;
   throw new Error(`cannot ${purpose}: ${wordsOf(result)}`);

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "@podferry/core";
+import { messageOf, untilAborted } from "@podferry/core";
 import { type Channel, type Connect, SESSION_REFUSED } from "./connection.ts";
 import { Reconnector } from "./reconnector.ts";
 import { type ScriptCall, startScript } from "./script-stream.ts";
@@ -19,15 +19,6 @@ import {
 const DEFAULT_TIMEOUT_MS = 120_000;
 const MAX_TRIES = 5;
 const REFUSAL_PAUSE_MS = 100;
-
-function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort, { once: true });
-    promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
-}
 
 /** A `SiteShell` over any kind of connection. */
 export class ConnectedShell implements SiteShell {
@@ -51,7 +42,7 @@ export class ConnectedShell implements SiteShell {
       if (stdin instanceof Readable) stdin.on("error", () => stream.close()).pipe(stream.stdin);
       else stream.stdin.end(stdin);
       try {
-        const [stdout, result] = await unlessAborted(Promise.all([buffer(stream.stdout), stream.done]), signal);
+        const [stdout, result] = await untilAborted(Promise.all([buffer(stream.stdout), stream.done]), signal);
         return { ...result, stdout };
       } catch (error) {
         stream.close();
@@ -131,12 +122,12 @@ export class ConnectedShell implements SiteShell {
     try {
       signal.throwIfAborted();
       const link = this.#link.get();
-      const connection = await unlessAborted(link, signal);
+      const connection = await untilAborted(link, signal);
       const attempt = startScript(connection, call);
       channel = attempt.channel;
       this.#channels.add(channel);
       try {
-        return await unlessAborted(attempt.stream, signal);
+        return await untilAborted(attempt.stream, signal);
       } catch (error) {
         channel.close();
         this.#channels.delete(channel);

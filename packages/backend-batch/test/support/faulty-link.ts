@@ -23,7 +23,10 @@ export async function faultyLink(targetPort) {
     link.dials++;
     if (link.down) return near.destroy();
     const far = connect({ port: targetPort, host: "127.0.0.1", noDelay: true });
-    for (const [from, to] of [[near, far], [far, near]]) {
+    for (const [from, to] of [
+      [near, far],
+      [far, near],
+    ]) {
       sockets.add(from);
       from.pipe(to);
       from.on("error", () => {}).on("close", () => sockets.delete(from) && to.destroy());

@@ -14,7 +14,9 @@ export async function guardedRegistry(upstream, credential) {
     const { url, method, headers } = incoming;
     if (url.startsWith("/token") && headers.authorization === basic) return reply.end(JSON.stringify({ token }));
     if (headers.authorization !== `Bearer ${token}`) {
-      return reply.writeHead(401, { "www-authenticate": `Bearer realm="http://${headers.host}/token",service="lab"` }).end();
+      return reply
+        .writeHead(401, { "www-authenticate": `Bearer realm="http://${headers.host}/token",service="lab"` })
+        .end();
     }
     if (url.includes("/blobs/")) layerPulls.push(url);
     const relay = (answer) => answer.pipe(reply.writeHead(answer.statusCode, answer.headers));
@@ -32,12 +34,18 @@ export async function pushVariant(registry, repository, settings) {
     return response;
   };
   const manifest = await (await call("busybox/manifests/1.36", { headers: { accept: MANIFEST } })).json();
-  const config = JSON.stringify({ ...(await (await call(`busybox/blobs/${manifest.config.digest}`)).json()), config: settings });
+  const config = JSON.stringify({
+    ...(await (await call(`busybox/blobs/${manifest.config.digest}`)).json()),
+    config: settings,
+  });
   const uploads = `${repository}/blobs/uploads/`;
   for (const { digest } of manifest.layers) await call(`${uploads}?mount=${digest}&from=busybox`, { method: "POST" });
   const location = (await call(uploads, { method: "POST" })).headers.get("location");
   await call(`${location}&digest=${digestOf(config)}`, { method: "PUT", body: Buffer.from(config) });
-  const body = JSON.stringify({ ...manifest, config: { ...manifest.config, digest: digestOf(config), size: config.length } });
+  const body = JSON.stringify({
+    ...manifest,
+    config: { ...manifest.config, digest: digestOf(config), size: config.length },
+  });
   await call(`${repository}/manifests/latest`, { method: "PUT", body, headers: { "content-type": MANIFEST } });
   return digestOf(body);
 }

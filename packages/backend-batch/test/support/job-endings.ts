@@ -41,7 +41,19 @@ export const JOB_ENDINGS = {
       reason: "JobPreempted",
       directives: (admin, onTestFinished) => reserve(admin, "n7", onTestFinished),
       cause: ({ admin, directives }) =>
-        admin("runuser", "-u", "podlab", "--", "sbatch", "-p", "urgent", "-o", "/dev/null", ...directives, "--wrap=true"),
+        admin(
+          "runuser",
+          "-u",
+          "podlab",
+          "--",
+          "sbatch",
+          "-p",
+          "urgent",
+          "-o",
+          "/dev/null",
+          ...directives,
+          "--wrap=true",
+        ),
     },
     {
       reason: "JobNodeLost",

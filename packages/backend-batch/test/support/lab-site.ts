@@ -21,7 +21,8 @@ export async function labSite(name, settings = {}) {
   const config = (name === "slurm" ? slurmConfigSchema : htcondorConfigSchema).parse(raw);
   const context = { ownerId, resolvePath: (path) => path };
   const shell = openShell(config.ssh, context);
-  const scheduler = name === "slurm" ? slurmScheduler(shell, ownerId) : htcondorScheduler(shell, config, context);
+  const scheduler =
+    name === "slurm" ? slurmScheduler(shell, config, ownerId) : htcondorScheduler(shell, config, context);
   return {
     raw,
     config,
@@ -31,11 +32,22 @@ export async function labSite(name, settings = {}) {
     async submit(script, { request, before = "", ...spec } = {}) {
       const podUid = randomUUID();
       const dir = `${config.workDir}/${podUid}`;
-      const job = { podUid, dir, script, graceSeconds: 5, request: { cpus: 1, gpus: 0, directives: [], ...request }, ...spec };
+      const job = {
+        podUid,
+        dir,
+        script,
+        graceSeconds: 5,
+        request: { cpus: 1, gpus: 0, directives: [], ...request },
+        ...spec,
+      };
       const { files, command } = scheduler.render(job);
       await Promise.all(Object.entries(files).map(([file, text]) => upload(shell, `${dir}/${file}`, text)));
       await scheduler.prepare();
-      return { podUid, dir, ...scheduler.readSubmit(await shell.run(`cd "$1"; ${before}\n${command}`, { args: [dir] })) };
+      return {
+        podUid,
+        dir,
+        ...scheduler.readSubmit(await shell.run(`cd "$1"; ${before}\n${command}`, { args: [dir] })),
+      };
     },
     async close() {
       await scheduler.cancel((await scheduler.query()).map((job) => job.id));

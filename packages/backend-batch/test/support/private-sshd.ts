@@ -27,7 +27,8 @@ export function untilListening(port) {
   return vi.waitFor(dial, { timeout: 60_000 });
 }
 
-export const keygen = (path, ...options) => exec("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", path, ...options]);
+export const keygen = (path, ...options) =>
+  exec("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", path, ...options]);
 
 /** An sshd of the test's own. Its user, `guest`, exists only in its mount namespace. `$DIR` in `config` is `dir`. */
 export async function startSshd({ shell = "/bin/sh", config = [], home = {} } = {}) {
