@@ -1,7 +1,7 @@
 import { createSocket } from "node:dgram";
 import { createServer } from "node:net";
-import type { Admission, Container, Finding, Pod } from "@podferry/core";
-import { codeOf } from "./files.ts";
+import type { Admission, Finding, Pod } from "@podferry/core";
+import { containersOf, errorCode } from "@podferry/core";
 import { isRoot } from "./launchers/launcher.ts";
 import type { LauncherName } from "./options.ts";
 
@@ -10,12 +10,6 @@ interface DeclaredPort {
   readonly port: number;
   readonly hostPort: number | undefined;
   readonly protocol: string;
-}
-
-function containersOf({ spec }: Pod): { readonly field: string; readonly container: Container }[] {
-  return (["initContainers", "containers"] as const).flatMap((kind) =>
-    (spec[kind] ?? []).map((container, index) => ({ field: `spec.${kind}[${index}]`, container })),
-  );
 }
 
 function portsOf(pod: Pod): DeclaredPort[] {
@@ -35,7 +29,7 @@ function tryPort({ port, protocol }: DeclaredPort): Promise<string | undefined> 
     const socket =
       protocol === "UDP" ? createSocket("udp4").bind(port) : createServer((peer) => peer.destroy()).listen(port);
     socket.once("listening", () => socket.close(() => resolve(undefined)));
-    socket.once("error", (error) => socket.close(() => resolve(codeOf(error))));
+    socket.once("error", (error) => socket.close(() => resolve(errorCode(error))));
   });
 }
 
@@ -63,6 +57,11 @@ async function checkPorts(pod: Pod, others: readonly Pod[]): Promise<Admission> 
 export async function admitLocally(pod: Pod, others: readonly Pod[], launcher: LauncherName): Promise<Admission> {
   const ports = await checkPorts(pod, others);
   const [refusals, warnings] = [[...ports.refusals], [...ports.warnings]];
+  for (const { field, container } of launcher === "apptainer" ? [] : containersOf(pod)) {
+    if (container.command?.length || container.args?.length) continue;
+    const message = "the image's entrypoint is unknown, as commands come from the host; set command, or use Apptainer";
+    refusals.push({ field: `${field}.command`, message });
+  }
   if (pod.spec.hostPID && launcher !== "plain")
     refusals.push({
       field: "spec.hostPID",

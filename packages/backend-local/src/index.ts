@@ -16,4 +16,8 @@ export const localBackend: Backend<LocalConfig> = {
     context.log.debug({ launcher: launcher.name }, "launcher chosen");
     return context.createProvider(runtimeOn(launcher, options));
   },
+  async *doctor(config, context) {
+    const { checkMachine } = await import("./doctor.ts");
+    yield* checkMachine(() => runtimeOptionsOf(config, context));
+  },
 };

@@ -2,10 +2,9 @@ import { once } from "node:events";
 import { statfs } from "node:fs/promises";
 import { connect } from "node:net";
 import { availableParallelism, totalmem } from "node:os";
-import { type ContainerRuntime, messageOf, type ResourceList } from "@podferry/core";
+import { type ContainerRuntime, messageOf, type ResourceList, untilAborted } from "@podferry/core";
 import { admitLocally } from "./admission.ts";
 import { localCapabilities } from "./capabilities.ts";
-import { emptyDirectory } from "./files.ts";
 import { Instances } from "./instance/instances.ts";
 import { removeSurroundings } from "./instance/records.ts";
 import { chooseLauncher } from "./launchers/choose-launcher.ts";
@@ -18,15 +17,6 @@ import { machineAddress, predatesBoot, prepareSandbox } from "./sandbox/sandbox.
 import { removeScratch } from "./sandbox/standard-mounts.ts";
 import { attachTo } from "./sessions/attach.ts";
 import { execIn } from "./sessions/exec.ts";
-
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
-}
 
 async function machineCapacity(stateDir: string): Promise<ResourceList> {
   const { blocks, bsize } = await statfs(stateDir);
@@ -55,7 +45,7 @@ export function runtimeOn(launcher: Launcher, options: LocalRuntimeOptions): Con
       }
     },
     async waitSandbox({ podUid }, signal) {
-      if (!predatesBoot(options.sandboxDir(podUid))) await unlessAborted(new Promise(() => {}), signal);
+      if (!predatesBoot(options.sandboxDir(podUid))) await untilAborted(new Promise(() => {}), signal);
     },
     async stopSandbox({ podUid }) {
       const dirs = instances.ofPod(podUid).map((ref) => instances.dirOf(ref));
@@ -64,7 +54,7 @@ export function runtimeOn(launcher: Launcher, options: LocalRuntimeOptions): Con
     },
     start: (spec) => instances.start(spec),
     recover: (ref) => instances.recover(ref),
-    wait: (ref, signal) => unlessAborted(instances.exitOf(ref), signal),
+    wait: (ref, signal) => untilAborted(instances.exitOf(ref), signal),
     signal: async (ref, signal) => instances.running(ref)?.[signal](),
     async *logs(ref, { follow, tailLines }, signal) {
       const dir = instances.dirOf(ref);
@@ -87,7 +77,6 @@ export function runtimeOn(launcher: Launcher, options: LocalRuntimeOptions): Con
       await Promise.all(instances.ofPod(podUid).map((ref) => instances.remove(ref)));
       await removeScratch(options.sandboxDir(podUid), []);
     },
-    emptyDirectory,
     capacity: () => machineCapacity(options.stateDir),
     close: async () => instances.close(),
   };

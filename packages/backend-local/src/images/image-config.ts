@@ -16,11 +16,11 @@ export interface ImageConfig extends ImageCommand {
 const RUNSCRIPT = "/.singularity.d/runscript";
 
 function strings(value: unknown): string[] {
-  return Array.isArray(value) ? value.map(String) : [];
+  return Array.isArray(value) ? value.filter((item) => typeof item === "string") : [];
 }
 
 function signalOf(value: unknown): NodeJS.Signals | number | undefined {
-  const text = String(value).toUpperCase();
+  const text = typeof value === "string" ? value.toUpperCase() : "";
   if (/^[1-9]\d?$/.test(text)) return Number(text);
   const name = text.startsWith("SIG") ? text : `SIG${text}`;
   return name in constants.signals ? (name as NodeJS.Signals) : undefined;
@@ -49,12 +49,11 @@ export async function readImageConfig(path: string): Promise<ImageConfig> {
   return { entrypoint: isDirectory && !existsSync(join(path, RUNSCRIPT)) ? [] : [RUNSCRIPT], cmd: [], env: {} };
 }
 
-/** Describes a `.sif` file or an unpacked directory. Whatever the image says, its user is podferry's own. */
+/** Describes a `.sif` file or an unpacked directory. */
 export async function inspectImagePath(path: string): Promise<ImageInfo | undefined> {
   if (!existsSync(path)) return undefined;
   const stats = await stat(path);
-  const user = String(process.getuid?.() ?? 0);
-  if (stats.isDirectory()) return { id: `file://${path}`, user };
+  if (stats.isDirectory()) return { id: `file://${path}` };
   if (!stats.isFile()) throw new Error(`${path} is neither a SIF image nor a directory`);
-  return { id: `sif:${(await readSif(path)).id}`, sizeBytes: stats.size, user };
+  return { id: `sif:${(await readSif(path)).id}`, sizeBytes: stats.size };
 }

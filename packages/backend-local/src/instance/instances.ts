@@ -1,7 +1,15 @@
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { type Exit, type InstanceRef, type InstanceSpec, messageOf, type StartResult } from "@podferry/core";
-import { codeOf, ifPresent, removeTree } from "../files.ts";
+import {
+  type Exit,
+  errorCode,
+  type InstanceRef,
+  type InstanceSpec,
+  messageOf,
+  removeTree,
+  type StartResult,
+} from "@podferry/core";
+import { ifPresent } from "../files.ts";
 import { CannotStart, type Launcher } from "../launchers/launcher.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { currentBoot } from "../processes/process-table.ts";
@@ -100,7 +108,7 @@ export class Instances {
       certain = launch.certain;
     } catch (error) {
       removeSurroundings(dir);
-      if (!(error instanceof CannotStart) && codeOf(error) !== "E2BIG")
+      if (!(error instanceof CannotStart) && errorCode(error) !== "E2BIG")
         return { outcome: "not-created", message: messageOf(error) };
       const why = error instanceof CannotStart ? error.message : "argument list too long";
       const message = `unable to start container process: ${why}`;

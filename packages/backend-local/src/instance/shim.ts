@@ -41,7 +41,8 @@ const END_STRAGGLERS = `
 
 /**
  * Copies its input to files named for their first byte's offset, and drops the oldest, whether or not podferry runs.
- * `dd` is the one portable tool that stops after a while and never buffers. Each read may cost the time index 16
+ * `dd` is the one portable tool that stops after a while and never buffers; fewer reads than it was
+ * asked for mean the end of the input. Each read may cost the time index 16
  * bytes, which count towards the limit. On a full disk output is dropped, so that the container goes on.
  */
 function logWriter({ maxFileBytes, maxFiles }: LogLimits): string {
@@ -53,7 +54,8 @@ function logWriter({ maxFileBytes, maxFiles }: LogLimits): string {
       case $(LC_ALL=C dd bs=16384 count=1 2>&1 >/dev/null) in 0+0*) break ;; esac
       continue
     }
-    [ $((\${said%% *})) -eq 256 ] || break
+    said=\${said%% records in*}
+    [ $((\${said##*[!0-9+]})) -eq 256 ] || break
     size=$(($(wc -c <log.$at))) reads=$((reads + 256))
     [ $((size + 16 * reads)) -ge ${maxFileBytes} ] || continue
     at=$((at + size)) reads=0

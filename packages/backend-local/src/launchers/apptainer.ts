@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
+import { readIfPresent } from "../files.ts";
 import { readImageConfig } from "../images/image-config.ts";
 import { apptainerImages } from "../images/image-store.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
@@ -15,8 +16,7 @@ import { hostToolkit } from "./host-toolkit.ts";
 import { CannotStart, isRoot, type Launcher, type Surroundings } from "./launcher.ts";
 import { DROP_CAPABILITIES, enterNamespaces } from "./namespaces.ts";
 
-/** Without a user namespace, even a setuid Apptainer's, there would be no way in for exec and probes. */
-const ISOLATION = ["--userns", "--no-privs", "--contain", "--pid", "--no-init", "--cleanenv", "--no-eval"];
+const ISOLATION = ["--no-privs", "--contain", "--pid", "--no-init", "--cleanenv", "--no-eval"];
 const NO_HOST_FILES = ["--no-home", "--no-mount", "home,cwd,tmp,hostfs,bind-paths"];
 const GPU_FLAGS: Readonly<Record<string, string>> = { "nvidia.com": "--nv", "amd.com": "--rocm" };
 
@@ -55,6 +55,8 @@ export function apptainerLauncher(options: LocalRuntimeOptions): Launcher {
   const images = options.apptainer?.images ?? apptainerImages(apptainer, options);
   const { mounts: toolMounts, loader, pathOf } = hostToolkit(isRoot() ? { ...TOOLS, setpriv: "util-linux" } : TOOLS);
   const tool = (name: string): string => [...loader, pathOf(name)].join(" ");
+  // Exec and probes find their way in through a user namespace, so even a setuid Apptainer gets one if it can.
+  const userns = readIfPresent("/proc/sys/user/max_user_namespaces")?.trim() === "0" ? [] : ["--userns"];
   const envTool = pathOf("env");
   // Arguments: the working directory, pairs for links, `--`, the command.
   const prelude = `[ -d "$0" ] || ${tool("mkdir")} -p "$0" 2>/dev/null
@@ -81,6 +83,7 @@ export function apptainerLauncher(options: LocalRuntimeOptions): Launcher {
           apptainer,
           "--silent",
           "exec",
+          ...userns,
           ...ISOLATION,
           ...NO_HOST_FILES,
           "--hostname",

@@ -12,13 +12,17 @@ const FACTORIES: Readonly<Record<LauncherName, (options: LocalRuntimeOptions) =>
 };
 
 /** `auto` takes the one nearest to a kubelet that this machine has. */
-export function chooseLauncher(options: LocalRuntimeOptions): Launcher {
+export function chooseLauncher(
+  options: LocalRuntimeOptions,
+  passOver?: (name: LauncherName, why: SetupError) => void,
+): Launcher {
   if (options.launcher !== "auto") return FACTORIES[options.launcher](options);
   for (const name of ["apptainer", "bubblewrap"] as const) {
     try {
       return FACTORIES[name](options);
     } catch (error) {
       if (!(error instanceof SetupError)) throw error;
+      passOver?.(name, error);
     }
   }
   return plainLauncher(options);

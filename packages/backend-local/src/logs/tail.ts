@@ -1,18 +1,13 @@
 import { type FileHandle, open } from "node:fs/promises";
-import { codeOf } from "../files.ts";
+import { unlessMissing } from "@podferry/core";
 import { listSegments, segmentPath } from "./segments.ts";
 
 export const BLOCK_BYTES = 64 * 1024;
 export const NEWLINE = 0x0a;
 
 /** Nothing if the segment has been rotated away. */
-export async function openSegment(dir: string, segment: number): Promise<FileHandle | undefined> {
-  try {
-    return await open(segmentPath(dir, segment));
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return undefined;
-    throw error;
-  }
+export function openSegment(dir: string, segment: number): Promise<FileHandle | undefined> {
+  return unlessMissing(open(segmentPath(dir, segment)));
 }
 
 /** The offset at which the last `lines` lines begin, found by reading backwards. An unfinished line counts as one. */

@@ -1,5 +1,6 @@
 import type { Usage } from "@podferry/core";
-import { codeOf, readIfPresent } from "../files.ts";
+import { errorCode } from "@podferry/core";
+import { readIfPresent } from "../files.ts";
 import { processes } from "./process-table.ts";
 
 /** Safe against the reuse of a pid. */
@@ -19,7 +20,7 @@ export function sendSignal(pid: number, signal: NodeJS.Signals | number): void {
     process.kill(pid, signal);
   } catch (error) {
     // macOS says EPERM of a group that holds only zombies.
-    if (codeOf(error) !== "ESRCH" && !(pid < 0 && codeOf(error) === "EPERM")) throw error;
+    if (errorCode(error) !== "ESRCH" && !(pid < 0 && errorCode(error) === "EPERM")) throw error;
   }
 }
 

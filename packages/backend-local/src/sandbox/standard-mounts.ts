@@ -1,7 +1,8 @@
 import { chmodSync, existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { InstanceSpec, Mount } from "@podferry/core";
-import { isWithin, removeTree } from "../files.ts";
+import { removeTree } from "@podferry/core";
+import { isWithin } from "../files.ts";
 
 /** What a container may write outside its volumes, within its instance's directory. */
 const SCRATCH_DIRECTORIES = ["tmp", "overlay", "home"];

@@ -3,7 +3,7 @@ import { Socket } from "node:net";
 import { join } from "node:path";
 import { Readable, type Writable } from "node:stream";
 import type { Exit, Session, SessionOptions } from "@podferry/core";
-import { codeOf } from "../files.ts";
+import { errorCode } from "@podferry/core";
 import type { RunningInstance } from "../instance/running-instance.ts";
 import { readLog } from "../logs/read-log.ts";
 import { tailOffset } from "../logs/tail.ts";
@@ -15,7 +15,7 @@ function openFifo(path: string): number | undefined {
   try {
     return openSync(path, constants.O_WRONLY | constants.O_NONBLOCK);
   } catch (error) {
-    if (codeOf(error) === "ENXIO") return undefined;
+    if (errorCode(error) === "ENXIO") return undefined;
     throw error;
   }
 }

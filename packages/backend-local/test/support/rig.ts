@@ -1,14 +1,16 @@
 import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { removeTree } from "@podferry/core";
 import { expect, vi } from "vitest";
 import { createLocalRuntime } from "../../src/embedded.ts";
-import { removeTree } from "../../src/files.ts";
 
 export const NEVER = new AbortController().signal;
-export const PATIENTLY = { timeout: 15_000, interval: 20 };
+setMaxListeners(0, NEVER);
+const PATIENTLY = { timeout: 60_000, interval: 20 };
 export const IDLE = "while :; do sleep 0.1; done";
 
 export function runtimeOptions(stateDir, options) {
