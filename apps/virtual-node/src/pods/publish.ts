@@ -1,4 +1,4 @@
-import { isTerminal, type Pod } from "@podferry/core";
+import { isTerminal, type Pod, type PodStatus } from "@podferry/core";
 import { hasStatus, ignoring } from "../api/api-error.ts";
 import type { ApiClient } from "../api/client.ts";
 import { slim } from "../api/list-watch.ts";
@@ -12,15 +12,37 @@ export function showsEnd(pod: Pod): boolean {
 
 const pathOf = ({ metadata }: Pod): string => pathIn(metadata.namespace, "pods", metadata.name);
 
+/**
+ * Once a container that its policy will not restart shows as terminated, the API server refuses any other state for
+ * it, although a new image does restart it. That must not hold back the rest of the pod's status.
+ */
+function withRefusedRestartsLeftOut(pod: Pod, status: PodStatus, refusal: string): PodStatus {
+  const keep = (list: "containerStatuses" | "initContainerStatuses"): PodStatus[typeof list] =>
+    status[list]?.map((wanted, index) => {
+      const refused = refusal.includes(`status.${list}[${index}].state: Forbidden`);
+      return (refused && pod.status?.[list]?.find(({ name }) => name === wanted.name)) || wanted;
+    });
+  return {
+    ...status,
+    containerStatuses: keep("containerStatuses"),
+    initContainerStatuses: keep("initContainerStatuses"),
+  };
+}
+
 async function writeStatus(api: ApiClient, tracked: TrackedPod, pod: Pod): Promise<Pod | undefined> {
   const { status, written } = tracked;
   if (status === undefined || showsEnd(pod)) return undefined;
   // The server may store less than we sent. Asking again would not change that.
   if (written?.status === status && written.version === pod.metadata.resourceVersion) return undefined;
-  const patch = statusPatch(pod, status, tracked.report?.jobId);
-  if (patch === undefined) return undefined;
+  const write = async (wanted: PodStatus): Promise<Pod> => {
+    const patch = statusPatch(pod, wanted, tracked.report?.jobId);
+    return patch ? slim(await api.patch<Pod>(`${pathOf(pod)}/status`, "strategic", patch)) : pod;
+  };
   try {
-    const updated = slim(await api.patch<Pod>(`${pathOf(pod)}/status`, "strategic", patch));
+    const updated = await write(status).catch((error: unknown) => {
+      if (!hasStatus(error, 422) || !error.message.includes("may not be transitioned")) throw error;
+      return write(withRefusedRestartsLeftOut(pod, status, error.message));
+    });
     tracked.written = { status, version: updated.metadata.resourceVersion };
     return updated;
   } catch (error) {
