@@ -1,4 +1,4 @@
-import type { Duplex } from "node:stream";
+import { addAbortSignal, type Duplex } from "node:stream";
 import type { Container } from "../../contracts/kubernetes.ts";
 import type { Session } from "../../contracts/session.ts";
 
@@ -23,8 +23,7 @@ export function resolvePort({ container }: HandlerTarget, port: string | number)
 export async function dial(target: HandlerTarget, host: string, port: number, signal: AbortSignal): Promise<Duplex> {
   const socket = await target.connect(host, port);
   socket.on("error", () => {});
-  if (signal.aborted) socket.destroy();
-  else signal.addEventListener("abort", () => socket.destroy());
+  addAbortSignal(signal, socket);
   signal.throwIfAborted();
   return socket;
 }
