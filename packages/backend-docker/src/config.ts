@@ -9,7 +9,11 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("The daemon, as unix:///PATH or tcp://HOST:PORT. Default: DOCKER_HOST, then the usual socket."),
   tls: z
-    .strictObject({ caFile: file, certFile: file, keyFile: file })
+    .strictObject({
+      caFile: file.describe("The authority that signed the daemon's certificate."),
+      certFile: file.describe("The client certificate."),
+      keyFile: file.describe("Its private key."),
+    })
     .optional()
     .describe("Certificates for a tcp:// host. Default: those in DOCKER_CERT_PATH."),
   sandboxImage: z

@@ -82,9 +82,9 @@ export function createOptions(spec: InstanceSpec, placement: Placement): Docker.
         Target: target.startsWith("/") ? target : `/${target}`,
         ReadOnly: readOnly,
       })),
-      // The json-file driver would replace every byte that is not UTF-8.
+      // json-file replaces every byte that is not UTF-8, but only it keeps a terminal's long lines apart.
       LogConfig: {
-        Type: "local",
+        Type: container.tty ? "json-file" : "local",
         Config: { "max-size": String(logs.maxFileBytes), "max-file": String(logs.maxFiles), compress: "false" },
       },
       ...resources(container, gpuIds),

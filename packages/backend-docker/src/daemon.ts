@@ -1,4 +1,5 @@
-import type { Duplex, Readable } from "node:stream";
+import type { IncomingMessage } from "node:http";
+import type { Duplex } from "node:stream";
 import { messageOf, ProviderError } from "@podferry/core";
 import Docker from "dockerode";
 import type { Endpoint } from "./endpoint.ts";
@@ -58,7 +59,7 @@ export class Daemon {
   }
 
   /** A reply of any length or duration. dockerode's own `logs` and `wait` collect theirs, and miss a cut. */
-  stream(method: "GET" | "POST", path: string, query: object, abortSignal: AbortSignal): Promise<Readable> {
+  stream(method: "GET" | "POST", path: string, query: object, abortSignal: AbortSignal): Promise<IncomingMessage> {
     return this.#dial({ method, path: `${path}?`, options: { _query: query, _body: {} }, abortSignal });
   }
 

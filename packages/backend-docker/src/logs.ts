@@ -1,43 +1,14 @@
-import type { Readable } from "node:stream";
+import type { IncomingMessage } from "node:http";
 import { type InstanceRef, type LogChunk, type LogSelection, ProviderError } from "@podferry/core";
 import type { Archive } from "./archive.ts";
 import type { OwnContainers } from "./containers.ts";
 import { type Daemon, ignoring } from "./daemon.ts";
-import { readFrames } from "./frames.ts";
 import { instanceName } from "./labels.ts";
+import { parseLogs } from "./log-entries.ts";
 
-const STAMP_BYTES = "2006-01-02T15:04:05.000000000Z ".length;
-/** Docker stores a longer line as several entries. */
-const MAX_ENTRY_BYTES = STAMP_BYTES + 16_384;
-
-async function* framedEntries(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  for await (const { channel, data } of readFrames(source)) {
-    if (channel === "daemon") throw new Error(data.toString().trim());
-    yield data;
-  }
-}
-
-/** With a TTY there are no frames: an entry ends with its line, or at the size limit. */
-async function* unframedEntries(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let pending: Buffer = Buffer.alloc(0);
-  for await (const chunk of source) {
-    pending = Buffer.concat([pending, chunk]);
-    for (;;) {
-      const end = pending.subarray(0, MAX_ENTRY_BYTES).indexOf("\n") + 1 || MAX_ENTRY_BYTES;
-      if (pending.length < end) break;
-      yield pending.subarray(0, end);
-      pending = pending.subarray(end);
-    }
-  }
-  if (pending.length > 0) yield pending;
-}
-
-export async function* parseLogs(source: AsyncIterable<Buffer>, tty: boolean): AsyncGenerator<LogChunk> {
-  for await (const entry of tty ? unframedEntries(source) : framedEntries(source)) {
-    const atMs = Date.parse(entry.toString("latin1", 0, STAMP_BYTES - 1));
-    if (Number.isNaN(atMs)) throw new Error("Docker sent a log entry without a time");
-    yield { atMs, data: entry.subarray(STAMP_BYTES) };
-  }
+/** Before Docker 23, a follower is sent a log file again when that is rotated. */
+function replaysOnRotation(reply: IncomingMessage): boolean {
+  return Number(String(reply.headers["api-version"]).split(".")[1]) < 42;
 }
 
 export function requestLog(
@@ -45,7 +16,7 @@ export function requestLog(
   id: string,
   selection: LogSelection,
   signal: AbortSignal,
-): Promise<Readable> {
+): Promise<IncomingMessage> {
   const query = {
     stdout: true,
     stderr: true,
@@ -94,13 +65,15 @@ export class Logs {
     const found = await this.containers.find(instanceName(ref));
     const reply =
       found && (await requestLog(this.containers.daemon, found.Id, selection, signal).catch(ignoring(404, 409)));
-    return reply && parseLogs(reply, found.Config.Tty);
+    return (
+      reply && parseLogs(reply, { tty: found.Config.Tty, mayReplay: selection.follow && replaysOnRotation(reply) })
+    );
   }
 
   async #fromArchive(ref: InstanceRef, { tailLines }: LogSelection): Promise<AsyncIterable<LogChunk> | undefined> {
     const archived = await this.archive.find(ref);
     if (!archived) return undefined;
-    const read = (): AsyncIterable<LogChunk> => parseLogs(this.archive.log(ref), archived.tty);
+    const read = (): AsyncIterable<LogChunk> => parseLogs(this.archive.log(ref), archived);
     return tailLines === undefined ? read() : tailOf(read, tailLines);
   }
 }

@@ -3,8 +3,8 @@ import type Docker from "dockerode";
 import { hostPorts } from "./admission.ts";
 import { podLabels } from "./labels.ts";
 
-/** With SIGCHLD ignored, the kernel reaps the orphans that PID 1 inherits under `shareProcessNamespace`. */
-const PAUSE = ["sh", "-c", "trap '' CHLD; exec sleep 2147483647"];
+/** While it waits, the shell reaps the orphans that it inherits. It outlives a `killall sleep` in the pod. */
+const PAUSE = ["sh", "-c", "while sleep 2147483647 || [ $? -gt 128 ]; do :; done"];
 
 function portBindings(pod: Pod): Record<string, Docker.PortBinding[]> {
   const bindings: Record<string, Docker.PortBinding[]> = {};

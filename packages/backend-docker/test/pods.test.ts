@@ -1,0 +1,215 @@
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { DEFAULT_SETTINGS } from "@podferry/core";
+import { labAvailable, runLab, startLab } from "@podferry/lab";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { containersOfPod, dockerCommand, openNode, sh, UNTIL_STOPPED, until } from "./harness.ts";
+
+describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Docker", () => {
+  let host, node, permissive, hostDir;
+  beforeAll(async () => {
+    host = (await startLab("docker"))("DOCKER_HOST");
+    hostDir = await mkdtemp(join(tmpdir(), "podferry-host-"));
+    const allowed = { allowPrivileged: true, allowHostNamespaces: true, allowedHostPaths: [hostDir] };
+    node = await openNode({ host });
+    permissive = await openNode({ host }, { security: { ...DEFAULT_SETTINGS.security, ...allowed } });
+  });
+  afterAll(() => Promise.all([node?.dispose(), permissive?.dispose(), rm(hostDir, { recursive: true })]));
+
+  const namespaces = (...kinds) => kinds.map((kind) => `readlink /proc/self/ns/${kind}`).join("; ");
+
+  test("containers share localhost, IPC and the host name, but not processes", async () => {
+    const pod = await node.create({
+      hostname: "shared",
+      hostAliases: [{ ip: "10.1.2.3", hostnames: ["one.test", "two.test"] }],
+      initContainers: [
+        sh(
+          `${namespaces("ipc", "pid")}; hostname >/dev/shm/index.html; httpd -p 127.0.0.1:80 -h /dev/shm; ${UNTIL_STOPPED}`,
+          {
+            name: "server",
+            restartPolicy: "Always",
+            startupProbe: {
+              exec: { command: ["wget", "-qO-", "127.0.0.1"] },
+              periodSeconds: 1,
+              timeoutSeconds: 20,
+              failureThreshold: 60,
+            },
+          },
+        ),
+      ],
+      containers: [
+        sh(`${namespaces("ipc", "pid")}; echo $$$$; wget -qO- 127.0.0.1; cat /dev/shm/*; hostname -i; cat /etc/hosts`),
+      ],
+    });
+    const { podIP } = await pod.ended();
+    const [ipc, pid] = (await pod.logs({ container: "server" })).split("\n");
+    const lines = (await pod.logs()).split("\n");
+    expect(lines.slice(0, 6)).toEqual([ipc, expect.toSatisfy((own) => own !== pid), "1", "shared", "shared", podIP]);
+    expect(lines).toEqual(expect.arrayContaining(["10.1.2.3\tone.test", "10.1.2.3\ttwo.test"]));
+  });
+
+  test("under shareProcessNamespace containers see each other, and orphans are reaped", async () => {
+    const orphan = "pid=$(sh -c 'sleep 0.1 >/dev/null & echo $!'); while [ -d /proc/$pid ]; do sleep 0.1; done";
+    const containers = [
+      sh("exec tail -f /dev/null", { name: "other" }),
+      sh(`until killall tail 2>/dev/null; do sleep 0.1; done; ${orphan}`),
+    ];
+    const { containerStatuses } = await (await node.create({ shareProcessNamespace: true, containers })).ended();
+    expect(containerStatuses.map(({ state }) => state.terminated.exitCode)).toEqual([0, 143]);
+  });
+
+  test("dnsConfig replaces the resolver's settings under dnsPolicy None, and otherwise adds to them", async () => {
+    const dnsConfig = { searches: ["a.test"], options: [{ name: "ndots", value: "2" }] };
+    const containers = [sh("cat /etc/resolv.conf")];
+    const [replaced, merged] = await Promise.all([
+      node.output({ dnsPolicy: "None", dnsConfig: { ...dnsConfig, nameservers: ["192.0.2.1"] }, containers }),
+      node.output({ dnsConfig, containers }),
+    ]);
+    expect(replaced).toBe("search a.test\nnameserver 192.0.2.1\noptions ndots:2\n");
+    expect(merged).toMatch(/^search .*a\.test\n(nameserver .+\n)+options .*ndots:2/);
+  });
+
+  test("limits reach the cgroup, and a container over its memory limit is OOMKilled", async () => {
+    const resources = { limits: { cpu: "500m", memory: "32Mi" } };
+    const show =
+      "cd /sys/fs/cgroup; cat cpu.max memory.max cpu/cpu.cfs_quota_us memory/memory.limit_in_bytes 2>/dev/null";
+    const pod = await node.create({ containers: [sh(`${show}; sleep 1; exec tail /dev/zero`, { resources })] });
+    const { containerStatuses } = await pod.ended();
+    expect(await pod.logs()).toMatch(/^50000( 100000)?\n33554432\n/);
+    expect(containerStatuses[0].state.terminated).toMatchObject({ reason: "OOMKilled", exitCode: 137 });
+  });
+
+  test("the security context and volumes take effect", async () => {
+    const script = [
+      "id -u; id -g; id -G | xargs -n1 | sort | xargs",
+      "grep -E '^(CapBnd|NoNewPrivs|Seccomp):' /proc/self/status | cut -f2",
+      "touch /tmp/file 2>&1; touch /memory/file; stat -c %g /memory/file; stat -fc %T /memory",
+      "cat /proc/sys/net/ipv4/tcp_keepalive_time",
+    ];
+    const output = await node.output({
+      securityContext: {
+        runAsUser: 1000,
+        runAsGroup: 2000,
+        runAsNonRoot: true,
+        fsGroup: 3000,
+        supplementalGroups: [4000],
+        seccompProfile: { type: "RuntimeDefault" },
+        sysctls: [{ name: "net.ipv4.tcp_keepalive_time", value: "77" }],
+      },
+      volumes: [{ name: "memory", emptyDir: { medium: "Memory" } }],
+      containers: [
+        sh(script.join("; "), {
+          volumeMounts: [{ name: "memory", mountPath: "/memory" }],
+          securityContext: {
+            readOnlyRootFilesystem: true,
+            allowPrivilegeEscalation: false,
+            capabilities: { drop: ["ALL"], add: ["NET_BIND_SERVICE"] },
+          },
+        }),
+      ],
+    });
+    expect(output.trim().split("\n")).toEqual([
+      ...["1000", "2000", "2000 3000 4000"],
+      ...["0000000000000400", "1", "2"],
+      ...["touch: /tmp/file: Read-only file system", "3000", "tmpfs", "77"],
+    ]);
+  });
+
+  test("runAsNonRoot holds back an image that runs as root", async () => {
+    const pod = await node.create({ securityContext: { runAsNonRoot: true }, containers: [sh("true")] });
+    const waiting = { reason: "CreateContainerConfigError", message: expect.stringContaining("runAsNonRoot") };
+    await pod.reaches({ containerStatuses: [{ state: { waiting } }] });
+  });
+
+  test("privilege, host paths and host namespaces need the config's leave", async () => {
+    const spec = {
+      hostNetwork: true,
+      hostPID: true,
+      hostIPC: true,
+      volumes: [{ name: "host", hostPath: { path: hostDir } }],
+      containers: [
+        sh(`unshare -u true && (${namespaces("net", "pid", "ipc")}) >/host/seen`, {
+          securityContext: { capabilities: { add: ["SYS_ADMIN"] } },
+          volumeMounts: [{ name: "host", mountPath: "/host" }],
+        }),
+      ],
+    };
+    const { refusals } = (await node.create(spec)).result;
+    expect(refusals.map(({ field }) => field.split(".").at(-1)).sort()).toEqual([
+      "add",
+      "hostIPC",
+      "hostNetwork",
+      "hostPID",
+      "hostPath",
+    ]);
+    await permissive.output(spec);
+    const daemons = await runLab("docker", "run", "sh", "-c", namespaces("net", "pid", "ipc"));
+    expect(await readFile(join(hostDir, "seen"), "utf8")).toBe(daemons);
+  });
+
+  test("a host port is published, and refused to a second pod", async () => {
+    const hostPort = 20_000 + (process.pid % 4000);
+    const spec = {
+      containers: [sh("echo up; exec nc -ll -p 80 -e echo hello", { ports: [{ containerPort: 80, hostPort }] })],
+    };
+    await (await node.create(spec)).prints("up");
+    await until(async () =>
+      expect(await runLab("docker", "run", "socat", "-u", `TCP:127.0.0.1:${hostPort}`, "-")).toBe("hello\n"),
+    );
+    expect((await node.create(spec)).result.refusals).toMatchObject([
+      { field: "spec.containers[0].ports[0].hostPort" },
+    ]);
+  });
+
+  // Starting either takes more than a test machine may have: a GPU, or every capability.
+  test("a GPU limit and `privileged` are asked of Docker", async () => {
+    // The second container keeps the pod, and so the first, in Docker.
+    const containers = [
+      sh("true", { resources: { limits: { "nvidia.com/gpu": "2" } }, securityContext: { privileged: true } }),
+      sh(UNTIL_STOPPED, { name: "other" }),
+    ];
+    const { refusals } = (await node.create({ containers })).result;
+    expect(refusals).toMatchObject([{ field: "spec.containers[0].securityContext.privileged" }]);
+    const pod = await (await permissive.create({ containers })).reaches({ phase: "Running" });
+    const id = pod.status().containerStatuses[0].containerID.replace("docker://", "");
+    const [{ HostConfig }] = JSON.parse(await dockerCommand(host)("inspect", id));
+    expect(HostConfig.Privileged).toBe(true);
+    expect(HostConfig.DeviceRequests).toMatchObject([{ Driver: "nvidia", Count: 2, Capabilities: [["gpu"]] }]);
+  });
+
+  test("an ended pod leaves Docker, taking its environment along, and keeps its logs", async () => {
+    const pod = await node.create({ containers: [sh("echo one; echo two >&2; sleep 0.5; echo three")] });
+    await pod.ended();
+    await until(async () => expect(await containersOfPod(host, pod.uid)).toEqual([]));
+    expect((await pod.logs()).split("\n").sort()).toEqual(["", "one", "three", "two"]);
+    expect(await pod.logs({ tailLines: 1, follow: true })).toBe("three\n");
+  });
+
+  test("a command that cannot start is a StartError", async () => {
+    const pod = await node.create({ containers: [sh("", { command: ["missing"] })] });
+    const terminated = {
+      reason: "StartError",
+      exitCode: 128,
+      message: expect.stringContaining('"missing": executable file not found'),
+    };
+    expect(await pod.ended()).toMatchObject({ phase: "Failed", containerStatuses: [{ state: { terminated } }] });
+  });
+
+  test("a daemon that cannot see the state directory runs pods, but refuses their volumes", async () => {
+    // The lab's daemon has a /run of its own.
+    const remote = await openNode({ host }, {}, "/run");
+    const mounting = {
+      volumes: [{ name: "v", emptyDir: {} }],
+      containers: [sh("true", { volumeMounts: [{ name: "v", mountPath: "/v" }] })],
+    };
+    try {
+      expect((await remote.create(mounting)).result.refusals).toMatchObject([
+        { message: expect.stringContaining("cannot see") },
+      ]);
+      expect(await remote.output({ containers: [sh("echo ran")] })).toBe("ran\n");
+    } finally {
+      await remote.dispose();
+    }
+  });
+});
