@@ -154,7 +154,11 @@ export const restarting = [
         update: { containers: [{ name: "app", image: "image:2" }] },
         expect: { stop: ["app"] },
       },
-      { atMs: 2, exited: { app: 143 }, expect: { start: ["app"], phase: "Running" } },
+      {
+        atMs: 2,
+        exited: { app: 143 },
+        expect: { start: ["app"], phase: "Running", states: { app: "ContainerCreating" } },
+      },
     ],
   },
   {

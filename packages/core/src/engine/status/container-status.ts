@@ -66,6 +66,8 @@ export function rowOf(plan: Plan, state: PodState, slot: Slot): Row {
   }
   const status = instanceStatus(slot, current);
   const restarts = !state.termination && willRestart(planned, current);
-  const waiting = restarts ? waitToRestart(plan, slot) : undefined;
+  // Once the API server has seen an exit that the policy does not restart, it refuses to show the container running again.
+  const replaced = current.stop ? creating : undefined;
+  const waiting = restarts ? (waitToRestart(plan, slot) ?? replaced) : undefined;
   return { role, restarts, status: waiting ? { ...status, state: { waiting }, lastState: status.state } : status };
 }
