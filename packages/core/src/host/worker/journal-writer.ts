@@ -54,18 +54,25 @@ export class JournalWriter {
 
   /** Resolves when all that was added is written, and rejects if that write fails. */
   stored(): Promise<void> {
-    if (this.#retry) this.#schedule();
     return this.#next ?? this.#last;
   }
 
   async close(): Promise<void> {
+    if (this.#retry) this.#tryAgain();
     await this.stored().catch(() => {});
     this.#closed = true;
     clearTimeout(this.#retry);
   }
 
+  #tryAgain(): void {
+    clearTimeout(this.#retry);
+    this.#retry = undefined;
+    this.#schedule();
+  }
+
+  /** After a failure only the timer writes again, however often callers ask. */
   #schedule(): void {
-    if (this.#next || this.#closed) return;
+    if (this.#next || this.#retry || this.#closed) return;
     const turn = (): Promise<void> => new Promise((resolve) => setImmediate(resolve));
     this.#next = this.#last.then(turn, turn).then(() => this.#write());
     this.#next.catch(this.outlets.failed);
@@ -87,7 +94,7 @@ export class JournalWriter {
       this.#unwritten = [...batch, ...this.#unwritten];
       this.#held = [...events, ...this.#held].slice(0, MAX_HELD_EVENTS);
       this.#compact ||= compact;
-      this.#retry = setTimeout(() => this.#schedule(), RETRY_MS);
+      this.#retry = setTimeout(() => this.#tryAgain(), RETRY_MS);
       throw error;
     }
     this.outlets.publish(snapshot, events);
