@@ -1,6 +1,7 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { description, version } from "./about.ts";
+import type { RunOptions } from "./commands/run.ts";
 import { type Config, loadConfig } from "./config/load.ts";
 import { EXIT, reportFailure } from "./exit.ts";
 
@@ -14,6 +15,21 @@ function configured(name: string, description: string, action: (config: Config) 
     .option("-c, --config <file>", "the config file")
     .action(async (options: { readonly config?: string }) => action(await loadConfig(options.config)));
 }
+
+program
+  .command("run")
+  .description("run a pod; no cluster is needed")
+  .argument(
+    "<files...>",
+    "YAML or JSON with one pod and its ConfigMaps and Secrets; a directory of them; or - for stdin",
+  )
+  .option("-c, --config <file>", "the config file")
+  .option("--backend <type>", "local, docker, a package name or a path, in place of the config's backend")
+  .addOption(new Option("-o, --output <format>", "print the final Pod").choices(["json", "yaml"]))
+  .option("-w, --watch", "print the pod at every change")
+  .action(async (files: readonly string[], options: RunOptions) => {
+    process.exitCode = await (await import("./commands/run.ts")).run(files, options);
+  });
 
 configured("node", "join a cluster as a virtual node", async (config) => {
   await (await import("./commands/node.ts")).node(config);

@@ -27,6 +27,12 @@ export function formatFieldPath(path: FieldPath): string {
   return parts.join("").replace(/^\./, "");
 }
 
+export function parseFieldPath(field: string): FieldPath {
+  return [...field.matchAll(/\[(\d+)\]|\[["']?([^\]"']*)["']?\]|([^.[]+)/g)].map(([, index, key, name = ""]) =>
+    index === undefined ? (key ?? name) : Number(index),
+  );
+}
+
 /** A position in an object under validation, which collects the faults found at and below it. */
 export class Field {
   constructor(

@@ -13,9 +13,13 @@ export interface InputProblem {
 
 const MAX_SHOWN = 20;
 
+export function describePlace({ file, line, column }: Place): string {
+  return [file, line, column].filter((part) => part !== undefined).join(":");
+}
+
 export function describeProblem({ at, problem, fix }: InputProblem): string {
-  const position = [at.file, at.line, at.column].filter((part) => part !== undefined).join(":");
-  return [position, at.field, problem].filter(Boolean).join(": ") + (fix === undefined ? "" : `\n  fix: ${fix}`);
+  const fault = [describePlace(at), at.field, problem].filter(Boolean).join(": ");
+  return fix === undefined ? fault : `${fault}\n  fix: ${fix}`;
 }
 
 /** A file that the user must correct. The message is ready to print. */

@@ -1,0 +1,82 @@
+import type { Pod, PodEvent } from "@podferry/core";
+import { stringify } from "yaml";
+import { note } from "./note.ts";
+import { describeChanges } from "./progress.ts";
+import { formatFinalTables, formatRow, POD_HEADER, podRow } from "./table.ts";
+
+export interface OutputOptions {
+  readonly output?: "json" | "yaml";
+  readonly watch?: boolean;
+}
+
+/** What `run` writes to stdout. */
+export interface Output {
+  changed(pod: Pod): void;
+  event(event: PodEvent): void;
+  /** After the last change, and after all container output. */
+  ended(pod: Pod): void;
+}
+
+/** The statuses already tell of these. */
+const ROUTINE_REASONS = ["Created", "Started", "Pulled"];
+
+function print(text: string): void {
+  process.stdout.write(text);
+}
+
+function describeEvent({ reason, message, fieldPath }: PodEvent): string {
+  const container = /\{(.+)\}$/.exec(fieldPath ?? "")?.[1];
+  return `${reason}${container === undefined ? "" : ` (${container})`}: ${message.trim()}`;
+}
+
+function noteWarning(event: PodEvent): void {
+  if (event.type === "Warning") note(`warning: ${describeEvent(event)}`);
+}
+
+function progressOutput(ageMs: () => number): Output {
+  let shown: Pod | undefined;
+  const printStep = (text: string): void => print(`${(ageMs() / 1000).toFixed(1).padStart(5)}s  ${text}\n`);
+  return {
+    changed(pod) {
+      for (const sentence of describeChanges(shown, pod)) printStep(sentence);
+      shown = pod;
+    },
+    event(event) {
+      if (event.type === "Warning") noteWarning(event);
+      else if (!ROUTINE_REASONS.includes(event.reason)) printStep(describeEvent(event));
+    },
+    ended: (pod) => print(`\n${formatFinalTables(pod, ageMs())}`),
+  };
+}
+
+function rowOutput(ageMs: () => number): Output {
+  let shown: string | undefined;
+  return {
+    changed(pod) {
+      const row = podRow(pod, ageMs());
+      const widths = [Math.max(pod.metadata.name.length, 4), 5, 21, 8];
+      const content = row.slice(0, -1).join();
+      if (shown === undefined) print(formatRow(POD_HEADER, widths));
+      if (shown !== content) print(formatRow(row, widths));
+      shown = content;
+    },
+    event: noteWarning,
+    ended: () => {},
+  };
+}
+
+function serialize(pod: Pod, { output, watch }: OutputOptions): string {
+  if (output === "json") return `${JSON.stringify(pod, undefined, watch ? undefined : 2)}\n`;
+  // kubectl must read back "no" and "0644" as the strings that they are.
+  const text = stringify(pod, { compat: "yaml-1.1", aliasDuplicateObjects: false, lineWidth: 0 });
+  return watch ? `---\n${text}` : text;
+}
+
+export function createOutput(options: OutputOptions): Output {
+  const startMs = Date.now();
+  const ageMs = (): number => Date.now() - startMs;
+  if (options.output === undefined) return options.watch ? rowOutput(ageMs) : progressOutput(ageMs);
+  const printPod = (pod: Pod): void => print(serialize(pod, options));
+  const skip = (): void => {};
+  return { changed: options.watch ? printPod : skip, event: noteWarning, ended: options.watch ? skip : printPod };
+}

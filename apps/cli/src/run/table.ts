@@ -1,0 +1,49 @@
+import type { ContainerStatus, Pod } from "@podferry/core";
+import { summarize } from "./summary.ts";
+
+export const POD_HEADER = ["NAME", "READY", "STATUS", "RESTARTS", "AGE"];
+
+export function formatAge(seconds: number): string {
+  const minutes = Math.floor(seconds / 60);
+  const hours = Math.floor(minutes / 60);
+  const pair = (large: string, small: number, unit: string): string =>
+    small === 0 ? large : `${large}${small}${unit}`;
+  if (minutes < 2) return `${seconds}s`;
+  if (minutes < 10) return pair(`${minutes}m`, seconds % 60, "s");
+  if (hours < 3) return `${minutes}m`;
+  if (hours < 8) return pair(`${hours}h`, minutes % 60, "m");
+  return hours < 48 ? `${hours}h` : pair(`${Math.floor(hours / 24)}d`, hours % 24, "h");
+}
+
+export function formatRow(cells: readonly string[], widths: readonly number[]): string {
+  const padded = cells.map((cell, column) => cell.padEnd(widths[column] ?? 0));
+  return `${padded.join("   ").trimEnd()}\n`;
+}
+
+function formatTable(header: readonly string[], rows: readonly (readonly string[])[]): string {
+  const widths = header.map((title, column) => Math.max(title.length, ...rows.map((row) => row[column]?.length ?? 0)));
+  return [header, ...rows].map((row) => formatRow(row, widths)).join("");
+}
+
+export function podRow(pod: Pod, ageMs: number): readonly string[] {
+  const { ready, status, restarts } = summarize(pod);
+  return [pod.metadata.name, ready, status, String(restarts), formatAge(Math.floor(ageMs / 1000))];
+}
+
+/** Init containers first, each kind in the order of the file. */
+export function containerStatuses(pod: Pod): readonly ContainerStatus[] {
+  const statuses = [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
+  const byName = new Map(statuses.map((status) => [status.name, status]));
+  return [...(pod.spec.initContainers ?? []), ...pod.spec.containers].flatMap(({ name }) => byName.get(name) ?? []);
+}
+
+export function formatFinalTables(pod: Pod, ageMs: number): string {
+  const containers = containerStatuses(pod).map(({ name, state, restartCount }) => {
+    const init = pod.spec.initContainers?.find((container) => container.name === name);
+    const role = init === undefined ? "app" : init.restartPolicy === "Always" ? "sidecar" : "init";
+    const reason = state?.terminated?.reason ?? state?.waiting?.reason ?? "";
+    return [name, role, reason, String(state?.terminated?.exitCode ?? "-"), String(restartCount)];
+  });
+  const containerTable = formatTable(["CONTAINER", "ROLE", "STATUS", "EXIT CODE", "RESTARTS"], containers);
+  return `${containerTable}\n${formatTable(POD_HEADER, [podRow(pod, ageMs)])}`;
+}
