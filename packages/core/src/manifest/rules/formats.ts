@@ -38,6 +38,8 @@ export const envName = pattern(/^[ -<>-~]+$/, Number.POSITIVE_INFINITY, 'printab
 
 export const headerName = pattern(/^[-A-Za-z0-9]+$/, Number.POSITIVE_INFINITY, 'letters, digits and "-"');
 
+export const sysctlName = pattern(/^[a-z0-9]([-\w./]*[a-z0-9])?$/, 253, "a name such as net.core.somaxconn");
+
 export const portName = pattern(
   /^(?=.*[a-z])[a-z0-9]+(-[a-z0-9]+)*$/,
   15,

@@ -24,7 +24,17 @@ function checkContainers(spec: PodSpec, field: Field): void {
   field.at("initContainers").each(spec.initContainers, checkInitContainer);
 }
 
+function checkHostPorts(spec: PodSpec, field: Field): void {
+  const taken = new Map<string, Field>();
+  field.at("containers").each(spec.containers, ({ ports }, container) => {
+    container.at("ports").each(ports, ({ hostIP = "", hostPort, protocol }, port) => {
+      if (hostPort) port.at("hostPort").unique(`${hostIP}:${hostPort}/${protocol}`, taken);
+    });
+  });
+}
+
 function checkNetwork(spec: PodSpec, field: Field): void {
+  checkHostPorts(spec, field);
   field.at("hostname").optional(spec.hostname, dnsLabel);
   field.at("subdomain").optional(spec.subdomain, dnsLabel);
   field.at("hostnameOverride").optional(spec.hostnameOverride, dnsSubdomain);

@@ -1,6 +1,6 @@
 import type { PodSpec, SecurityContext } from "../../contracts/kubernetes.ts";
 import type { Field } from "../field.ts";
-import { descendingPath } from "./formats.ts";
+import { descendingPath, sysctlName } from "./formats.ts";
 
 type Shared = Pick<SecurityContext, "runAsUser" | "runAsGroup" | "seccompProfile" | "appArmorProfile">;
 
@@ -27,7 +27,7 @@ export function checkPodSecurity(context: PodSpec["securityContext"] = {}, field
   field.at("supplementalGroupsPolicy").oneOf(context.supplementalGroupsPolicy, ["Merge", "Strict"]);
   const names = new Map<string, Field>();
   field.at("sysctls").each(context.sysctls, ({ name }, sysctl) => {
-    sysctl.at("name").required(name);
+    sysctl.at("name").required(name, sysctlName);
     sysctl.at("name").unique(name, names);
   });
 }

@@ -1,0 +1,85 @@
+import { expect, test } from "vitest";
+import { describeProblem } from "./input-error.ts";
+import { readPodFiles } from "./pod-files.ts";
+
+const read = (...texts) => readPodFiles(texts.map((text, index) => ({ name: `${index}.yaml`, bytes: Buffer.from(text) })));
+const notes = (files) => files.notes.map(describeProblem);
+
+const POD = `apiVersion: v1
+kind: Pod
+metadata: {name: p, namespace: team}
+spec:
+  containers:
+    - name: a
+      image: i
+`;
+const SPEC = "{restartPolicy: Never, containers: [{name: a, image: i}]}";
+const configMap = (metadata, value) => `{apiVersion: v1, kind: ConfigMap, metadata: ${metadata}, data: {k: ${value}}}`;
+
+test.each([
+  [`${POD}      comand: [x]`, "0.yaml:8:7: spec.containers[0].comand: unknown field\n  fix: did you mean command?"],
+  [`${POD}    - {name: a, image: i}`, '0.yaml:8:8: spec.containers[1].name: duplicate "a", also at spec.containers[0].name'],
+  [`${POD}    - name: b`, "0.yaml:8:7: spec.containers[1].image: is required"],
+  [`${POD}      args: [no]`, "0.yaml:8:14: spec.containers[0].args[0]: expected a string, found a boolean\n  fix: put the"],
+  ["# nothing", "0.yaml:1: there is no pod here"],
+  [configMap("{name: c}", "v"), "0.yaml:1: there is no pod here"],
+  [`${POD}---\n${POD}`, "0.yaml:9:1: a second pod; the first is at 0.yaml:1:1"],
+  ["just words", "0.yaml:1:1: expected a Kubernetes object, found a string"],
+  [POD.replace("kind: Pod", "kind: pod"), '0.yaml:2:1: kind: unknown kind "pod"\n  fix: did you mean Pod?'],
+  [POD.replace("v1", "apps/v1"), '0.yaml:1:1: apiVersion: "apps/v1" has no kind Pod\n  fix: write v1'],
+  [POD.replace("kind: Pod\n", ""), "0.yaml:1:1: kind: is required"],
+  [
+    "apiVersion: batch/v1\nkind: Job\nmetadata: {name: j}\nspec:\n  template:\n    spec: {containers: []}",
+    "0.yaml:6:5: spec.template.spec.restartPolicy: a Job's pod must be able to end",
+  ],
+])("%j is refused", (text, message) => {
+  expect(() => read(text)).toThrow(message);
+});
+
+test("objects join the pod's namespace, and others are left out with a note", () => {
+  const others = [configMap("{name: c}", "old"), configMap("{name: c}", "new"), configMap("{name: c, namespace: x}", "far")];
+  const files = read(POD, [...others, "{apiVersion: v1, kind: Service}"].join("\n---\n"));
+  expect(files.configMaps).toMatchObject([{ metadata: { name: "c", namespace: "team" }, data: { k: "new" } }]);
+  expect(notes(files)).toEqual([
+    '1.yaml:7:1: ignoring this "Service"',
+    "1.yaml:3:46: metadata.name: replaces an earlier ConfigMap of this name",
+    "1.yaml:5:55: metadata.namespace: ignored, because the pod is in the namespace team",
+  ]);
+});
+
+test("lists are opened, and a finding is placed within them", () => {
+  const files = read(`apiVersion: v1\nkind: PodList\nitems:\n- metadata: {generateName: p-}\n  spec: ${SPEC}`);
+  expect(files.pod.metadata.name).toMatch(/^p-\w{5}$/);
+  expect(describeProblem(files.locate({ field: "spec.containers[0].image", message: "no" }))).toBe(
+    "0.yaml:5:55: items[0].spec.containers[0].image: no",
+  );
+});
+
+test("an exported pod starts afresh", () => {
+  const { pod } = read(`${POD.replace("name: p", "name: p, uid: old, deletionTimestamp: '2020-01-01T00:00:00Z'")}status: {phase: Failed, novel: 1}`);
+  expect(pod.metadata.uid).not.toBe("old");
+  expect([pod.status, pod.metadata.deletionTimestamp]).toEqual([undefined, undefined]);
+});
+
+test.each([
+  ["apps/v1", "Deployment", `{template: {spec: ${SPEC}}}`, { metadata: { name: expect.stringMatching(/^w-\w{5}$/) } }],
+  [
+    "batch/v1",
+    "CronJob",
+    `{jobTemplate: {spec: {activeDeadlineSeconds: 7, completionMode: Indexed, template: {spec: ${SPEC}}}}}`,
+    {
+      metadata: { labels: { "job-name": "w" } },
+      spec: { activeDeadlineSeconds: 7, containers: [{ env: [{ name: "JOB_COMPLETION_INDEX", value: "0" }] }] },
+    },
+  ],
+  [
+    "apps/v1",
+    "StatefulSet",
+    `{volumeClaimTemplates: [{metadata: {name: data}}], template: {spec: ${SPEC}}}`,
+    { metadata: { name: "w-0" }, spec: { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data-w-0" } }] } },
+  ],
+])("%s %s gives its first pod", (apiVersion, kind, spec, pod) => {
+  const files = read(`{apiVersion: ${apiVersion}, kind: ${kind}, metadata: {name: w}, spec: ${spec}}`);
+  expect(files.pod).toMatchObject(pod);
+  expect(notes(files)).toEqual([expect.stringContaining(`running this ${kind}'s pod template once`)]);
+});
