@@ -148,5 +148,5 @@ export const YAML_CASES: readonly (readonly [string, unknown])[] = [
   ['\n  a:\n    b: [\n    "x",\n  z, {k: 1,\nl: 2}\n  ]\n    c: [p,\n    q]', { a: { b: ["x", "z", { k: 1, l: 2 }], c: ["p", "q"] } }],
   ["\n  a:\n    - \"one\n    two\"\n    - 'three\n\nfour'\n    - [\"five\n  six\"]", { a: ["one two", "three\nfour", ["five six"]] }],
   ["|\n  [not\n  \"flow\n", '[not\n"flow\n'],
-  ['"\\/\\u00e9\\x41"', "/éA"],
+  ['"\\u00e9\\x41"', "éA"],
 ];

@@ -1,0 +1,48 @@
+import { posix } from "node:path";
+
+const ANY = "*";
+
+/** The workspaces whose code each one's may import. A new workspace under apps/ or packages/ needs a row. */
+const MAY_IMPORT: Readonly<Record<string, readonly string[]>> = {
+  "packages/core": [],
+  "packages/backend-local": ["core"],
+  "packages/backend-docker": ["core"],
+  "packages/backend-batch": ["core", "job-runner"],
+  "packages/job-runner": ["core", "backend-local"],
+  "packages/interlink": ["core"],
+  "packages/conformance": ["core"],
+  "apps/virtual-node": ["core"],
+  "apps/plugin-server": ["core", "interlink"],
+  "apps/cli": [ANY],
+};
+
+const FOR_TESTS = ["lab", "conformance"];
+const TOOLING = ["lab", "e2e", "bench", "boundaries"];
+
+const IMPORT = /^(?:import|export)\s[^;"]*?\bfrom\s+"([^"]+)"|^import\s+"([^"]+)"|\b(?:import|require)\(\s*"([^"]+)"/gm;
+
+function whyForbidden(file: string, specifier: string): string | undefined {
+  const [group = "", name = "", folder] = file.split("/");
+  const workspace = `${group}/${name}`;
+  const isShipped = group !== "tooling" && folder === "src" && !file.endsWith(".test.ts");
+  if (specifier.startsWith(".")) {
+    const home = isShipped ? `${workspace}/src/` : `${workspace}/`;
+    return posix.join(posix.dirname(file), specifier).startsWith(home) ? undefined : `it lies outside ${home}`;
+  }
+  const target = /^@podferry\/([^/]+)/.exec(specifier)?.[1];
+  if (target === undefined || target === name || group === "tooling") return undefined;
+  if (!isShipped && FOR_TESTS.includes(target)) return undefined;
+  const allowed = MAY_IMPORT[workspace] ?? [];
+  if (allowed.includes(ANY)) return TOOLING.includes(target) ? "tooling is not shipped" : undefined;
+  return allowed.includes(target) ? undefined : `${workspace} may import ${allowed.join(", ") || "no other workspace"}`;
+}
+
+/** `file` is relative to the repository's root. Type-only and dynamic imports count too. */
+export function violations(file: string, source: string): readonly string[] {
+  return [...source.matchAll(IMPORT)].flatMap((match) => {
+    const specifier = match[1] ?? match[2] ?? match[3] ?? "";
+    const why = whyForbidden(file, specifier);
+    if (why === undefined) return [];
+    return `${file}:${source.slice(0, match.index).split("\n").length}: cannot import ${specifier}: ${why}`;
+  });
+}
