@@ -39,6 +39,10 @@ configured("serve", "serve a backend over interLink's protocols", async (config)
   await (await import("./commands/serve.ts")).serve(config);
 });
 
+configured("doctor", "check the config and the backend, and say what to fix", async (config) => {
+  process.exitCode = await (await import("./commands/doctor.ts")).doctor(config);
+});
+
 try {
   await program.parseAsync();
 } catch (error) {
