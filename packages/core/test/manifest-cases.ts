@@ -17,7 +17,10 @@ export const INVALID_PODS: readonly (readonly [string, string])[] = [
   ["spec.containers[1].name", "spec: {containers: [{name: a, image: i}, {name: a, image: i}]}"],
   [`${C}.name`, "spec: {initContainers: [{name: app, image: i}]}"],
   ["spec.initContainers[0].readinessProbe", `spec: {initContainers: [{name: i, image: i, readinessProbe: {${exec}}}]}`],
-  ["spec.initContainers[0].lifecycle", `spec: {initContainers: [{name: i, image: i, lifecycle: {preStop: {${exec}}}}]}`],
+  [
+    "spec.initContainers[0].lifecycle",
+    `spec: {initContainers: [{name: i, image: i, lifecycle: {preStop: {${exec}}}}]}`,
+  ],
   ["spec.restartPolicy", "spec: {restartPolicy: never}"],
   ["spec.activeDeadlineSeconds", "spec: {activeDeadlineSeconds: 0}"],
   ["spec.terminationGracePeriodSeconds", "spec: {terminationGracePeriodSeconds: '5'}"],
@@ -47,7 +50,10 @@ export const INVALID_PODS: readonly (readonly [string, string])[] = [
     `${C}.restartPolicyRules[0].exitCodes.operator`,
     "container: {restartPolicy: Never, restartPolicyRules: [{action: Restart, exitCodes: {operator: Is}}]}",
   ],
-  [`${C}.restartPolicyRules[0].exitCodes`, "container: {restartPolicy: Never, restartPolicyRules: [{action: Restart}]}"],
+  [
+    `${C}.restartPolicyRules[0].exitCodes`,
+    "container: {restartPolicy: Never, restartPolicyRules: [{action: Restart}]}",
+  ],
   [`${C}.ports[0].containerPort`, "container: {ports: [{containerPort: 70000}]}"],
   [`${C}.ports[0].containerPort`, "container: {ports: [{name: web}]}"],
   [`${C}.ports[1].name`, "container: {ports: [{name: a, containerPort: 1}, {name: a, containerPort: 2}]}"],
@@ -55,8 +61,14 @@ export const INVALID_PODS: readonly (readonly [string, string])[] = [
   [`${C}.env[0].name`, "container: {env: [{name: a=b}]}"],
   [`${C}.env[0].value`, "container: {env: [{name: a, value: true}]}"],
   [`${C}.env[0].valueFrom`, "container: {env: [{name: a, valueFrom: {}}]}"],
-  [`${C}.env[0].valueFrom`, "container: {env: [{name: a, value: b, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]}"],
-  [`${C}.env[0].valueFrom.fieldRef.fieldPath`, "container: {env: [{name: a, valueFrom: {fieldRef: {fieldPath: metadata.labels}}}]}"],
+  [
+    `${C}.env[0].valueFrom`,
+    "container: {env: [{name: a, value: b, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]}",
+  ],
+  [
+    `${C}.env[0].valueFrom.fieldRef.fieldPath`,
+    "container: {env: [{name: a, valueFrom: {fieldRef: {fieldPath: metadata.labels}}}]}",
+  ],
   [`${C}.env[0].valueFrom.secretKeyRef.key`, "container: {env: [{name: a, valueFrom: {secretKeyRef: {name: s}}}]}"],
   [
     `${C}.env[0].valueFrom.resourceFieldRef.divisor`,
@@ -80,11 +92,17 @@ export const INVALID_PODS: readonly (readonly [string, string])[] = [
     `${C}.startupProbe.httpGet.httpHeaders[0].name`,
     "container: {startupProbe: {httpGet: {port: 80, httpHeaders: [{name: 'a b', value: c}]}}}",
   ],
-  [`${C}.readinessProbe.terminationGracePeriodSeconds`, `container: {readinessProbe: {${exec}, terminationGracePeriodSeconds: 1}}`],
+  [
+    `${C}.readinessProbe.terminationGracePeriodSeconds`,
+    `container: {readinessProbe: {${exec}, terminationGracePeriodSeconds: 1}}`,
+  ],
   [`${C}.lifecycle.preStop.sleep.seconds`, "container: {lifecycle: {preStop: {sleep: {seconds: 31}}}}"],
   [`${C}.securityContext.runAsUser`, "container: {securityContext: {runAsUser: -1}}"],
   [`${C}.securityContext.privileged`, "container: {securityContext: {privileged: 'true'}}"],
-  [`${C}.securityContext.allowPrivilegeEscalation`, "container: {securityContext: {privileged: true, allowPrivilegeEscalation: false}}"],
+  [
+    `${C}.securityContext.allowPrivilegeEscalation`,
+    "container: {securityContext: {privileged: true, allowPrivilegeEscalation: false}}",
+  ],
   [`${C}.volumeMounts[0].name`, "container: {volumeMounts: [{name: other, mountPath: /a}]}"],
   [`${C}.volumeMounts[0].mountPath`, "container: {volumeMounts: [{name: v}]}"],
   [`${C}.volumeMounts[1].mountPath`, "container: {volumeMounts: [{name: v, mountPath: /a}, {name: v, mountPath: /a}]}"],
@@ -95,7 +113,10 @@ export const INVALID_PODS: readonly (readonly [string, string])[] = [
   [`${V}.secret.secretName`, "volume: {secret: {}}"],
   [`${V}.configMap.defaultMode`, "volume: {configMap: {name: c, defaultMode: 644}}"],
   [`${V}.configMap.items[0].path`, "volume: {configMap: {name: c, items: [{key: k, path: ..data}]}}"],
-  [`${V}.downwardAPI.items[0].fieldRef.fieldPath`, "volume: {downwardAPI: {items: [{path: p, fieldRef: {fieldPath: status.podIP}}]}}"],
+  [
+    `${V}.downwardAPI.items[0].fieldRef.fieldPath`,
+    "volume: {downwardAPI: {items: [{path: p, fieldRef: {fieldPath: status.podIP}}]}}",
+  ],
   [`${V}.hostPath.path`, "volume: {hostPath: {path: /a/../b}}"],
   [
     `${V}.projected.sources[1].secret.items[0].path`,
@@ -139,14 +160,30 @@ export function podWith(changes: string, name = "pod") {
 export const YAML_CASES: readonly (readonly [string, unknown])[] = [
   ["[0644, 0o17, 0x1F, 0b11, -010, 089, 1_000, +5, 1e3, .5, 1.]", [420, 15, 31, 3, -8, 89, 1000, 5, 1000, 0.5, 1]],
   ["[y, Yes, ON, n, no, Off, True, ~, Null]", [true, true, true, false, false, false, true, null, null]],
-  ["[1:30, 2024-01-02, 1.2.3, yEs, '0644', \"no\", 0x, 1Gi, _1]", ["1:30", "2024-01-02", "1.2.3", "yEs", "0644", "no", "0x", "1Gi", "_1"]],
+  [
+    "[1:30, 2024-01-02, 1.2.3, yEs, '0644', \"no\", 0x, 1Gi, _1]",
+    ["1:30", "2024-01-02", "1.2.3", "yEs", "0644", "no", "0x", "1Gi", "_1"],
+  ],
   ["[!!str 1, !!int '2', !!binary aGk=, !other 3]", ["1", 2, "hi", "3"]],
   ["{1: a, yes: b}", { 1: "a", true: "b" }],
   ["{a: 1, a: 2}", { a: 2 }],
-  ["[&a {p: 1, q: 1}, {<<: *a, q: 2}, {q: 2, <<: *a}]", [{ p: 1, q: 1 }, { p: 1, q: 2 }, { p: 1, q: 1 }]],
+  [
+    "[&a {p: 1, q: 1}, {<<: *a, q: 2}, {q: 2, <<: *a}]",
+    [
+      { p: 1, q: 1 },
+      { p: 1, q: 2 },
+      { p: 1, q: 1 },
+    ],
+  ],
   ["[&a {p: 1}, &b {p: 2, q: 2}, {<<: [*a, *b]}]", [{ p: 1 }, { p: 2, q: 2 }, { p: 1, q: 2 }]],
-  ['\n  a:\n    b: [\n    "x",\n  z, {k: 1,\nl: 2}\n  ]\n    c: [p,\n    q]', { a: { b: ["x", "z", { k: 1, l: 2 }], c: ["p", "q"] } }],
-  ["\n  a:\n    - \"one\n    two\"\n    - 'three\n\nfour'\n    - [\"five\n  six\"]", { a: ["one two", "three\nfour", ["five six"]] }],
-  ["|\n  [not\n  \"flow\n", '[not\n"flow\n'],
+  [
+    '\n  a:\n    b: [\n    "x",\n  z, {k: 1,\nl: 2}\n  ]\n    c: [p,\n    q]',
+    { a: { b: ["x", "z", { k: 1, l: 2 }], c: ["p", "q"] } },
+  ],
+  [
+    '\n  a:\n    - "one\n    two"\n    - \'three\n\nfour\'\n    - ["five\n  six"]',
+    { a: ["one two", "three\nfour", ["five six"]] },
+  ],
+  ['|\n  [not\n  "flow\n', '[not\n"flow\n'],
   ['"\\u00e9\\x41"', "éA"],
 ];

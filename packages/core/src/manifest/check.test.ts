@@ -52,10 +52,15 @@ function replaced(value, steps, replacement) {
 
 test("any JSON in any field gives a pod or faults, and never throws", () => {
   const pods = VALID_PODS.map((changes) => podWith(changes).spec);
-  const property = fc.property(fc.constantFrom(...pods), fc.array(fc.nat(), { maxLength: 7 }), fc.jsonValue(), (spec, steps, json) => {
-    const result = checkPod({ metadata: { name: "p" }, spec: replaced(spec, steps, json) });
-    expect((result.faults ?? result.value.spec.containers).length).toBeGreaterThan(0);
-  });
+  const property = fc.property(
+    fc.constantFrom(...pods),
+    fc.array(fc.nat(), { maxLength: 7 }),
+    fc.jsonValue(),
+    (spec, steps, json) => {
+      const result = checkPod({ metadata: { name: "p" }, spec: replaced(spec, steps, json) });
+      expect((result.faults ?? result.value.spec.containers).length).toBeGreaterThan(0);
+    },
+  );
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 

@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { describeProblem } from "./input-error.ts";
 import { readPodFiles } from "./pod-files.ts";
 
-const read = (...texts) => readPodFiles(texts.map((text, index) => ({ name: `${index}.yaml`, bytes: Buffer.from(text) })));
+const read = (...texts) =>
+  readPodFiles(texts.map((text, index) => ({ name: `${index}.yaml`, bytes: Buffer.from(text) })));
 const notes = (files) => files.notes.map(describeProblem);
 
 const POD = `apiVersion: v1
@@ -18,9 +19,15 @@ const configMap = (metadata, value) => `{apiVersion: v1, kind: ConfigMap, metada
 
 test.each([
   [`${POD}      comand: [x]`, "0.yaml:8:7: spec.containers[0].comand: unknown field\n  fix: did you mean command?"],
-  [`${POD}    - {name: a, image: i}`, '0.yaml:8:8: spec.containers[1].name: duplicate "a", also at spec.containers[0].name'],
+  [
+    `${POD}    - {name: a, image: i}`,
+    '0.yaml:8:8: spec.containers[1].name: duplicate "a", also at spec.containers[0].name',
+  ],
   [`${POD}    - name: b`, "0.yaml:8:7: spec.containers[1].image: is required"],
-  [`${POD}      args: [no]`, "0.yaml:8:14: spec.containers[0].args[0]: expected a string, found a boolean\n  fix: put the"],
+  [
+    `${POD}      args: [no]`,
+    "0.yaml:8:14: spec.containers[0].args[0]: expected a string, found a boolean\n  fix: put the",
+  ],
   ["# nothing", "0.yaml:1: there is no pod here"],
   [configMap("{name: c}", "v"), "0.yaml:1: there is no pod here"],
   [`${POD}---\n${POD}`, "0.yaml:9:1: a second pod; the first is at 0.yaml:1:1"],
@@ -37,7 +44,11 @@ test.each([
 });
 
 test("objects join the pod's namespace, and others are left out with a note", () => {
-  const others = [configMap("{name: c}", "old"), configMap("{name: c}", "new"), configMap("{name: c, namespace: x}", "far")];
+  const others = [
+    configMap("{name: c}", "old"),
+    configMap("{name: c}", "new"),
+    configMap("{name: c, namespace: x}", "far"),
+  ];
   const files = read(POD, [...others, "{apiVersion: v1, kind: Service}"].join("\n---\n"));
   expect(files.configMaps).toMatchObject([{ metadata: { name: "c", namespace: "team" }, data: { k: "new" } }]);
   expect(notes(files)).toEqual([
@@ -56,7 +67,9 @@ test("lists are opened, and a finding is placed within them", () => {
 });
 
 test("an exported pod starts afresh", () => {
-  const { pod } = read(`${POD.replace("name: p", "name: p, uid: old, deletionTimestamp: '2020-01-01T00:00:00Z'")}status: {phase: Failed, novel: 1}`);
+  const { pod } = read(
+    `${POD.replace("name: p", "name: p, uid: old, deletionTimestamp: '2020-01-01T00:00:00Z'")}status: {phase: Failed, novel: 1}`,
+  );
   expect(pod.metadata.uid).not.toBe("old");
   expect([pod.status, pod.metadata.deletionTimestamp]).toEqual([undefined, undefined]);
 });
@@ -76,7 +89,10 @@ test.each([
     "apps/v1",
     "StatefulSet",
     `{volumeClaimTemplates: [{metadata: {name: data}}], template: {spec: ${SPEC}}}`,
-    { metadata: { name: "w-0" }, spec: { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data-w-0" } }] } },
+    {
+      metadata: { name: "w-0" },
+      spec: { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data-w-0" } }] },
+    },
   ],
 ])("%s %s gives its first pod", (apiVersion, kind, spec, pod) => {
   const files = read(`{apiVersion: ${apiVersion}, kind: ${kind}, metadata: {name: w}, spec: ${spec}}`);

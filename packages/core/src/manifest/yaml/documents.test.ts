@@ -65,7 +65,20 @@ test("JSON comes back as it was", () => {
 });
 
 test("any text gives documents or an InputError", () => {
-  const pieces = [..."[]{},:'\"#|>-?!\n\t", "\n  ", "- ", ": ", "a", "&a ", "*a ", "<<: ", "\n---\n", "!!set ", "!!omap ", "%YAML 1.1\n"];
+  const pieces = [
+    ..."[]{},:'\"#|>-?!\n\t",
+    "\n  ",
+    "- ",
+    ": ",
+    "a",
+    "&a ",
+    "*a ",
+    "<<: ",
+    "\n---\n",
+    "!!set ",
+    "!!omap ",
+    "%YAML 1.1\n",
+  ];
   const property = fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 25, size: "max" }), (parts) => {
     try {
       for (const document of documents(parts.join(""))) expect(document.locate(["a", 0]).line).toBeGreaterThan(0);

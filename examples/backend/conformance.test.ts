@@ -1,0 +1,4 @@
+import { describeBackend } from "podferry/conformance";
+import backend from "./dist/backend.js";
+
+describeBackend(backend);
