@@ -1,0 +1,240 @@
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { labAvailable, startLab } from "@podferry/lab";
+import { afterAll, describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { RunningCommand, shell } from "../src/index.ts";
+
+const EXAMPLES = fileURLToPath(new URL("../../../examples/", import.meta.url));
+const root = mkdtempSync(join(tmpdir(), "podferry-run-"));
+afterAll(() => rmSync(root, { recursive: true }));
+
+function workspace(config = {}) {
+  const dir = mkdtempSync(join(root, "case-"));
+  writeFileSync(
+    join(dir, "config.json"),
+    JSON.stringify({ stateDir: "state", backend: { launcher: "plain" }, ...config }),
+  );
+  const command = (name, args, input) =>
+    new RunningCommand([name, "--config", "config.json", ...args], { cwd: dir, input });
+  return {
+    dir,
+    run: (...args) => command("run", args),
+    pipe: (input, ...args) => command("run", ["-", ...args], input),
+    doctor: () => command("doctor", []),
+    runsLeft: () => readdirSync(join(dir, "state/runs")),
+  };
+}
+
+const pod = (spec) =>
+  JSON.stringify(
+    { apiVersion: "v1", kind: "Pod", metadata: { name: "p" }, spec: { restartPolicy: "Never", ...spec } },
+    null,
+    1,
+  );
+const exitCodes = ({ status }) =>
+  Object.fromEntries(status.containerStatuses.map(({ name, state }) => [name, state.terminated.exitCode]));
+const idle = (onTerm) => shell("app", `trap '${onTerm}' TERM; echo "pid $$$$."; while :; do sleep 0.1; done`);
+
+function testExamples(backend) {
+  test("hello-world succeeds, with its output in order and kubectl's table", async () => {
+    const place = workspace({ backend: await backend() });
+    const { exitCode, stdout, stderr } = await place.run(`${EXAMPLES}hello-world.yaml`).ended;
+    const lines = stderr.split("\n").filter((line) => line.startsWith("["));
+    expect(exitCode, stderr).toBe(0);
+    expect(lines.slice(0, 2)).toEqual(["[first] first init container", "[second] second init container"]);
+    expect(lines.slice(2).sort()).toEqual([
+      "[english] Hello, world",
+      "[french] Bonjour, le monde",
+      "[italian] Ciao, mondo",
+    ]);
+    expect(stdout).toMatch(/container first exited 0.*pod hello-world is Succeeded/s);
+    expect(stdout).toMatch(/^NAME +READY +STATUS +RESTARTS +AGE\nhello-world +0\/3 +Completed +0 +\d+s\n$/m);
+    expect(place.runsLeft()).toEqual([]);
+  });
+
+  test("one-container-fails fails, and --watch prints whole pods", async () => {
+    const { exitCode, stdout } = await workspace({ backend: await backend() }).run(
+      `${EXAMPLES}one-container-fails.yaml`,
+      "-o",
+      "json",
+      "--watch",
+    ).ended;
+    const pods = stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    expect(exitCode).toBe(1);
+    expect([...new Set(pods.map(({ status }) => status.phase))]).toEqual(["Pending", "Running", "Failed"]);
+    expect(pods.every(({ spec }) => spec.containers.length === 3)).toBe(true);
+    expect(exitCodes(pods.at(-1))).toEqual({ fails: 1, succeeds: 0, "succeeds-later": 0 });
+  });
+}
+
+describe.concurrent("the examples as local processes", () => testExamples(() => ({ launcher: "plain" })));
+
+describe.runIf(labAvailable("the examples on Docker", "docker")).concurrent("the examples on Docker", () => {
+  testExamples(async () => ({ type: "docker", host: (await startLab("docker"))("DOCKER_HOST") }));
+});
+
+describe.concurrent("podferry run", () => {
+  test("takes a Job with its ConfigMap and Secret, and prints YAML that it can run again", async () => {
+    const place = workspace();
+    const objects = `{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {A: "no"}}\n---\n{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {B: b}}`;
+    writeFileSync(join(place.dir, "objects.yaml"), objects);
+    const app = {
+      ...shell("app", "echo $A $B $C"),
+      env: [{ name: "C", value: "0644" }],
+      envFrom: [{ configMapRef: { name: "c" } }, { secretRef: { name: "s" } }],
+    };
+    const job = {
+      apiVersion: "batch/v1",
+      kind: "Job",
+      metadata: { name: "j" },
+      spec: { template: { spec: { restartPolicy: "Never", containers: [app] } } },
+    };
+    const first = await place.pipe(JSON.stringify(job), "objects.yaml", "-o", "yaml").ended;
+    expect(first.stderr).toContain("running this Job's pod template once");
+    expect(parse(first.stdout).status.phase).toBe("Succeeded");
+    const second = await place.pipe(first.stdout, "objects.yaml").ended;
+    for (const { stderr } of [first, second]) expect(stderr).toContain("[app] no b 0644\n");
+  });
+
+  test("prints the output of every instance", async () => {
+    const place = workspace({ lifecycle: { backoff: { initialSeconds: 1, maxSeconds: 1 } } });
+    const script = `echo x >>${place.dir}/runs; n=$(grep -c x ${place.dir}/runs); echo run $n; [ $n = 4 ]`;
+    const { exitCode, stdout, stderr } = await place.pipe(
+      pod({ restartPolicy: "OnFailure", containers: [shell("app", script)] }),
+      "--watch",
+    ).ended;
+    expect(exitCode).toBe(0);
+    expect(stderr.match(/^\[app\].*/gm)).toEqual([1, 2, 3, 4].map((n) => `[app] run ${n}`));
+    expect(stdout).toMatch(/^NAME.*CrashLoopBackOff.*Completed +3 /s);
+  });
+
+  test("a failed init container shows as kubectl shows it", async () => {
+    const { exitCode, stdout, stderr } = await workspace().pipe(
+      pod({ initContainers: [shell("init", "exit 3")], containers: [shell("app", "echo ran")] }),
+    ).ended;
+    expect(exitCode).toBe(1);
+    expect(stdout).toMatch(/^init +init +Error +3 +0\napp +app +PodInitializing +- +0\n.*^p +0\/1 +Init:Error/ms);
+    expect(stderr).not.toContain("app");
+  });
+
+  test("the first signal stops the pod gracefully", async () => {
+    const command = workspace().pipe(
+      pod({ restartPolicy: "Always", containers: [idle("echo bye; exit 0")] }),
+      "-o",
+      "json",
+    );
+    await command.untilPrinted("[app] pid");
+    command.child.kill("SIGINT");
+    const { exitCode, stdout, stderr } = await command.ended;
+    expect([exitCode, JSON.parse(stdout).status.phase]).toEqual([0, "Succeeded"]);
+    expect(stderr).toContain("[app] bye");
+  });
+
+  test("the second signal kills it", async () => {
+    const place = workspace();
+    const command = place.pipe(
+      pod({ terminationGracePeriodSeconds: 900, containers: [idle("echo no")] }),
+      "-o",
+      "json",
+    );
+    await command.untilPrinted("[app] pid");
+    command.child.kill("SIGTERM");
+    await command.untilPrinted("[app] no");
+    command.child.kill("SIGTERM");
+    const { exitCode, stdout } = await command.ended;
+    expect([exitCode, exitCodes(JSON.parse(stdout))]).toEqual([1, { app: 137 }]);
+    expect(place.runsLeft()).toEqual([]);
+  });
+
+  test("a reader that goes away stops the pod", async () => {
+    const place = workspace();
+    const command = place.pipe(pod({ containers: [shell("app", "while echo more; do sleep 0.1; done")] }));
+    await command.untilPrinted("[app] more");
+    command.child.stderr.destroy();
+    expect((await command.ended).exitCode).toBe(1);
+    expect(place.runsLeft()).toEqual([]);
+  });
+
+  test("the pod of a run that died is removed by the next, and that of a live run is not", async () => {
+    const place = workspace();
+    const [dying, living] = [0, 1].map(() => place.pipe(pod({ containers: [idle("exit 0")] })));
+    await Promise.all([dying, living].map((command) => command.untilPrinted("[app] pid")));
+    const isRunning = ({ stderr }) => {
+      try {
+        return readFileSync(`/proc/${/pid (\d+)\./.exec(stderr)[1]}/cmdline`).length > 0;
+      } catch {
+        return false;
+      }
+    };
+    dying.child.kill("SIGKILL");
+    await dying.ended;
+    expect(isRunning(dying)).toBe(true);
+    expect((await place.run(`${EXAMPLES}hello-world.yaml`).ended).exitCode).toBe(0);
+    expect([isRunning(dying), isRunning(living), place.runsLeft().length]).toEqual([false, true, 1]);
+    living.child.kill("SIGINT");
+    expect((await living.ended).exitCode).toBe(0);
+  });
+
+  const app = (fields) => pod({ containers: [{ ...shell("app", "echo ran"), ...fields }] });
+  test.each([
+    ["bad YAML", "a: [b\nc: d", [], /^\(stdin\):2:1: bad YAML/],
+    ["an unknown field", app({ comand: [] }), [], /^\(stdin\):\d+:5: spec.containers\[0\].comand: unknown field/],
+    [
+      "a missing Secret",
+      app({ envFrom: [{ secretRef: { name: "keys" } }] }),
+      [],
+      /^\(stdin\):\d+:\d+: spec.containers\[0\].envFrom.*"keys" not found/,
+    ],
+    [
+      "a refused pod",
+      app({ securityContext: { privileged: true } }),
+      [],
+      /^\(stdin\):\d+:\d+: spec.containers\[0\].securityContext.privileged: /,
+    ],
+    ["too much input", "#".repeat(5 * 2 ** 20), [], /^\(stdin\): .*limit of 4 MiB/],
+    ["a missing file", app({}), ["absent.yaml"], /^absent.yaml: no such file/],
+    ["an unknown option", app({}), ["--wach"], /Did you mean --watch/],
+    ["an unknown backend", app({}), ["--backend", "dokcer"], /did you mean docker/],
+  ])("%s exits 2", async (_, input, args, message) => {
+    const { exitCode, stdout, stderr } = await workspace().pipe(input, ...args).ended;
+    expect(stderr).toMatch(message);
+    expect(stderr).not.toMatch(/\[app\]|^\s+at /m);
+    expect([exitCode, stdout]).toEqual([2, ""]);
+  });
+
+  test("an unreachable backend exits 2", async () => {
+    const place = workspace({ backend: { type: "docker", host: `unix://${root}/absent.sock` } });
+    const { exitCode, stderr } = await place.run(`${EXAMPLES}hello-world.yaml`).ended;
+    expect([exitCode, place.runsLeft()]).toEqual([2, []]);
+    expect(stderr).toMatch(/unreachable.*absent.sock/);
+  });
+});
+
+describe.concurrent("podferry doctor", () => {
+  test("passes a working backend, and leaves nothing", async () => {
+    const place = workspace();
+    const { exitCode, stdout } = await place.doctor().ended;
+    expect(stdout).toMatch(/^ok +config/);
+    expect([exitCode, readdirSync(join(place.dir, "state"))]).toEqual([0, []]);
+  });
+
+  test("says what to fix in a backend", async () => {
+    const { exitCode, stdout } = await workspace({
+      backend: { type: "docker", host: `unix://${root}/absent.sock` },
+    }).doctor().ended;
+    expect(stdout).toMatch(/^failed .*absent.sock.*\n +fix: /m);
+    expect(exitCode).toBe(1);
+  });
+
+  test("checks the daemons' sections", async () => {
+    const { exitCode, stderr } = await workspace({ node: { adress: "127.0.0.1" } }).doctor().ended;
+    expect(stderr).toContain("node.adress: unknown key\n  fix: did you mean address?");
+    expect(exitCode).toBe(2);
+  });
+});
