@@ -7,7 +7,7 @@ import { INVALID_PODS, podWith, VALID_PODS, YAML_CASES } from "./manifest-cases.
 describe.runIf(labAvailable("pod files beside a real API server", "cluster"))(
   "pod files beside a real API server",
   () => {
-    let kubectl;
+    let kubectl: (input: string, ...args: string[]) => { stdout: string; stderr: string };
     beforeAll(async () => {
       const lab = await startLab("cluster");
       kubectl = (input, ...args) =>

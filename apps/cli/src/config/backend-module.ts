@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -15,16 +16,19 @@ function attempt(find: () => string): string | undefined {
   }
 }
 
-/** A package is looked for from the config's directory, and then beside podferry. */
+/** A path is a module's file or a package's directory. A package is looked for from `dir`, then beside podferry. */
 async function moduleUrl(type: string, dir: string): Promise<string | undefined> {
-  if (/^\.{0,2}\/|\.[cm]?js$/.test(type)) {
-    const file = attempt(() => createRequire(import.meta.url).resolve(resolve(dir, type)));
-    if (file !== undefined) return pathToFileURL(file).href;
-  }
   // Node's own `import.meta.resolve` cannot start from another directory.
   const { resolve: resolveImport } = await import("import-meta-resolve");
-  const parents = [pathToFileURL(join(dir, "/")).href, import.meta.url];
-  return parents.map((parent) => attempt(() => resolveImport(type, parent))).find((url) => url?.startsWith("file:"));
+  const from = (parent: string, specifier: string): string | undefined =>
+    attempt(() => resolveImport(specifier, pathToFileURL(join(parent, "/")).href));
+  if (!/^\.{0,2}(\/|$)|^[^/]+\.[cm]?js$/.test(type)) {
+    return [from(dir, type), from(import.meta.dirname, type)].find((url) => url?.startsWith("file:"));
+  }
+  const path = resolve(dir, type);
+  // A package's `exports` apply only when it is imported by name, which it may do to itself.
+  const name = attempt(() => JSON.parse(readFileSync(join(path, "package.json"), "utf8")).name);
+  return (name && from(path, name)) ?? attempt(() => pathToFileURL(createRequire(import.meta.url).resolve(path)).href);
 }
 
 /** `type` names a built-in backend, a package, or a path from `dir`. */

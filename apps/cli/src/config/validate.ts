@@ -82,6 +82,11 @@ export async function validate<Value>(
       }));
     }
     if (given === undefined && issue.code?.startsWith("invalid_")) return [{ at, problem: "is required" }];
+    if (issue.expected === "object") {
+      const isTypeAlone = typeof given === "string" && knownKeys(schema, path).includes("type");
+      const fix = isTypeAlone ? `write ${path.at(-1)}: { type: ${given} }` : "write key: value pairs";
+      return [{ at, problem: "must be a mapping", fix }];
+    }
     // Of a union's alternatives, the one with the fewest complaints is most likely what was meant.
     const alternatives = issue.errors?.map((issues) => issues.flatMap((inner) => explain(inner, path)));
     const [likeliest] = alternatives?.toSorted((a, b) => a.length - b.length) ?? [];
