@@ -4,7 +4,7 @@ import { writeDeclarations } from "./declarations.ts";
 import { thirdPartyLicenses } from "./licenses.ts";
 
 const JOB_RUNNER = "node_modules/@podferry/job-runner/dist/job-runner.cjs";
-const PUBLIC_MODULES = ["backend", "conformance"];
+const PUBLIC_MODULES = ["backend"];
 
 // The bundled CommonJS packages expect these.
 const BANNER = `import { createRequire as podferryCreateRequire } from "node:module";

@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { messageOf } from "@podferry/core";
+import { errorCode, messageOf } from "@podferry/core";
 import { InputError } from "@podferry/core/manifest";
 
 const MAX_BYTES = 4 * 2 ** 20;
@@ -21,7 +21,7 @@ export async function readInput(file: string, stream?: AsyncIterable<Buffer>): P
       chunks.push(chunk);
     }
   } catch (error) {
-    const code = (error as NodeJS.ErrnoException).code ?? "";
+    const code = errorCode(error) ?? "";
     throw new InputError({ at: { file }, problem: READ_PROBLEMS[code] ?? messageOf(error) });
   }
   return Buffer.concat(chunks);

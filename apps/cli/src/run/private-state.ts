@@ -3,7 +3,16 @@ import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { isTerminal, type Logger, messageOf, openBackend, type Provider, SetupError } from "@podferry/core";
+import {
+  errorCode,
+  isTerminal,
+  type Logger,
+  messageOf,
+  openBackend,
+  type Provider,
+  removeTree,
+  SetupError,
+} from "@podferry/core";
 import type { Config } from "../config/load.ts";
 import { note } from "./note.ts";
 
@@ -37,7 +46,7 @@ function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
+    return errorCode(error) === "EPERM";
   }
 }
 
@@ -46,7 +55,7 @@ function readMarker(dir: string): Marker | undefined {
   try {
     return JSON.parse(readFileSync(join(dir, MARKER), "utf8"));
   } catch (error) {
-    if (error instanceof SyntaxError || (error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    if (error instanceof SyntaxError || errorCode(error) === "ENOENT") return undefined;
     throw error;
   }
 }
@@ -98,7 +107,7 @@ async function open(dir: string, config: Config, log: Logger): Promise<PrivateSt
       } finally {
         await provider.close();
       }
-      rmSync(dir, { recursive: true, force: true });
+      await removeTree(dir);
     },
   };
 }

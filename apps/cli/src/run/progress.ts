@@ -1,4 +1,4 @@
-import type { ContainerStatus, Pod } from "@podferry/core";
+import { type ContainerStatus, containersOf, type Pod } from "@podferry/core";
 import { containerStatuses } from "./table.ts";
 
 const NOT_YET_STARTED = ["PodInitializing", "ContainerCreating"];
@@ -24,7 +24,7 @@ function describeContainer(
 
 function describe(pod: Pod): readonly string[] {
   const { phase, reason, message } = pod.status ?? {};
-  const specs = [...(pod.spec.initContainers ?? []), ...pod.spec.containers];
+  const specs = containersOf(pod).map(({ container }) => container);
   const probed = new Set(specs.filter(({ readinessProbe }) => readinessProbe).map(({ name }) => name));
   return [
     ...containerStatuses(pod).flatMap((status) => describeContainer(status, probed.has(status.name)) ?? []),

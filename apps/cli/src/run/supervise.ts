@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isTerminal, messageOf, type Pod, type PodReport, type Provider } from "@podferry/core";
+import { isTerminal, messageOf, type Pod, type PodReport, type Provider, timestamp } from "@podferry/core";
 import { ContainerLogs } from "./container-logs.ts";
 import type { Interrupts } from "./interrupts.ts";
 import { note } from "./note.ts";
@@ -64,7 +64,7 @@ export function supervise(provider: Provider, given: Pod, output: Output): Super
   async function deletePod(gracePeriodSeconds: number, announcement: string): Promise<void> {
     if (hasEnded()) return abandonLogs.abort();
     note(announcement);
-    const deletionTimestamp = new Date(Date.now() + gracePeriodSeconds * 1000).toISOString().replace(/\.\d+/, "");
+    const deletionTimestamp = timestamp(Date.now() + gracePeriodSeconds * 1000);
     pod = { ...pod, metadata: { ...pod.metadata, deletionTimestamp, deletionGracePeriodSeconds: gracePeriodSeconds } };
     if (pod.status !== undefined) output.changed(pod);
     while (!hasEnded()) {

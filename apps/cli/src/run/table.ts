@@ -1,9 +1,9 @@
-import type { ContainerStatus, Pod } from "@podferry/core";
+import { allContainerStatuses, type ContainerStatus, containersOf, type Pod } from "@podferry/core";
 import { summarize } from "./summary.ts";
 
 export const POD_HEADER = ["NAME", "READY", "STATUS", "RESTARTS", "AGE"];
 
-export function formatAge(seconds: number): string {
+function formatAge(seconds: number): string {
   const minutes = Math.floor(seconds / 60);
   const hours = Math.floor(minutes / 60);
   const pair = (large: string, small: number, unit: string): string =>
@@ -32,17 +32,15 @@ export function podRow(pod: Pod, ageMs: number): readonly string[] {
 
 /** Init containers first, each kind in the order of the file. */
 export function containerStatuses(pod: Pod): readonly ContainerStatus[] {
-  const statuses = [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
-  const byName = new Map(statuses.map((status) => [status.name, status]));
-  return [...(pod.spec.initContainers ?? []), ...pod.spec.containers].flatMap(({ name }) => byName.get(name) ?? []);
+  const byName = new Map(allContainerStatuses(pod.status ?? {}).map((status) => [status.name, status]));
+  return containersOf(pod).flatMap(({ container }) => byName.get(container.name) ?? []);
 }
 
 export function formatFinalTables(pod: Pod, ageMs: number): string {
+  const roles = new Map(containersOf(pod).map(({ container, role }) => [container.name, role]));
   const containers = containerStatuses(pod).map(({ name, state, restartCount }) => {
-    const init = pod.spec.initContainers?.find((container) => container.name === name);
-    const role = init === undefined ? "app" : init.restartPolicy === "Always" ? "sidecar" : "init";
     const reason = state?.terminated?.reason ?? state?.waiting?.reason ?? "";
-    return [name, role, reason, String(state?.terminated?.exitCode ?? "-"), String(restartCount)];
+    return [name, roles.get(name) ?? "", reason, String(state?.terminated?.exitCode ?? "-"), String(restartCount)];
   });
   const containerTable = formatTable(["CONTAINER", "ROLE", "STATUS", "EXIT CODE", "RESTARTS"], containers);
   return `${containerTable}\n${formatTable(POD_HEADER, [podRow(pod, ageMs)])}`;

@@ -1,5 +1,6 @@
 import { randomInt, randomUUID } from "node:crypto";
 import type { Container, LifecycleHandler, ObjectMeta, Pod, PodSpec, Probe, Volume } from "../contracts/kubernetes.ts";
+import { timestamp } from "../engine/text.ts";
 
 /** A pod as someone wrote it. */
 export interface PodDraft extends Omit<Pod, "metadata"> {
@@ -104,7 +105,7 @@ export function applyPodDefaults(pod: PodDraft): Pod {
       namespace: metadata.namespace || "default",
       uid: metadata.uid || randomUUID(),
       generation: metadata.generation || 1,
-      creationTimestamp: metadata.creationTimestamp ?? new Date().toISOString().replace(/\.\d+/, ""),
+      creationTimestamp: metadata.creationTimestamp ?? timestamp(Date.now()),
     },
     spec: defaultSpec(pod.spec),
   };

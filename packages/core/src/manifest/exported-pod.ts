@@ -1,5 +1,5 @@
 // What `kubectl get -o yaml` prints belongs in part to the cluster that it came from.
-import type { Container, Pod, Volume } from "../contracts/kubernetes.ts";
+import type { Container, Pod } from "../contracts/kubernetes.ts";
 import { isRecord } from "./decode.ts";
 
 const SET_BY_THE_CLUSTER = [
@@ -20,10 +20,6 @@ export function withoutHistory(object: unknown): unknown {
   if (!isRecord(rest.metadata)) return rest;
   const kept = Object.entries(rest.metadata).filter(([key]) => !SET_BY_THE_CLUSTER.includes(key));
   return { ...rest, metadata: Object.fromEntries(kept) };
-}
-
-export function isAutomaticTokenVolume({ name, projected }: Volume): boolean {
-  return name.startsWith("kube-api-access-") && projected?.sources?.[0]?.serviceAccountToken !== undefined;
 }
 
 export function withoutVolume(pod: Pod, name: string): Pod {

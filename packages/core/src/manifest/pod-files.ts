@@ -1,7 +1,8 @@
 import type { Finding } from "../contracts/capabilities.ts";
 import type { ConfigMap, Pod, Secret } from "../contracts/kubernetes.ts";
+import { isAutomaticTokenVolume } from "../engine/containers.ts";
 import { type Checked, checkConfigMap, checkPod, checkSecret } from "./check.ts";
-import { isAutomaticTokenVolume, withoutHistory, withoutVolume } from "./exported-pod.ts";
+import { withoutHistory, withoutVolume } from "./exported-pod.ts";
 import { parseFieldPath, quote } from "./field.ts";
 import { describePlace, InputError, type InputProblem } from "./input-error.ts";
 import { nearest } from "./nearest.ts";
@@ -107,11 +108,11 @@ export function readPodFiles(files: readonly { readonly name: string; readonly b
   }
   const source = choosePod(objects, files.map(({ name }) => name).join(", "), notes);
   let pod = valid(source, checkPod);
-  const tokenVolume = pod.spec.volumes?.find(isAutomaticTokenVolume);
-  if (tokenVolume !== undefined) {
-    const at = source.locate(["spec", "volumes", pod.spec.volumes?.indexOf(tokenVolume) ?? 0]);
-    notes.push({ at, problem: "leaving out the service account's token, since there is no cluster" });
-    pod = withoutVolume(pod, tokenVolume.name);
+  for (const [index, { name, projected }] of pod.spec.volumes?.entries() ?? []) {
+    if (projected === undefined || !isAutomaticTokenVolume(name)) continue;
+    const problem = "leaving out the service account's token, since there is no cluster";
+    notes.push({ at: source.locate(["spec", "volumes", index]), problem });
+    pod = withoutVolume(pod, name);
   }
   const ofKind = (wanted: string): SourceObject[] => objects.filter(({ kind }) => kind === wanted);
   return {

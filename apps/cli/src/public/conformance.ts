@@ -1,2 +1,0 @@
-// The module `podferry/conformance`.
-export { type ConformanceOptions, describeBackend } from "@podferry/conformance";
