@@ -26,6 +26,11 @@ const APPTAINERS_OWN = ["BIND", "CONTAINER", "NAME", "ENVIRONMENT", "NO_EVAL", "
 
 const TOOLS = { sh: "dash or bash", env: "coreutils", ln: "coreutils", mkdir: "coreutils" };
 
+/** A pod's own library path would hide the place where Apptainer puts the GPU driver. */
+function withDriverLibraries(env: Surroundings["env"]): Surroundings["env"] {
+  return env.map(([name, value]) => [name, name === "LD_LIBRARY_PATH" ? `${value}:/.singularity.d/libs` : value]);
+}
+
 function startingEnvironment(pid: number): [string, string][] {
   return readFileSync(`/proc/${pid}/environ`, "utf8")
     .split("\0")
@@ -71,7 +76,9 @@ export function apptainerLauncher(options: LocalRuntimeOptions): Launcher {
       const image = await readImageConfig(path);
       const cwd = resolve("/", container.workingDir || image.workingDir || "");
       // Apptainer sets the image's variables, except HOME and those whose names a shell cannot hold.
-      const surroundings = { env: environmentOf(spec, { HOME: "/root", ...image.env }, options.gpus), cwd };
+      const variables = environmentOf(spec, { HOME: "/root", ...image.env }, options.gpus);
+      const gpuFlags = options.gpus ? gpuVendors(spec).flatMap((vendor) => GPU_FLAGS[vendor] ?? []) : [];
+      const surroundings = { env: gpuFlags.length > 0 ? withDriverLibraries(variables) : variables, cwd };
       const carrier = carry(surroundings, commandOf(spec, image), {
         envTool,
         keepExcept: APPTAINERS_OWN,
@@ -93,7 +100,7 @@ export function apptainerLauncher(options: LocalRuntimeOptions): Launcher {
         ],
         ...(sandbox.pod.spec.hostIPC ? [] : ["--ipc"]),
         ...(security.readOnlyRootFilesystem ? [] : writableRootOptions(dir)),
-        ...(options.gpus ? gpuVendors(spec).flatMap((vendor) => GPU_FLAGS[vendor] ?? []) : []),
+        ...gpuFlags,
         ...[...binds.options, ...(options.apptainer?.options ?? []), ...imageOptions(path)],
         ...[...loader, pathOf("sh"), "-c", prelude, cwd, ...binds.links, "--", ...loader, ...carrier.argv],
       ];

@@ -1,0 +1,81 @@
+import { once } from "node:events";
+import { mkdtempSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { DEFAULT_SETTINGS, openBackend, removeTree, SILENT_LOGGER, withBackendContext } from "@podferry/core";
+import { describe, expect, test } from "vitest";
+import { localConfigSchema } from "../src/config.ts";
+import { localBackend } from "../src/index.ts";
+import { hasBubblewrap, lab } from "./support/launcher-suites.ts";
+import { eventually, openRig } from "./support/rig.ts";
+
+function optionsFor({ onTestFinished }, { servesOthers = false, trustPods = false } = {}) {
+  const stateDir = mkdtempSync(join(tmpdir(), "podferry-local-"));
+  onTestFinished(() => removeTree(stateDir));
+  const settings = { ...DEFAULT_SETTINGS, security: { ...DEFAULT_SETTINGS.security, trustPods } };
+  return { stateDir, settings, log: SILENT_LOGGER, servesOthers };
+}
+
+function doctor(config, options) {
+  return withBackendContext(options, async (context) => {
+    const lines = [];
+    for await (const { name, result, detail } of localBackend.doctor(localConfigSchema.parse(config), context))
+      lines.push(result === "ok" ? name : `${name} ${result}: ${detail}`);
+    return lines;
+  });
+}
+
+describe.concurrent("the backend", () => {
+  test.for(
+    [
+      { launcher: "plain" },
+      hasBubblewrap && { launcher: "bubblewrap" },
+      lab && { launcher: "apptainer", apptainer: { command: lab("LAB_APPTAINER") } },
+    ].filter(Boolean),
+  )("doctor starts and enters a container under $launcher", async (config, context) => {
+    expect(await doctor(config, optionsFor(context))).toEqual(["launcher", "container", "exec"]);
+  });
+
+  test("doctor names what is wrong", async (context) => {
+    const check = async (config, who) => (await doctor(config, optionsFor(context, who))).at(-1);
+    const apptainer = (command) => ({ launcher: "apptainer", apptainer: { command } });
+    expect(await check(apptainer("/absent/apptainer"))).toBe("setup failed: /absent/apptainer was not found");
+    expect(await check({ hostDirectories: ["/absent"] })).toContain("/absent does not exist");
+    expect(await check({ launcher: "plain" }, { servesOthers: true })).toContain("isolates nothing");
+    if (lab) expect(await check(apptainer("false"))).toMatch(/^(container|exec) failed/);
+  });
+
+  test("other people's pods get the plain launcher only with trustPods", async (context) => {
+    const open = (trustPods) =>
+      openBackend(
+        localBackend,
+        localConfigSchema.parse({ launcher: "plain" }),
+        optionsFor(context, { servesOthers: true, trustPods }),
+      );
+    await expect(open(false)).rejects.toMatchObject({ fix: expect.stringContaining("security.trustPods") });
+    const provider = await open(true);
+    expect(await provider.capacity()).toMatchObject({
+      cpu: expect.stringMatching(/^[1-9]/),
+      memory: expect.stringMatching(/^[1-9]\d+Ki$/),
+    });
+    await provider.close();
+  });
+
+  test("a connection closes one direction at a time, and a closed port is refused", async (context) => {
+    const { runtime, sandbox } = await openRig(context, { launcher: "plain" });
+    const server = createServer({ allowHalfOpen: true }, (peer) => peer.pipe(peer));
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const { port } = server.address();
+    expect(await text((await runtime.connect(sandbox.ref, "localhost", port)).end("echo"))).toBe("echo");
+    await once(server.close(), "close");
+    await expect(runtime.connect(sandbox.ref, "localhost", port)).rejects.toMatchObject({ code: "ECONNREFUSED" });
+  });
+
+  test("usage counts the work of children that have ended", async (context) => {
+    const rig = await openRig(context, { launcher: "plain" });
+    const ref = await rig.startIdle("head -c 100000000 /dev/zero | md5sum");
+    await eventually(async () => expect((await rig.runtime.usage(ref)).cpuNanoseconds).toBeGreaterThan(50e6));
+  });
+});
