@@ -55,6 +55,7 @@ export interface AgentApi {
 
 /** What podferry asks of a runner, by reaching into its job. Jobs outlive upgrades, so this only grows. */
 export interface RunnerApi {
+  ping(request: null): void;
   desire(text: string): void;
   logs(address: LogAddress): void;
   /** These two stream session frames. */

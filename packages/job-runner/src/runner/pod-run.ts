@@ -1,18 +1,17 @@
 import {
-  admit,
   endedStatus,
   isTerminal,
+  messageOf,
   type PodStatus,
   type Provider,
   rejectedStatus,
   removeTree,
-  unsupportedField,
 } from "@podferry/core";
-import { runnerCapabilities } from "../capabilities.ts";
 import { DESIRED_FILE, type DesiredState, parseDesired, REVISION_FILE } from "../protocol/job-directory.ts";
 import { checkRegularly } from "../wakeups.ts";
 import { openEngine } from "./engine.ts";
 import { JOB_LOG } from "./job-log.ts";
+import { newsFilter } from "./news.ts";
 import { serveReachIn } from "./reach-in.ts";
 import type { Reporter } from "./reporter.ts";
 import type { Route } from "./route.ts";
@@ -51,34 +50,34 @@ export class PodRun {
   /** The final status is returned, not reported: nothing of the pod may be left by the time podferry reads it. */
   async run(): Promise<PodStatus> {
     const stateDir = makeScratchDir(this.#desired.launch.scratchDir);
-    removeIfKilled(stateDir, this.#uid);
+    const dismissRemover = removeIfKilled(stateDir, this.#uid);
     process.chdir(stateDir);
-    try {
-      const provider = await openEngine(stateDir, () => this.#desired, this.route, JOB_LOG);
-      const desire = (text: string): Promise<void> => this.#apply(parseDesired(text));
-      this.drainSessions = await serveReachIn({ uid: this.#uid, provider, localDir: this.route.localDir, desire });
-      this.reporter.change({ relay: [process.execPath, process.argv[1] ?? "", "relay", stateDir] });
-      const status = await this.#supervise(provider);
-      await provider.forget(this.#uid).catch((error) => JOB_LOG.warn({ error: String(error) }, "cannot clean up"));
-      await provider.close();
-      return status;
-    } finally {
-      process.chdir("/");
-      await removeTree(stateDir).catch(() => {});
-    }
+    const provider = await openEngine(stateDir, () => this.#desired, this.route, JOB_LOG);
+    const desire = (text: string): Promise<void> => this.#apply(parseDesired(text));
+    this.drainSessions = await serveReachIn({ uid: this.#uid, provider, localDir: this.route.localDir, desire });
+    this.reporter.change({ relay: [process.execPath, process.argv[1] ?? "", "relay", stateDir] });
+    const status = await this.#supervise(provider);
+    await this.#cleanUp(provider, stateDir).then(dismissRemover, (error) =>
+      JOB_LOG.warn({ error: messageOf(error) }, "cannot clean up"),
+    );
+    return status;
+  }
+
+  async #cleanUp(provider: Provider, stateDir: string): Promise<void> {
+    await provider.forget(this.#uid);
+    await provider.close();
+    process.chdir("/");
+    await removeTree(stateDir);
   }
 
   async #supervise(provider: Provider): Promise<PodStatus> {
-    const { input, deletion, revision, launch, settings } = this.#desired;
+    const { input, deletion, revision } = this.#desired;
     if (deletion || this.#isStopping) return endedStatus(input.pod, undefined, { atMs: Date.now() });
-    // podferry has given these warnings already.
-    const told = admit(input.pod, runnerCapabilities(launch), settings).warnings.map(
-      (finding) => unsupportedField(finding).message,
-    );
+    const isNews = newsFilter(this.#desired);
     const usage = publishUsage(provider, this.route.files);
     const ended = new Promise<PodStatus>((resolve) => {
       provider.watch((notice) => {
-        if (notice.type === "event" && !told.includes(notice.event.message)) this.reporter.addEvent(notice.event);
+        if (notice.type === "event" && isNews(notice.event)) this.reporter.addEvent(notice.event);
         if (notice.type !== "status") return;
         this.#hasEnded = isTerminal(notice.pod.status);
         if (this.#hasEnded) return resolve(notice.pod.status);

@@ -22,6 +22,7 @@ export interface Served {
 
 function operationsOn({ uid, provider, localDir, desire }: Served): Operations<RunnerApi> {
   return {
+    ping: () => {},
     desire,
     logs(address, channel) {
       if (localDir === undefined) throw new ProviderError("unsupported", "this job's logs are on the submit host");

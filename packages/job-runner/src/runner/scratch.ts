@@ -2,12 +2,12 @@ import { spawn } from "node:child_process";
 import { mkdirSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Writable } from "node:stream";
 
 // The shell outlives a runner that is killed, whose end closes the pipe. Secret volumes must not stay on the node.
 const REMOVE_AFTER_RUNNER = `
 trap '' TERM INT HUP
-exec 3<&0
-{ read -r _ <&3; sleep 1; set -- "$1" /dev/shm/podferry-*-"$2"; chmod -R u+rwx "$@"; rm -rf "$@"; } &`;
+{ read -r _ <&3 && exit; sleep 1; set -- "$1" /dev/shm/podferry-*-"$2"; chmod -R u+rwx "$@"; rm -rf "$@"; } &`;
 
 /**
  * A private directory on the compute node, for the engine's journal, volumes and sockets. A shared file system would be
@@ -19,11 +19,16 @@ export function makeScratchDir(configured: string | undefined): string {
   return mkdtempSync(join(parent, "podferry-"));
 }
 
-export function removeIfKilled(scratchDir: string, podUid: string): void {
+/** The result says that the runner has cleaned up by itself. */
+export function removeIfKilled(scratchDir: string, podUid: string): () => void {
   const watcher = spawn("sh", ["-c", REMOVE_AFTER_RUNNER, "sh", scratchDir, podUid], {
     cwd: "/",
     detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
+    // Not its stdin, which Node closes as soon as the outer shell has exited.
+    stdio: ["ignore", "ignore", "ignore", "pipe"],
   });
   watcher.on("error", () => {});
+  const pipe = watcher.stdio[3] as Writable | null;
+  pipe?.on("error", () => {});
+  return () => pipe?.write("\n");
 }

@@ -1,0 +1,3 @@
+import { describeConformance } from "./support/lab-conformance.ts";
+
+describeConformance("slurm", "bubblewrap");

@@ -1,0 +1,19 @@
+import { describeBackend } from "@podferry/conformance";
+import { labAvailable, startLab } from "@podferry/lab";
+import { BACKENDS, labConfig, leftoversOf } from "./lab-backend.ts";
+
+export function describeConformance(name, launcher) {
+  const title = `${name} with ${launcher}`;
+  if (!labAvailable(`conformance of ${title}`, name, "images")) return;
+  const registry = async () => (await startLab("images"))("LAB_REGISTRY");
+  let config;
+  describeBackend(BACKENDS[name], {
+    name: title,
+    async config() {
+      config = await labConfig(name, { launcher, apptainer: { insecureRegistries: [await registry()] } });
+      return config;
+    },
+    settings: async () => ({ images: { rewrite: [{ from: "docker.io/library/", to: `${await registry()}/` }] } }),
+    leftovers: (uid) => leftoversOf(name, config.workDir, uid),
+  });
+}
