@@ -373,6 +373,9 @@ importers:
 
   tooling/e2e:
     dependencies:
+      '@podferry/backend-local':
+        specifier: workspace:*
+        version: link:../../packages/backend-local
       '@podferry/conformance':
         specifier: workspace:*
         version: link:../../packages/conformance

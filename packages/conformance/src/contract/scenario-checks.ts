@@ -1,0 +1,34 @@
+import { deepStrictEqual } from "node:assert";
+import { play } from "../play/play.ts";
+import { waitFor } from "../play/waiting.ts";
+import { kubeletResult } from "../recordings.ts";
+import { SCENARIOS } from "../scenarios/index.ts";
+import type { Scenario } from "../scenarios/scenario.ts";
+import type { Check } from "./check.ts";
+import { expectHonestRefusal, expectWarnings } from "./gaps.ts";
+import type { Trial } from "./trial.ts";
+
+async function runScenario(trial: Trial, name: string, scenario: Scenario): Promise<string | undefined> {
+  const { supports } = trial.provider.capabilities;
+  const lacking = scenario.needs.filter((feature) => !supports.includes(feature));
+  let remark = lacking.length > 0 ? `not compared: the backend lacks ${lacking.join(", ")}` : undefined;
+  await trial.withPod(name, scenario, async (pod) => {
+    const result = await trial.provider.create(pod.input);
+    if (result.outcome === "refused") {
+      expectHonestRefusal(pod, result.refusals, supports);
+      remark = `refused: ${result.refusals.map(({ field }) => field).join(", ")}`;
+      return;
+    }
+    deepStrictEqual(result, { outcome: "accepted" });
+    await waitFor(pod, { containers: {} }, trial.timeoutMs);
+    if (lacking.length > 0) await expectWarnings(trial, pod, lacking);
+    else await play(scenario, pod, { timeoutMs: trial.timeoutMs, expected: kubeletResult(name, scenario) });
+  });
+  return remark;
+}
+
+export const SCENARIO_CHECKS: readonly Check[] = Object.entries(SCENARIOS).map(([name, scenario]) => ({
+  name,
+  rule: scenario.rule,
+  run: (trial) => runScenario(trial, name, scenario),
+}));

@@ -1,0 +1,2 @@
+export type { ConformanceOptions } from "./contract/options.ts";
+export { describeBackend } from "./describe-backend.ts";

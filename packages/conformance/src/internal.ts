@@ -1,0 +1,15 @@
+/** For this repository's own drivers and tests. It is no part of the installed package. */
+
+export type { Check } from "./contract/check.ts";
+export { PROVIDER_CHECKS } from "./contract/provider-checks.ts";
+export { RECOVERY_CHECK } from "./contract/recovery.ts";
+export { SCENARIO_CHECKS } from "./contract/scenario-checks.ts";
+export { Trial } from "./contract/trial.ts";
+export { imageAlias } from "./play/image-alias.ts";
+export { inNamespace, type Manifest, manifestOf } from "./play/manifest.ts";
+export { isLook, play } from "./play/play.ts";
+export type { SeenEvent, SessionResult, Subject } from "./play/subject.ts";
+export { eventually } from "./play/waiting.ts";
+export { digestOf, kubeletResult, RECORDINGS, type Recording } from "./recordings.ts";
+export { SCENARIOS } from "./scenarios/index.ts";
+export * from "./scenarios/scenario.ts";

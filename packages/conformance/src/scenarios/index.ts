@@ -1,0 +1,27 @@
+import { environment } from "./environment.ts";
+import { images } from "./images.ts";
+import { isolation } from "./isolation.ts";
+import { order } from "./order.ts";
+import { output } from "./output.ts";
+import { probes } from "./probes.ts";
+import { restarts } from "./restarts.ts";
+import type { Scenarios } from "./scenario.ts";
+import { sessions } from "./sessions.ts";
+import { sidecars } from "./sidecars.ts";
+import { stopping } from "./stopping.ts";
+import { volumes } from "./volumes.ts";
+
+/** Roughly the slowest first, so that the last few do not run alone. */
+export const SCENARIOS: Scenarios = {
+  ...sidecars,
+  ...probes,
+  ...restarts,
+  ...stopping,
+  ...order,
+  ...output,
+  ...sessions,
+  ...images,
+  ...volumes,
+  ...environment,
+  ...isolation,
+};
