@@ -6,7 +6,7 @@ import { type FSWatcher, watch } from "node:fs";
  */
 export function checkRegularly(
   check: () => Promise<void>,
-  options: { readonly intervalMs: number; readonly dir?: string },
+  options: { readonly intervalMs: number; readonly dir?: string; readonly onlyFile?: string },
 ): () => void {
   let isRunning = false;
   let isDue = false;
@@ -23,7 +23,8 @@ export function checkRegularly(
   };
   let watcher: FSWatcher | undefined;
   try {
-    if (options.dir !== undefined) watcher = watch(options.dir, wake).on("error", () => {});
+    const onChange = (_: unknown, file: string | null): unknown => (options.onlyFile ?? file) === file && wake();
+    if (options.dir !== undefined) watcher = watch(options.dir, onChange).on("error", () => {});
   } catch {
     // The account has no inotify instance left, which costs only latency.
   }

@@ -65,7 +65,7 @@ export class AgentConnection {
     const stream = await shell.open(`${site.preamble({ transferred: false })}\n${start}`);
     this.#stream = stream;
     const link = new Link<AgentApi>(stream.stdout, stream.stdin);
-    stream.done
+    void stream.done
       .then(
         ({ exitCode, stderr }) => `podferry's agent on the submit host exited with ${exitCode}: ${stderr.trim()}`,
         messageOf,

@@ -46,7 +46,7 @@ export class ImageStaging {
     if (this.#isBusy || this.#triedDigest === digest || this.#stopping.signal.aborted) return;
     clearTimeout(this.#timer);
     [this.#isBusy, this.hasTried, this.#triedDigest] = [true, false, digest];
-    this.#attempt()
+    void this.#attempt()
       .catch((error) => {
         const waiting = { reason: "ErrImagePull", message: messageOf(error) };
         return Object.fromEntries(this.#unstaged().map(({ name }) => [name, waiting]));

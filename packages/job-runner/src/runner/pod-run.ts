@@ -90,7 +90,7 @@ export class PodRun {
     if (result.outcome === "refused") return rejectedStatus(input.pod, result.refusals, Date.now());
     this.#provider = provider;
     if (this.#isStopping) await provider.delete(this.#uid);
-    const polling = { intervalMs: DESIRED_POLL_MS, dir: this.route.localDir };
+    const polling = { intervalMs: DESIRED_POLL_MS, dir: this.route.localDir, onlyFile: REVISION_FILE };
     const stopPolling = this.route.isLive ? checkRegularly(() => this.#poll(), polling) : undefined;
     const status = await ended;
     stopPolling?.();
