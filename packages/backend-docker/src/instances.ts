@@ -4,6 +4,7 @@ import type { DockerConfig } from "./config.ts";
 import type { Inspection, OwnContainers } from "./containers.ts";
 import { createOptions, gpuCount } from "./create-options.ts";
 import { ignoring, refused } from "./daemon.ts";
+import { exitOf, recordedExit } from "./exits.ts";
 import { GpuPool } from "./gpus.ts";
 import { instanceName, labelledInstance, sandboxName } from "./labels.ts";
 import { requestLog } from "./logs.ts";
@@ -19,16 +20,6 @@ function startResult({ Id, State }: Inspection): StartResult | undefined {
   const startedAtMs = Date.parse(State.StartedAt);
   if (startedAtMs > 0) return { outcome: "started", id, startedAtMs };
   return State.Error && !CREATION_FAULT.test(State.Error) ? { outcome: "failed", id, message: State.Error } : undefined;
-}
-
-function exitOf(ended: Inspection): Exit {
-  const { ExitCode, OOMKilled, StartedAt, FinishedAt, Error: message } = ended.State;
-  if (!(Date.parse(StartedAt) > 0)) {
-    return { outcome: "exited", exitCode: 128, finishedAtMs: Date.parse(ended.Created), reason: "StartError", message };
-  }
-  // Docker notes the start only afterwards, so a short run can seem to end before it.
-  const finishedAtMs = Math.max(Date.parse(FinishedAt), Date.parse(StartedAt));
-  return { outcome: "exited", exitCode: ExitCode, finishedAtMs, ...(OOMKilled && { reason: "OOMKilled" }) };
 }
 
 export class Instances {
@@ -59,7 +50,9 @@ export class Instances {
 
   async wait(ref: InstanceRef, signal: AbortSignal): Promise<Exit> {
     const ended = await this.containers.ended(instanceName(ref), signal);
-    return ended ? exitOf(ended) : ((await this.archive.find(ref))?.exit ?? { outcome: "lost" });
+    return ended
+      ? exitOf(this.containers.daemon, ended)
+      : ((await this.archive.find(ref))?.exit ?? { outcome: "lost" });
   }
 
   async remove(ref: InstanceRef): Promise<void> {
@@ -89,7 +82,7 @@ export class Instances {
       const log = await requestLog(this.containers.daemon, found.Id, { follow: false }, limit).catch(
         ignoring(404, 409),
       );
-      await this.archive.store(ref, { start, exit: exitOf(found), tty: found.Config.Tty }, log ?? []);
+      await this.archive.store(ref, { start, exit: recordedExit(found), tty: found.Config.Tty }, log ?? []);
     }
     await this.containers.remove(found.Id);
   }

@@ -71,10 +71,13 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
   });
 
   test("limits reach the cgroup, and a container over its memory limit is OOMKilled", async () => {
+    // On cgroup v1, containerd can miss the kill of a container that ends with it, so this one lingers.
     const resources = { limits: { cpu: "500m", memory: "32Mi" } };
     const show =
       "cd /sys/fs/cgroup; cat cpu.max memory.max cpu/cpu.cfs_quota_us memory/memory.limit_in_bytes 2>/dev/null";
-    const pod = await node.create({ containers: [sh(`${show}; sleep 1; exec tail /dev/zero`, { resources })] });
+    const pod = await node.create({
+      containers: [sh(`${show}; tail /dev/zero; code=$?; sleep 2; exit $code`, { resources })],
+    });
     const { containerStatuses } = await pod.ended();
     expect(await pod.logs()).toMatch(/^50000( 100000)?\n33554432\n/);
     expect(containerStatuses[0].state.terminated).toMatchObject({ reason: "OOMKilled", exitCode: 137 });

@@ -1,0 +1,36 @@
+import { once } from "node:events";
+import type { Exit } from "@podferry/core";
+import type { Inspection } from "./containers.ts";
+import type { Daemon } from "./daemon.ts";
+
+const KILLED = 137;
+const LATE_OOM_MS = 1000;
+
+/** The kernel's notice can reach Docker after the exit, and then shows only among its events. */
+async function oomReportedLate(daemon: Daemon, { Id, Created, State, HostConfig }: Inspection): Promise<boolean> {
+  if (State.ExitCode !== KILLED || !HostConfig.Memory) return false;
+  const query = { since: Math.floor(Date.parse(Created) / 1000), filters: { container: [Id], event: ["oom"] } };
+  const limit = AbortSignal.timeout(LATE_OOM_MS);
+  try {
+    const events = await daemon.stream("GET", "/events", query, limit);
+    await once(events, "data", { signal: limit }).finally(() => events.destroy());
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function recordedExit({ State, Created }: Inspection): Exit & { readonly outcome: "exited" } {
+  const { ExitCode, OOMKilled, StartedAt, FinishedAt, Error: message } = State;
+  if (!(Date.parse(StartedAt) > 0)) {
+    return { outcome: "exited", exitCode: 128, finishedAtMs: Date.parse(Created), reason: "StartError", message };
+  }
+  // Docker notes the start only afterwards, so a short run can seem to end before it.
+  const finishedAtMs = Math.max(Date.parse(FinishedAt), Date.parse(StartedAt));
+  return { outcome: "exited", exitCode: ExitCode, finishedAtMs, ...(OOMKilled && { reason: "OOMKilled" }) };
+}
+
+export async function exitOf(daemon: Daemon, ended: Inspection): Promise<Exit> {
+  const exit = recordedExit(ended);
+  return exit.reason === undefined && (await oomReportedLate(daemon, ended)) ? { ...exit, reason: "OOMKilled" } : exit;
+}

@@ -1,0 +1,217 @@
+import { execFileSync, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { labAvailable, startLab } from "@podferry/lab";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { dockerCommand, openNode, sh, until } from "./harness.ts";
+
+const PRIVATE_REGISTRY = "127.0.0.1:24501";
+
+async function startPrivateRegistry(dir) {
+  const hash = execFileSync("perl", ["-e", "print crypt 'secret', '$2b$04$abcdefghijklmnopqrstuu'"]);
+  await writeFile(join(dir, "htpasswd"), `user:${hash}\n`);
+  const config = {
+    version: "0.1",
+    http: { addr: PRIVATE_REGISTRY },
+    storage: { inmemory: {} },
+    auth: { htpasswd: { realm: "test", path: join(dir, "htpasswd") } },
+  };
+  await writeFile(join(dir, "registry.yml"), JSON.stringify(config));
+  const registry = spawn("docker-registry", ["serve", join(dir, "registry.yml")], { stdio: "ignore" });
+  await until(async () => expect((await fetch(`http://${PRIVATE_REGISTRY}/v2/`)).status).toBe(401));
+  return registry;
+}
+
+const dockerConfig = (password) =>
+  JSON.stringify({ auths: { [PRIVATE_REGISTRY]: { auth: btoa(`user:${password}`) } } });
+
+describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Docker images", () => {
+  const run = randomUUID().slice(0, 8);
+  const names = new Set();
+  let host, docker, publicRegistry, node, dir, registry, rootfs;
+
+  beforeAll(async () => {
+    host = (await startLab("docker"))("DOCKER_HOST");
+    const images = await startLab("images");
+    [publicRegistry, rootfs] = [images("LAB_REGISTRY"), `${images("LAB_BUSYBOX_DIR")}.tar`];
+    dir = await mkdtemp(join(tmpdir(), "podferry-registry-"));
+    await writeFile(join(dir, "config.json"), dockerConfig("secret"));
+    docker = (...args) => dockerCommand(host)("--config", dir, ...args);
+    registry = await startPrivateRegistry(dir);
+    node = await openNode({ host }, { images: { rewrite: [{ from: "mirrored.invalid/", to: `${publicRegistry}/` }] } });
+  });
+  afterAll(async () => {
+    registry?.kill();
+    await node?.dispose();
+    await docker("rmi", ...names).catch(() => {});
+    await rm(dir, { recursive: true });
+  });
+
+  async function build(name, ...changes) {
+    names.add(name);
+    return docker("import", ...changes.flatMap((change) => ["--change", change]), rootfs, name);
+  }
+
+  /** Leaves the image in the registry only, and returns its digest. */
+  async function publish(name, word) {
+    await build(name, `CMD ["echo", "${word}"]`);
+    const [digest] = /sha256:\w{64}/.exec(await docker("push", name));
+    await docker("rmi", name);
+    return digest;
+  }
+
+  const using = (image, more) => ({ containers: [{ name: "main", image, ...more }] });
+  const waitingFor = (reason, message) => ({
+    phase: "Pending",
+    containerStatuses: [{ state: { waiting: { reason, message: expect.stringContaining(message) } } }],
+  });
+
+  test("the image's entrypoint, cmd, env, user and directory lie beneath the pod's", async () => {
+    const image = `configured-${run}:1`;
+    const show = "echo $A $B $(id -u):$(id -g) $PWD $HOME";
+    await build(
+      image,
+      `ENTRYPOINT ["sh", "-c", "${show} $0"]`,
+      'CMD ["cmd"]',
+      "ENV A=image B=image",
+      "USER nobody",
+      "WORKDIR /var",
+    );
+    const cases = {
+      "image image 65534:65534 /var /home cmd": {},
+      "image pod 65534:5 /new /home args": {
+        args: ["args"],
+        env: [{ name: "B", value: "pod" }],
+        workingDir: "/new",
+        securityContext: { runAsGroup: 5 },
+      },
+      "image image 7:0 /var / sh": { command: ["sh", "-c", `${show} $0`], securityContext: { runAsUser: 7 } },
+      "command args": { command: ["echo", "command"], args: ["args"] },
+    };
+    const pod = await node.create({
+      containers: Object.values(cases).map((more, index) => ({ name: `c${index}`, image, ...more })),
+    });
+    const { containerStatuses } = await pod.ended();
+    const outputs = await Promise.all(containerStatuses.map(({ name }) => pod.logs({ container: name })));
+    expect(outputs.map((output) => output.trim())).toEqual(Object.keys(cases));
+  });
+
+  test("a container is stopped with its image's signal", async () => {
+    const image = `signalled-${run}:1`;
+    names.add(image);
+    const template = await docker("create", "--stop-signal", "SIGUSR1", "busybox:1.36");
+    await docker("commit", template, image);
+    await docker("rm", template);
+    const containers = [sh("trap 'exit 10' USR1; echo up; sleep 600 & wait", { image })];
+    const pod = await (await node.create({ containers, terminationGracePeriodSeconds: 60 })).prints("up");
+    await node.provider.delete(pod.uid);
+    expect((await pod.ended()).containerStatuses[0].state.terminated.exitCode).toBe(10);
+  });
+
+  test("an image's unknown user is a CreateContainerError, and no run", async () => {
+    const image = `stranger-${run}:1`;
+    await build(image, "USER stranger");
+    const pod = await node.create({ containers: [sh("true", { image })] });
+    await pod.reaches(waitingFor("CreateContainerError", "stranger"));
+    await node.provider.delete(pod.uid);
+  });
+
+  test("many pods share one pull of a rewritten name, and show its digest", async () => {
+    const repository = `${publicRegistry}/shared-${run}`;
+    const digest = await publish(`${repository}:1`, "hello");
+    // The daemon keeps too few past events to be asked afterwards.
+    const filters = ["--filter", "event=pull", "--filter", `image=${repository}:1`];
+    const events = spawn("docker", ["--host", host, "events", "--since", "1m", ...filters]);
+    const pulls = text(events.stdout);
+    const pods = await Promise.all([1, 2, 3].map(() => node.create(using(`mirrored.invalid/shared-${run}:1`))));
+    for (const pod of pods) {
+      expect(await pod.ended()).toMatchObject({
+        phase: "Succeeded",
+        containerStatuses: [{ imageID: `${repository}@${digest}` }],
+      });
+    }
+    events.kill();
+    expect((await pulls).match(/image pull/g)).toHaveLength(1);
+    expect(await node.output(using(`${repository}@${digest}`))).toBe("hello\n");
+  });
+
+  test("Always sees a moved tag, and IfNotPresent does not", async () => {
+    const image = `${publicRegistry}/moved-${run}:1`;
+    await publish(image, "new");
+    await build(image, 'CMD ["echo", "old"]');
+    expect(await node.output(using(image, { imagePullPolicy: "IfNotPresent" }))).toBe("old\n");
+    expect(await node.output(using(image, { imagePullPolicy: "Always" }))).toBe("new\n");
+  });
+
+  test("a private image needs the right pull secret", async () => {
+    const image = `${PRIVATE_REGISTRY}/private-${run}:1`;
+    await publish(image, "private");
+    const spec = { ...using(image, { imagePullPolicy: "Always" }), imagePullSecrets: [{ name: "login" }] };
+    const login = (password) => ({
+      secrets: [
+        {
+          metadata: { name: "login", namespace: "default" },
+          type: "kubernetes.io/dockerconfigjson",
+          data: { ".dockerconfigjson": btoa(dockerConfig(password)) },
+        },
+      ],
+    });
+    const denied = await node.create(spec, login("wrong"));
+    await until(() =>
+      expect(denied.history()).toContainEqual(
+        expect.objectContaining({
+          containerStatuses: [
+            expect.objectContaining({
+              state: { waiting: { reason: "ErrImagePull", message: expect.stringContaining("unauthorized") } },
+            }),
+          ],
+        }),
+      ),
+    );
+    expect(await node.output(spec, login("secret"))).toBe("private\n");
+    expect(denied.status().phase).toBe("Pending");
+    await node.provider.delete(denied.uid);
+  });
+
+  test("a failed pull backs off, and succeeds once the image is there", async () => {
+    const image = `${publicRegistry}/late-${run}:1`;
+    const pod = await node.create(using(image, { imagePullPolicy: "Always" }));
+    const reasons = () => pod.history().map((status) => status.containerStatuses[0].state.waiting?.reason);
+    await until(() => expect(reasons().join()).toContain("ErrImagePull,ImagePullBackOff"));
+    await build(image, 'CMD ["true"]');
+    await docker("push", image);
+    expect((await pod.ended()).phase).toBe("Succeeded");
+  });
+
+  test.each([
+    ["ErrImageNeverPull", "absent:1", "is not present with pull policy of Never"],
+    ["InvalidImageName", "Not:A:Name", "Failed to apply default image tag"],
+  ])("%s", async (reason, image, message) => {
+    await (await node.create(using(image, { imagePullPolicy: "Never" }))).reaches(waitingFor(reason, message));
+  });
+
+  test("the sandbox image is pulled on first need, and a failure names the setting", async () => {
+    const sandboxImage = `${publicRegistry}/sandbox-${run}:1`;
+    const other = await openNode({ host, sandboxImage });
+    try {
+      const pod = await other.create({ containers: [sh("true")] });
+      await until(() =>
+        expect(
+          pod
+            .events()
+            .map(({ message }) => message)
+            .join(),
+        ).toContain("backend.sandboxImage"),
+      );
+      names.add(sandboxImage);
+      const copy = ["copy", "--dest-tls-verify=false", `tarball:${rootfs}`, `docker://${sandboxImage}`];
+      execFileSync("skopeo", copy, { stdio: "ignore" });
+      expect((await pod.ended()).phase).toBe("Succeeded");
+    } finally {
+      await other.dispose();
+    }
+  });
+});

@@ -1,0 +1,99 @@
+import { rm } from "node:fs/promises";
+import { labAvailable, runLab, startLab } from "@podferry/lab";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { containersOfPod, dockerCommand, openNode, sh, UNTIL_STOPPED, until } from "./harness.ts";
+
+describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("restarts of podferry and Docker", () => {
+  const labDir = `/var/tmp/podferry-restarts-${process.pid}`;
+  let host, docker, node;
+  beforeAll(async () => {
+    vi.stubEnv("LAB_DIR", labDir);
+    host = (await startLab("docker"))("DOCKER_HOST");
+    docker = dockerCommand(host);
+    node = await openNode({ host });
+  });
+  afterAll(async () => {
+    try {
+      await node?.dispose();
+    } finally {
+      await runLab("docker", "down");
+      await rm(labDir, { recursive: true });
+    }
+  });
+
+  const EXITS_42_ON_USR1 = "trap 'echo bye; exit 42' USR1; echo up; sleep 600 & wait";
+  const start = async (script, more) => (await node.create({ containers: [sh(script)], ...more })).prints("up");
+  const idOf = (pod) => pod.status().containerStatuses[0].containerID.replace("docker://", "");
+  const failedWith42 = { phase: "Failed", containerStatuses: [{ state: { terminated: { exitCode: 42 } } }] };
+  let survivor;
+
+  test("podferry adopts its pods, and removes its orphans only", async () => {
+    const started = await Promise.all(
+      [`echo up; ${UNTIL_STOPPED}`, EXITS_42_ON_USR1, EXITS_42_ON_USR1].map((script) => start(script)),
+    );
+    const [, ending, removed] = started;
+    survivor = started[0];
+    const before = survivor.status();
+    await node.provider.close();
+
+    const owner = await docker("inspect", "--format", '{{index .Config.Labels "io.podferry.owner"}}', idOf(survivor));
+    const create = (...args) => docker("create", ...args, "busybox:1.36");
+    const labelled = (owner, uid, version = 1) =>
+      create(
+        ...[`owner=${owner}`, `pod-uid=${uid}`, `version=${version}`].flatMap((label) => [
+          "--label",
+          `io.podferry.${label}`,
+        ]),
+      );
+    await labelled(owner, "orphan");
+    const foreign = [
+      await labelled("another-owner", "foreign"),
+      await labelled(owner, "from-a-newer-release", 2),
+      await create("--name", `podferry_main_0_unlabelled_${owner}`),
+    ];
+    await docker("kill", "--signal", "USR1", idOf(ending));
+    await docker("wait", idOf(ending));
+    await docker("rm", "--force", idOf(removed));
+    await node.open();
+
+    expect(await ending.ended()).toMatchObject(failedWith42);
+    expect((await removed.ended()).containerStatuses[0].state.terminated.reason).toBe("ContainerStatusUnknown");
+    await until(async () => expect(await containersOfPod(host, "orphan")).toEqual([]));
+    expect((await docker("ps", "-aq", "--no-trunc")).split("\n")).toEqual(expect.arrayContaining(foreign));
+    expect(survivor.status()).toEqual(before);
+  });
+
+  test("while Docker is down nothing changes, and afterwards exit codes are right", async () => {
+    const ending = await start(EXITS_42_ON_USR1);
+    const pid = await docker("inspect", "--format", "{{.State.Pid}}", idOf(ending));
+    const before = survivor.status();
+    await runLab("docker", "stop-daemon");
+    await runLab("docker", "run", "sh", "-c", `kill -USR1 ${pid}; while [ -d /proc/${pid} ]; do sleep 0.1; done`);
+    expect(await node.provider.health()).toEqual({ reachable: false, cause: expect.stringContaining(host) });
+    await node.provider.close();
+    await node.open();
+    const queued = await node.create({ containers: [sh("true")] });
+    expect(ending.status().phase).toBe("Running");
+    await runLab("docker", "start-daemon");
+
+    expect(await ending.ended()).toMatchObject(failedWith42);
+    expect((await queued.ended()).phase).toBe("Succeeded");
+    expect(await node.provider.health()).toEqual({ reachable: true });
+    expect(survivor.status()).toEqual(before);
+    expect(await survivor.exec("echo alive")).toBe("alive\n");
+  });
+
+  test("a restart of Docker that stops the containers gives a pod a new sandbox", async () => {
+    const pod = await start(`echo up; ${UNTIL_STOPPED}`, {
+      restartPolicy: "Always",
+      initContainers: [sh("true", { name: "init" })],
+    });
+    await runLab("docker", "stop-daemon");
+    await runLab("docker", "start-daemon", "--live-restore=false");
+    await pod.reaches({
+      initContainerStatuses: [{ restartCount: 1 }],
+      containerStatuses: [{ restartCount: 1, state: { running: {} } }],
+    });
+    expect((await survivor.ended()).containerStatuses[0].restartCount).toBe(0);
+  });
+});
