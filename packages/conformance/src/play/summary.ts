@@ -70,10 +70,12 @@ export function summarisePhase({ phase, reason, message }: PodStatus): string {
 }
 
 export function summariseStatus(status: PodStatus): Json {
+  // A readiness gate's condition belongs to whoever set it: the API server keeps it, and a provider need not.
+  const conditions = (status.conditions ?? []).filter(({ type }) => !type.includes("/"));
   return {
     phase: summarisePhase(status),
     qosClass: status.qosClass ?? null,
-    conditions: (status.conditions ?? []).map((c) =>
+    conditions: conditions.map((c) =>
       sentence(`${c.type}=${c.status}`, c.reason, c.message && `(${c.message})`),
     ),
     initContainers: (status.initContainerStatuses ?? []).map(summariseContainer),

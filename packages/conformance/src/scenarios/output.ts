@@ -12,7 +12,8 @@ export const output: Scenarios = {
       containers: [
         shell("lines", "echo one; echo; echo three; echo 'four  ü'; echo five"),
         shell("errors", "echo direct >&2; echo 'by name' >/dev/stderr; echo after >&2"),
-        shell("bulk", "seq 20000; head -c 40000 /dev/zero | tr '\\0' x; echo"),
+        // Without the pause, containerd itself can lose the end of this output.
+        shell("bulk", "seq 20000; head -c 40000 /dev/zero | tr '\\0' x; echo; sleep 2"),
       ],
     },
     steps: [
