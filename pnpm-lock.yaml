@@ -382,9 +382,15 @@ importers:
       '@podferry/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@podferry/interlink':
+        specifier: workspace:*
+        version: link:../../packages/interlink
       '@podferry/lab':
         specifier: workspace:*
         version: link:../lab
+      jose:
+        specifier: ^6.3.0
+        version: 6.3.1
       ws:
         specifier: ^8.23.0
         version: 8.23.4

@@ -49,7 +49,10 @@ export const serverConfigSchema = z.strictObject({
     .default("127.0.0.1:4000")
     .describe("HOST:PORT, or unix:///PATH for a socket that only this user can open."),
   auth: authSchema.optional().describe("How callers prove who they are. Required, except on a unix socket."),
-  tls: z.strictObject({ certFile: file, keyFile: file }).optional().describe("Serve HTTPS. Renewals are picked up."),
+  tls: z
+    .strictObject({ certFile: file.describe("The certificate, with its chain."), keyFile: file.describe("Its key.") })
+    .optional()
+    .describe("Serve HTTPS. Renewals are picked up."),
   limits: z
     .strictObject({
       maxBodyBytes: z
@@ -60,7 +63,8 @@ export const serverConfigSchema = z.strictObject({
         .describe("The largest request body."),
       maxStreams: z.int().positive().default(1024).describe("Logs, watches and sessions that may be open at once."),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("Requests past these are refused."),
   retention: z
     .strictObject({
       deletedSeconds: seconds.default(60).describe("How long a deleted pod's final status can still be asked for."),

@@ -14,13 +14,13 @@ function isSiteUrl(text: string): boolean {
 const oauth2Schema = z
   .strictObject({
     tokenUrl: z.url({ protocol: /^https?$/ }).describe("The issuer's token endpoint."),
-    clientId: z.string().min(1),
-    clientSecretFile: file.optional(),
+    clientId: z.string().min(1).describe("The client's id at the issuer."),
+    clientSecretFile: file.optional().describe("The client's secret. A public client has none."),
     refreshTokenFile: file
       .optional()
       .describe("Use the refresh grant, not client credentials. A rotated token is written back to this file."),
-    scopes: z.array(z.string().min(1)).default([]),
-    audience: z.string().min(1).optional(),
+    scopes: z.array(z.string().min(1)).default([]).describe("The scopes to ask for."),
+    audience: z.string().min(1).optional().describe("The audience to ask for, where the issuer takes one."),
   })
   .refine(({ clientSecretFile, refreshTokenFile }) => (clientSecretFile ?? refreshTokenFile) !== undefined, {
     path: ["clientSecretFile"],
@@ -31,7 +31,7 @@ const tlsSchema = z
   .strictObject({
     caFile: file.optional().describe("The authority that signed the site's certificate. Default: the system's."),
     certFile: file.optional().describe("A client certificate, for mTLS."),
-    keyFile: file.optional(),
+    keyFile: file.optional().describe("That certificate's key."),
     serverName: z.string().min(1).optional().describe("The name on the site's certificate, if not the URL's."),
   })
   .refine(({ certFile, keyFile }) => (certFile === undefined) === (keyFile === undefined), {
@@ -51,7 +51,7 @@ export const interlinkConfigSchema = z
       .describe("What the site speaks. `auto` asks it."),
     tokenFile: file.optional().describe("A bearer token. Read on each request, so it can be replaced."),
     oauth2: oauth2Schema.optional().describe("Get bearer tokens from an OAuth2 issuer."),
-    tls: tlsSchema.optional(),
+    tls: tlsSchema.optional().describe("For an https:// site. The files are read on each request."),
     requestTimeoutSeconds: seconds.default(60).describe("How long the site may take to answer."),
     stock: z
       .strictObject({

@@ -81,7 +81,7 @@ export class PodBook {
       const { uid: _, input, ...progress } = record;
       // The journal goes first: a held pod without its secrets must never be sent.
       if (++pod.entries > COMPACT_AFTER_ENTRIES) await this.store.replace(uid, [progress]);
-      else await this.store.append(uid, [entry], { sync: ends || entry.status === undefined });
+      else await this.store.append(uid, [entry], { sync: ends || Object.keys(entry).some((key) => key !== "status") });
       this.#remember(record, pod.entries > COMPACT_AFTER_ENTRIES ? 1 : pod.entries);
       if (!isDeepStrictEqual(input, old.input)) await this.store.writeInput(uid, input);
     });

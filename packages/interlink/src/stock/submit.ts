@@ -1,4 +1,4 @@
-import { messageOf, type Settings, waitingStatus } from "@podferry/core";
+import { messageOf, type PodStatus, type Settings, waitingStatus } from "@podferry/core";
 import type { InterlinkConfig } from "../config.ts";
 import type { StockProtocol } from "../discovery.ts";
 import type { SiteClient } from "../http/site-client.ts";
@@ -27,11 +27,11 @@ export interface StockLink {
   readonly settings: Settings;
 }
 
-function explainWait({ book }: StockLink, { uid, input, status }: PodRecord, message: string): Promise<void> {
-  const waiting = { reason: "CreateContainerConfigError", message };
+function heldStatus({ input, status }: PodRecord, problem?: string): PodStatus {
+  const waiting = { reason: "CreateContainerConfigError", message: problem };
   const containers = Object.fromEntries(input.pod.spec.containers.map(({ name }) => [name, waiting]));
   const startedAtMs = Date.parse(status?.startTime ?? "");
-  return book.change(uid, () => ({ status: waitingStatus(input.pod, { startedAtMs, containers }) }));
+  return waitingStatus(input.pod, { startedAtMs, containers: problem === undefined ? {} : containers });
 }
 
 /** Sends a held pod. Stock plugins run a pod again on a repeated create, so it is held again only if none saw it. */
@@ -45,10 +45,10 @@ export async function submit(link: StockLink, uid: string): Promise<void> {
   try {
     body = stockCreate(protocol, record.input, settings);
   } catch (error) {
-    return explainWait(link, record, messageOf(error));
+    return book.change(uid, (now) => ({ status: heldStatus(now, messageOf(error)) }));
   }
   await book.change(uid, (now) =>
-    now.stage === "held" && !now.deletion ? { stage: "sent", sentAtMs: Date.now() } : {},
+    now.stage === "held" && !now.deletion ? { stage: "sent", sentAtMs: Date.now(), status: heldStatus(now) } : {},
   );
   if (book.get(uid)?.stage !== "sent") return;
 

@@ -1,0 +1,297 @@
+import { randomUUID } from "node:crypto";
+import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { DEFAULT_SETTINGS, openBackend, SILENT_LOGGER } from "@podferry/core";
+import { applyPodDefaults } from "@podferry/core/manifest";
+import { describe, expect, test, vi } from "vitest";
+import { interlinkConfigSchema } from "../src/config.ts";
+import { interlinkBackend } from "../src/index.ts";
+import { stockSiteDouble } from "./stock-site-double.ts";
+
+const until = (holds) => vi.waitUntil(holds, { timeout: 60_000, interval: 20 });
+const running = { running: {} };
+const exited = (exitCode) => ({ terminated: { exitCode } });
+const answering =
+  (status, body = "") =>
+  (response) =>
+    response.writeHead(status).end(body);
+
+function podOf(names = ["app"], spec = {}, container = {}) {
+  const containers = names.map((name) => ({ name, image: "busybox", ...container }));
+  return applyPodDefaults({
+    metadata: { name: "pod", uid: randomUUID() },
+    spec: { restartPolicy: "Never", containers, ...spec },
+  });
+}
+
+async function rig({ onTestFinished }, { protocol = "plugin", stock = {}, ...more } = {}) {
+  const site = await stockSiteDouble(protocol);
+  const stateDir = await mkdtemp(join(tmpdir(), "interlink-"));
+  const config = interlinkConfigSchema.parse({
+    url: site.url,
+    stock: { pollIntervalSeconds: 0.03, ...stock },
+    ...more,
+  });
+  const reports = new Map();
+  const events = [];
+  const self = {
+    site,
+    events,
+    provider: undefined,
+    statusOf: (pod) => reports.get(pod.metadata.uid)?.status,
+    reach: (pod, phase) => until(() => self.statusOf(pod)?.phase === phase && self.statusOf(pod)),
+    async open() {
+      await self.provider?.close();
+      reports.clear();
+      self.provider = await openBackend(interlinkBackend, config, {
+        stateDir,
+        settings: DEFAULT_SETTINGS,
+        log: SILENT_LOGGER,
+        servesOthers: true,
+      });
+      self.provider.watch((notice) => {
+        if (notice.type === "event") events.push(notice.event);
+        for (const report of notice.pods ?? (notice.pod ? [notice.pod] : [])) reports.set(report.uid, report);
+      });
+    },
+    async submit(pod, objects = {}) {
+      expect(await self.provider.create({ pod, ...objects })).toEqual({ outcome: "accepted" });
+      await until(() => reports.get(pod.metadata.uid).jobId === "42");
+    },
+    /** The second poll from now begins only when the first has been dealt with. */
+    async polls(count = 3) {
+      const before = site.callsTo("/status").length;
+      await until(() => site.callsTo("/status").length >= before + count);
+    },
+    async stored() {
+      const files = (await readdir(stateDir, { recursive: true, withFileTypes: true })).filter((entry) =>
+        entry.isFile(),
+      );
+      return (
+        await Promise.all(files.map((file) => readFile(join(file.parentPath, file.name), "utf8").catch(() => "")))
+      ).join("");
+    },
+  };
+  onTestFinished(async () => {
+    await self.provider.close();
+    site.close();
+    await rm(stateDir, { recursive: true });
+  });
+  await self.open();
+  return self;
+}
+
+describe.concurrent("the interlink backend, with a stock site", () => {
+  test("asks about all pods at once, and no order of containers or of exits hides a failure", async (context) => {
+    const { site, submit, reach, polls, statusOf } = await rig(context);
+    const orders = ["abc", "acb", "bac", "bca", "cab", "cba"];
+    const cases = orders.flatMap((listed) => orders.map((exits) => ({ pod: podOf([...listed]), exits })));
+    await Promise.all(cases.map(({ pod }) => submit(pod)));
+    await polls();
+    expect(site.callsTo("/status").at(-1).body).toHaveLength(cases.length);
+    for (const step of [0, 1, 2]) {
+      for (const { pod, exits } of cases) {
+        // Like the Slurm plugin, the site drops a container now and then: here, each one once it has been reported.
+        const others = [...exits.slice(step + 1)].map((name) => [name, running]);
+        site.states.set(
+          pod.metadata.uid,
+          Object.fromEntries([[exits[step], exited(exits[step] === "a" ? 1 : 0)], ...others]),
+        );
+      }
+      if (step === 2) break;
+      await polls();
+      for (const { pod } of cases) expect(statusOf(pod).phase).toBe("Running");
+    }
+    for (const { pod } of cases) await reach(pod, "Failed");
+  });
+
+  test.for(
+    Object.entries({
+      "a 500": answering(500),
+      "an expired token": answering(401),
+      "a login page": answering(200, "<html>"),
+      "an empty body": answering(200),
+      null: answering(200, "null"),
+      "an empty list": answering(200, "[]"),
+      "another pod's status": answering(
+        200,
+        JSON.stringify([{ UID: "other", containers: [{ name: "app", state: exited(0) }] }]),
+      ),
+      "a cut connection": (response) => response.destroy(),
+      "a time-out": () => {},
+    }),
+  )("%s changes no status", async ([, fault], context) => {
+    const { site, submit, reach, polls, statusOf } = await rig(context, { requestTimeoutSeconds: 1 });
+    const pod = podOf();
+    await submit(pod);
+    site.states.set(pod.metadata.uid, { app: running });
+    const before = await reach(pod, "Running");
+    site.faults.set("/status", fault);
+    await polls();
+    expect(statusOf(pod)).toEqual(before);
+    site.faults.clear();
+    site.states.set(pod.metadata.uid, { app: exited(0) });
+    await reach(pod, "Succeeded");
+  });
+
+  test.for(Object.entries({ cut: (response) => response.destroy(), "a 504": answering(504), empty: answering(200) }))(
+    "a create whose reply is %s is never repeated, even after a restart",
+    async ([, spoil], context) => {
+      const client = await rig(context);
+      const { site } = client;
+      const pod = podOf();
+      let submitLate = () => {};
+      site.faults.set("/create", (response, honestly) => {
+        submitLate = honestly;
+        spoil(response);
+      });
+      await client.provider.create({ pod });
+      await until(() => client.events.some(({ reason }) => reason === "SubmitOutcomeUnknown"));
+      await client.open();
+      await client.provider.create({ pod });
+      await client.polls();
+      expect(client.statusOf(pod).phase).toBe("Pending");
+      submitLate();
+      site.states.set(pod.metadata.uid, { app: exited(0) });
+      await client.reach(pod, "Succeeded");
+      expect(site.callsTo("/create")).toHaveLength(1);
+    },
+  );
+
+  test("a create that stays in doubt fails the pod, and its job is deleted just in case", async (context) => {
+    const { site, provider, reach } = await rig(context, { stock: { createTimeoutSeconds: 2 } });
+    site.faults.set("/create", answering(500));
+    const pod = podOf();
+    await provider.create({ pod });
+    expect(await reach(pod, "Failed")).toMatchObject({ reason: "SubmitOutcomeUnknown" });
+    expect([site.callsTo("/create").length, site.callsTo("/delete").length]).toEqual([1, 1]);
+  });
+
+  test("a create that a proxy turned away is sent again, and one that the plugin refused fails the pod", async (context) => {
+    const { site, provider, reach, events } = await rig(context);
+    const [patient, invalid] = [podOf(), podOf()];
+    site.faults.set("/create", answering(401));
+    await provider.create({ pod: patient });
+    await until(() => site.callsTo("/create").length >= 3);
+    site.faults.clear();
+    await until(() => site.submitted.length > 0);
+    site.faults.set("/create", answering(422, "no such partition"));
+    await provider.create({ pod: invalid });
+    expect(await reach(invalid, "Failed")).toMatchObject({
+      reason: "ProviderFailed",
+      message: expect.stringContaining("no such partition"),
+    });
+    expect(site.submitted).toEqual([patient.metadata.uid]);
+    expect(events.map(({ reason }) => reason)).toEqual(["FailedCreate"]);
+  });
+
+  test.for(["plugin", "api-server"])(
+    "finds that it speaks to a(n) %s, waits for objects, and keeps no secret",
+    async (protocol, context) => {
+      const { site, provider, statusOf, stored } = await rig(context, { protocol });
+      const volumes = [
+        { name: "files", secret: { secretName: "mounted" } },
+        { name: "about", downwardAPI: { items: [{ path: "name", fieldRef: { fieldPath: "metadata.name" } }] } },
+      ];
+      const volumeMounts = volumes.map(({ name }) => ({ name, mountPath: `/${name}` }));
+      const pod = podOf(
+        ["app"],
+        { volumes },
+        {
+          volumeMounts,
+          envFrom: [{ secretRef: { name: "variables" } }],
+          env: [{ name: "OWN", value: "$(KEY)-literal" }],
+        },
+      );
+      await provider.create({ pod });
+      await until(() => statusOf(pod).containerStatuses[0].state.waiting.reason === "CreateContainerConfigError");
+      expect(site.submitted).toEqual([]);
+
+      const secrets = ["mounted", "variables", "registry"].map((name) => ({
+        metadata: { name },
+        data: { KEY: btoa("swordfish") },
+      }));
+      await provider.update({ pod, secrets });
+      await until(() => site.submitted.length > 0);
+      const { body } = site.callsTo("/create")[0];
+      const about = [{ metadata: { name: "about" }, data: { name: "pod" } }];
+      expect(body).toMatchObject(
+        protocol === "plugin"
+          ? { container: [{ name: "app", secrets: [secrets[0]], projectedvolumemaps: about }] }
+          : { secrets: [secrets[0]], projectedvolumesmaps: about },
+      );
+      expect(body.pod.spec.containers[0].env).toEqual([
+        { name: "KEY", value: "swordfish" },
+        { name: "OWN", value: "swordfish-literal" },
+      ]);
+      expect(body.pod.spec.volumes[1]).toHaveProperty("projected");
+      await until(async () => !new RegExp(`literal|${btoa("swordfish")}`).test(await stored()));
+      await until(() => statusOf(pod).containerStatuses[0].state.waiting.reason !== "CreateContainerConfigError");
+      expect(await provider.capacity()).toEqual(protocol === "plugin" ? {} : { cpu: "64" });
+    },
+  );
+
+  test("a final status outlives a restart and the site's memory, and forgetting cleans the site", async (context) => {
+    const client = await rig(context, { protocol: "api-server" });
+    const { site } = client;
+    const pod = podOf(["app"], { initContainers: [{ name: "unreported", image: "busybox" }] });
+    const { uid } = pod.metadata;
+    await client.submit(pod);
+    site.states.set(uid, { app: exited(5) });
+    const final = await client.reach(pod, "Failed");
+    site.states.clear();
+    await client.open();
+    expect(client.statusOf(pod)).toEqual(final);
+    const log = await client.provider.logs(
+      { uid, container: "unreported", tailLines: 3, sinceMs: 1000 },
+      new AbortController().signal,
+    );
+    expect(await json(log)).toMatchObject({
+      Tail: 3,
+      Bytes: 0,
+      Previous: false,
+      SinceTime: "1970-01-01T00:00:01.000Z",
+    });
+    await client.provider.forget(uid);
+    expect(site.callsTo("/delete")).toMatchObject([{ method: "DELETE", body: { metadata: { uid } } }]);
+    expect(await client.provider.create({ pod })).toEqual({ outcome: "deleted" });
+  });
+
+  test("a delete is repeated until the job has stopped, across a restart", async (context) => {
+    const client = await rig(context);
+    const { site } = client;
+    const pod = podOf();
+    await client.submit(pod);
+    site.states.set(pod.metadata.uid, { app: running });
+    await client.reach(pod, "Running");
+    site.faults.set("/delete", answering(503));
+    await client.provider.delete(pod.metadata.uid);
+    await client.open();
+    site.faults.set("/delete", answering(200));
+    await client.polls(4);
+    expect(client.statusOf(pod).phase).toBe("Running");
+    site.faults.clear();
+    await client.reach(pod, "Failed");
+    expect(site.states.size).toBe(0);
+  });
+
+  test("enforces the deadline, and refuses or warns of what a stock site cannot do", async (context) => {
+    const { site, provider, submit, reach, events } = await rig(context);
+    const pod = podOf(["app"], { activeDeadlineSeconds: 1, restartPolicy: "OnFailure" });
+    await submit(pod);
+    expect(await reach(pod, "Failed")).toMatchObject({ reason: "DeadlineExceeded" });
+    expect(site.states.size).toBe(0);
+    expect(events).toMatchObject([
+      { reason: "UnsupportedField", message: expect.stringContaining("spec.restartPolicy") },
+    ]);
+    const withSidecar = podOf(["app"], {
+      initContainers: [{ name: "proxy", image: "busybox", restartPolicy: "Always" }],
+    });
+    expect(await provider.create({ pod: withSidecar })).toMatchObject({
+      refusals: [{ field: "spec.initContainers[0].restartPolicy" }],
+    });
+    await expect(provider.connect(pod.metadata.uid, 80)).rejects.toMatchObject({ kind: "unsupported" });
+  });
+});

@@ -1,0 +1,162 @@
+import { readdir, rm, writeFile } from "node:fs/promises";
+import { connect, createServer } from "node:net";
+import { text } from "node:stream/consumers";
+import { describe, expect, test } from "vitest";
+import { eventually, shell } from "../src/index.ts";
+import { listenOnLoopback } from "../src/site/listening.ts";
+import { podOf, SiteUser } from "../src/site/site-user.ts";
+import { TestSite } from "../src/site/test-site.ts";
+
+/** A site, and a network to it that can fail. */
+async function siteBehindLink(onTestFinished) {
+  const site = await TestSite.start();
+  const sockets = new Set();
+  const link = { up: true, losesCreateReplies: false };
+  const relay = createServer((near) => {
+    const far = connect(site.path("site.sock"));
+    const cut = () => [near, far].map((socket) => socket.destroy());
+    for (const socket of [near, far]) sockets.add(socket.on("error", cut).on("close", cut));
+    if (!link.up) return cut();
+    far.on("data", (chunk) => (link.losesCreateReplies && chunk.includes('"outcome"') ? cut() : near.write(chunk)));
+    near.pipe(far);
+  });
+  const url = `http://127.0.0.1:${await listenOnLoopback(relay)}`;
+  const users = [];
+  onTestFinished(async () => {
+    await Promise.all(users.map(({ provider }) => provider.close()));
+    relay.close();
+    await site.cleanUp();
+  });
+  const waitsFor = (file, then) =>
+    `until [ -e ${site.path(file)} ] || [ ! -d ${site.dir} ]; do sleep 0.2; done; ${then}`;
+  return {
+    site,
+    link,
+    waitsFor,
+    cut() {
+      link.up = false;
+      for (const socket of sockets) socket.destroy();
+    },
+    async open(name = "user", more = {}) {
+      users.push(await SiteUser.open(site.path(name), { url, ...more }));
+      return users.at(-1);
+    },
+    async close(user) {
+      await users.splice(users.indexOf(user), 1)[0].provider.close();
+    },
+  };
+}
+
+const endedAtSite = (site, pod) =>
+  eventually(
+    "the pod to end",
+    async () => JSON.parse((await site.ask("GET", "/status", [pod])).body)[0].containers[0].state.terminated,
+  );
+
+describe.concurrent("the interlink backend, with podferry serve", () => {
+  test("after a cut it gets every status and event that it missed, and only its own", async ({ onTestFinished }) => {
+    const { site, link, waitsFor, cut, open } = await siteBehindLink(onTestFinished);
+    const [user, neighbour] = await Promise.all([open(), open("neighbour")]);
+    const pod = podOf({
+      initContainers: [shell("gate", waitsFor("go", "true"))],
+      containers: [shell("app", "sleep 0.5; exit 4")],
+    });
+    await user.provider.create({ pod });
+    await eventually(
+      "the gate",
+      () => user.statuses(pod).at(-1).initContainerStatuses[0].state.running && user.events(pod).includes("Started"),
+    );
+    const following = await user.provider.logs(
+      { uid: pod.metadata.uid, container: "gate", follow: true },
+      new AbortController().signal,
+    );
+
+    cut();
+    await expect(text(following)).rejects.toMatchObject({ kind: "unavailable" });
+    await writeFile(site.path("go"), "");
+    await endedAtSite(site, pod);
+    expect(await user.provider.health()).toMatchObject({ reachable: false });
+    expect(user.statuses(pod).at(-1).phase).toBe("Pending");
+
+    link.up = true;
+    await user.reach(pod, "Failed");
+    expect(user.statuses(pod).map(({ phase }) => phase)).toContain("Running");
+    expect(user.events(pod).filter((reason) => reason === "Started")).toHaveLength(2);
+    await eventually("the neighbour", async () => (await neighbour.provider.health()).reachable);
+    expect(neighbour.notices).toEqual([{ type: "snapshot", pods: [] }]);
+  });
+
+  test("it opens while the site is down, with every status as it was", async ({ onTestFinished }) => {
+    const { site, waitsFor, open, close } = await siteBehindLink(onTestFinished);
+    const before = await open();
+    const [ended, running] = ["exit 3", waitsFor("go", "true")].map((script) =>
+      podOf({ containers: [shell("app", script)] }),
+    );
+    await Promise.all([ended, running].map((pod) => before.provider.create({ pod })));
+    const statuses = [await before.reach(ended, "Failed"), await before.reach(running, "Running")];
+    await close(before);
+    await site.daemon.stop("SIGKILL");
+
+    const user = await open();
+    expect([...user.statuses(ended), ...user.statuses(running)]).toMatchObject([statuses[0], { phase: "Running" }]);
+    await expect(user.provider.delete(running.metadata.uid)).rejects.toMatchObject({ kind: "unavailable" });
+    await writeFile(site.path("go"), "");
+    await site.start();
+    await user.reach(running, "Succeeded");
+    expect(user.provider.capabilities.supports).toContain("exec");
+  });
+
+  test("a create whose reply is lost can be repeated, and runs once", async ({ onTestFinished }) => {
+    const { site, link, open } = await siteBehindLink(onTestFinished);
+    const user = await open();
+    const pod = podOf({ containers: [shell("app", `mktemp ${site.path("ran.XXXXXX")}`)] });
+    link.losesCreateReplies = true;
+    await expect(user.provider.create({ pod })).rejects.toMatchObject({ kind: "unavailable" });
+    link.losesCreateReplies = false;
+    expect(await user.provider.create({ pod })).toEqual({ outcome: "accepted" });
+    await user.reach(pod, "Succeeded");
+
+    const amnesiac = await open("fresh-state");
+    await amnesiac.provider.create({ pod });
+    await amnesiac.reach(pod, "Succeeded");
+    expect((await readdir(site.dir)).filter((name) => name.startsWith("ran."))).toHaveLength(1);
+  });
+
+  test("a pod fails only when the site itself says that it has no such pod", async ({ onTestFinished }) => {
+    const { site, waitsFor, open } = await siteBehindLink(onTestFinished);
+    const user = await open();
+    const pod = podOf({ containers: [shell("app", waitsFor("go", "true"))] });
+    await user.provider.create({ pod });
+    await user.reach(pod, "Running");
+    await site.daemon.stop();
+    await eventually("the outage to show", async () => !(await user.provider.health()).reachable);
+    expect(user.statuses(pod).at(-1).phase).toBe("Running");
+    await rm(site.path("state"), { recursive: true });
+    await site.start();
+    expect(await user.reach(pod, "Failed")).toMatchObject({ reason: "PodLost" });
+    await user.provider.forget(pod.metadata.uid);
+  });
+
+  test.for(["api-server", "plugin"])("it also works through the %s protocol", async (protocol, { onTestFinished }) => {
+    const { open } = await siteBehindLink(onTestFinished);
+    const user = await open("user", { protocol, stock: { pollIntervalSeconds: 0.1 } });
+    const env = [{ name: "WORD", valueFrom: { secretKeyRef: { name: "s", key: "word" } } }];
+    const pod = podOf({
+      initContainers: [shell("a", "true"), shell("b", "true")],
+      containers: [shell("fails", 'echo one; echo "$WORD"; exit 1', { env }), shell("later", "sleep 0.5")],
+    });
+    const idle = podOf({ containers: [shell("app", "exec sleep 300")] });
+    await user.provider.create({ pod, secrets: [{ metadata: { name: "s" }, data: { word: btoa("a$$b") } }] });
+    await user.provider.create({ pod: idle });
+    const { containerStatuses } = await user.reach(pod, "Failed");
+    expect(containerStatuses.map(({ state }) => state.terminated.exitCode)).toEqual([1, 0]);
+    const request = { uid: pod.metadata.uid, container: "fails", tailLines: 1, limitBytes: 4 };
+    expect(await text(await user.provider.logs(request, new AbortController().signal))).toBe("a$$b");
+    await user.reach(idle, "Running");
+    await user.provider.delete(idle.metadata.uid, { gracePeriodSeconds: 0 });
+    expect(await user.reach(idle, "Failed")).toMatchObject({
+      containerStatuses: [{ state: { terminated: { exitCode: 137 } } }],
+    });
+    expect(await user.provider.capacity()).toHaveProperty("cpu");
+  });
+});
