@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { JSON_TYPE, type Route } from "./http/route.ts";
 
 function content(contentType: string, schema: z.ZodType | undefined): object {

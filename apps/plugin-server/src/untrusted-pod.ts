@@ -1,7 +1,7 @@
 import type { Pod, PodInput } from "@podferry/core";
 import { type Checked, checkConfigMap, checkPod, checkSecret } from "@podferry/core/manifest";
 import { uidSchema } from "@podferry/interlink/protocol";
-import { z } from "zod";
+import * as z from "zod";
 import { HttpError } from "./http/http-error.ts";
 
 /** The caller's cluster may be newer than we are. */

@@ -1,6 +1,6 @@
 import { type Logger, messageOf } from "@podferry/core";
 import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
-import { z } from "zod";
+import * as z from "zod";
 import type { ServerConfig } from "../config.ts";
 import { HttpError } from "../http/http-error.ts";
 import type { TokenCheck } from "./authenticate.ts";

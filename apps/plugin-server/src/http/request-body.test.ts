@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { z } from "zod";
+import * as z from "zod";
 import { createSchema, deleteSchema, logsSchema, statusSchema } from "../stock/stock-requests.ts";
 import { podInputSchema } from "../untrusted-pod.ts";
 import { MAX_NESTING, parseBody } from "./request-body.ts";

@@ -1,6 +1,6 @@
 import type { LogRequest } from "@podferry/core";
 import { containerNameSchema, goList, goObject, UNSET_TIME, uidSchema } from "@podferry/interlink/protocol";
-import { z } from "zod";
+import * as z from "zod";
 import { configMapSchema, podSchema, secretSchema } from "../untrusted-pod.ts";
 
 const projectedMaps = goList(

@@ -1,6 +1,6 @@
 import { describeFindings, missingObjects, type Provider } from "@podferry/core";
 import type { StockCreated } from "@podferry/interlink/protocol";
-import { z } from "zod";
+import * as z from "zod";
 import { HttpError } from "../http/http-error.ts";
 import { JSON_TYPE, type Route, TEXT_TYPE, taking } from "../http/route.ts";
 import type { PodFeed } from "../pod-feed.ts";

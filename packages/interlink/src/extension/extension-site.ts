@@ -16,7 +16,7 @@ import {
   type SessionOptions,
   waitingStatus,
 } from "@podferry/core";
-import { z } from "zod";
+import * as z from "zod";
 import { logChunks } from "../http/log-chunks.ts";
 import type { SiteClient } from "../http/site-client.ts";
 import { parseJson, SiteError } from "../http/site-error.ts";

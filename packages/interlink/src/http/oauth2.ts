@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { type BackendContext, messageOf, writeFileAtomically } from "@podferry/core";
-import { z } from "zod";
+import * as z from "zod";
 import type { InterlinkConfig } from "../config.ts";
 import { readCredential, type TokenSource } from "./credentials.ts";
 

@@ -1,5 +1,5 @@
 import type { Capabilities, Notice, PodEvent, PodReport, PodStatus, PodUsage } from "@podferry/core";
-import { z } from "zod";
+import * as z from "zod";
 
 /** A GET here describes the site. Stock servers answer 404, which is how a client tells them apart. */
 export const EXTENSION_ROOT = "/podferry/v1";

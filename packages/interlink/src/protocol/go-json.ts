@@ -1,4 +1,5 @@
-import { z } from "zod";
+import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 
 /** An object as Go reads one: keys in any letter case, `null` for a key that is left out, and other keys skipped. */
 export function goObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
@@ -24,5 +25,5 @@ export function goList<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
 /** The first fault, as `field: problem`. It never quotes a value, since values can be secret. */
 export function describeFault(error: z.ZodError): string {
   const [issue] = error.issues;
-  return `${z.core.toDotPath(issue?.path ?? []) || "body"}: ${issue?.message}`;
+  return `${toDotPath(issue?.path ?? []) || "body"}: ${issue?.message}`;
 }

@@ -1,5 +1,5 @@
 import { type ContainerState, type ContainerStatus, parseQuantity, type ResourceList } from "@podferry/core";
-import { z } from "zod";
+import * as z from "zod";
 import { goList, goObject } from "../protocol/go-json.ts";
 
 /** A detail that does not parse costs only itself. */
