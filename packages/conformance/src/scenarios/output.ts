@@ -12,8 +12,9 @@ export const output: Scenarios = {
       containers: [
         shell("lines", "echo one; echo; echo three; echo 'four  ü'; echo five"),
         shell("errors", "echo direct >&2; echo 'by name' >/dev/stderr; echo after >&2"),
-        // Without the pause, containerd itself can lose the end of this output.
-        shell("bulk", "seq 20000; head -c 40000 /dev/zero | tr '\\0' x; echo; sleep 2"),
+        // Two flaws of containerd are kept out: without the pause it can lose the end of this output, and its
+        // `tailLines` counts each 16 KiB of a long line as a line.
+        shell("bulk", "head -c 40000 /dev/zero | tr '\\0' x; echo; seq 20000; sleep 2"),
       ],
     },
     steps: [
