@@ -27,12 +27,12 @@ const DIE_WITH_PARENT = `
   kill -s KILL 0
 } &`;
 
-// The holder keeps the input open between attaches, until podferry opens \`release\`.
+// The holder keeps the input open between attaches, until podferry writes to \`release\`.
 const HOLD_STDIN = `
 mkfifo stdin release
-exec 4<>stdin <stdin
-{ read -r _ <release; } &
-exec 4>&-`;
+exec 4<>stdin <stdin 5<>release
+{ read -r _ <&5; } &
+exec 4>&- 5>&-`;
 
 // One that ignores the signal, or has left the group, may hold the pipe open. The writer has long drained it by then.
 const END_STRAGGLERS = `

@@ -15,6 +15,7 @@ import { commandOf, environmentOf, gpuVendors, searchPathOf } from "./container-
 import { hostToolkit } from "./host-toolkit.ts";
 import { CannotStart, isRoot, type Launcher, type Surroundings } from "./launcher.ts";
 import { DROP_CAPABILITIES, enterNamespaces } from "./namespaces.ts";
+import { signalShield } from "./signal-shield.ts";
 
 const ISOLATION = ["--no-privs", "--contain", "--pid", "--no-init", "--cleanenv", "--no-eval"];
 const NO_HOST_FILES = ["--no-home", "--no-mount", "home,cwd,tmp,hostfs,bind-paths"];
@@ -115,17 +116,22 @@ export function apptainerLauncher(options: LocalRuntimeOptions): Launcher {
       };
       return { argv, env, surroundings, certain: false, stopSignal: image.stopSignal };
     },
-    async enter(pid, ours, command) {
+    async enter(pid, ours, command, tty) {
+      const shield = tty ? signalShield() : [];
       // Only the process knows what the image's scripts have set.
       const surroundings = { ...ours, env: [...new Map([...startingEnvironment(pid), ...ours.env])] };
-      const { argv, env } = carry(surroundings, command, { envTool, changesDirectory: true });
+      const { argv, env } = carry(surroundings, command, {
+        envTool,
+        changesDirectory: true,
+        restoresSignals: shield.length > 0,
+      });
       const inside = [
         ...enterNamespaces(pid),
         ...(isRoot() ? [...loader, pathOf("setpriv"), ...DROP_CAPABILITIES] : []),
         ...loader,
       ];
       await requireCommandInside([...inside, pathOf("sh")], surroundings, command[0] ?? "");
-      return { argv: [...inside, ...argv], env };
+      return { argv: [...shield, ...inside, ...argv], env };
     },
   };
 }

@@ -11,6 +11,7 @@ import { commandOf, environmentOf, gpuVendors, requireCommand, searchPathOf } fr
 import { HostView } from "./host-view.ts";
 import { isRoot, type Launcher, type User } from "./launcher.ts";
 import { DROP_CAPABILITIES, enterNamespaces } from "./namespaces.ts";
+import { signalShield } from "./signal-shield.ts";
 
 const ISOLATION = ["--unshare-pid", "--as-pid-1", "--die-with-parent", "--cap-drop", "ALL"];
 const TO_SWITCH_USER = ["CAP_SETUID", "CAP_SETGID", "CAP_SETPCAP"].flatMap((name) => ["--cap-add", name]);
@@ -61,9 +62,6 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions): Launcher {
   requireWorking(bwrap);
   const view = new HostView(options.hostDirectories ?? [], options.stateDir);
   const canOverlay = (): boolean => spawnSync(bwrap, ["--help"]).stdout.includes("--tmp-overlay");
-  // A scheduler's SIGTERM would end bwrap, and the container with it, before its grace period.
-  const shield = [envTool, "--ignore-signal=TERM,INT,HUP"];
-  const shielded = options.inJob === true && spawnSync(envTool, [...shield.slice(1), "true"]).status === 0;
 
   return {
     name: "bubblewrap",
@@ -75,11 +73,16 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions): Launcher {
       const cwd = view.resolve(resolve("/", container.workingDir ?? ""));
       const env = environmentOf(spec, { PATH: DEFAULT_PATH, HOME: switches && user.uid ? "/" : "/root" }, options.gpus);
       const surroundings = { env, cwd, user };
-      const carrier = carry(surroundings, command, { envTool, changesDirectory: true, restoresSignals: shielded });
+      const shield = options.inJob || container.tty ? signalShield() : [];
+      const carrier = carry(surroundings, command, {
+        envTool,
+        changesDirectory: true,
+        restoresSignals: shield.length > 0,
+      });
       const mounts = standardMounts(spec, dir).map((mount) => ({ ...mount, target: view.resolve(mount.target) }));
       const found = findCommand(command[0] ?? "", { searchPath: searchPathOf(surroundings), cwd });
       const argv = [
-        ...(shielded ? shield : []),
+        ...shield,
         ...[bwrap, ...ISOLATION, ...userOptions(user), "--unshare-uts", "--hostname", sandbox.hostname],
         ...(sandbox.pod.spec.hostIPC ? [] : ["--unshare-ipc"]),
         // A container's `kill 0` must not reach the shim. On a terminal it is in another session already.
@@ -98,10 +101,15 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions): Launcher {
       const certain = found !== undefined && view.shows(found) && !mounts.some(({ target }) => isWithin(found, target));
       return { argv, env: carrier.env, surroundings, certain };
     },
-    async enter(pid, surroundings, command) {
-      const { argv, env } = carry(surroundings, command, { envTool, changesDirectory: true });
+    async enter(pid, surroundings, command, tty) {
+      const shield = tty ? signalShield() : [];
+      const { argv, env } = carry(surroundings, command, {
+        envTool,
+        changesDirectory: true,
+        restoresSignals: shield.length > 0,
+      });
       requireCommand(surroundings, command, `/proc/${pid}/root`);
-      return { argv: [...enterNamespaces(pid), ...dropPrivileges(surroundings.user), ...argv], env };
+      return { argv: [...shield, ...enterNamespaces(pid), ...dropPrivileges(surroundings.user), ...argv], env };
     },
   };
 }

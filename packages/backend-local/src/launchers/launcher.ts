@@ -34,7 +34,7 @@ export interface Launcher {
   /** May put files in `dir`, the instance's. Any error but `CannotStart` means that no instance was made. */
   prepare(spec: InstanceSpec, dir: string): Promise<Launch>;
   /** Runs a command beside the container's process `pid`. Rejects if there is no such command. */
-  enter(pid: number, surroundings: Surroundings, command: readonly string[]): Promise<HostCommand>;
+  enter(pid: number, surroundings: Surroundings, command: readonly string[], tty: boolean): Promise<HostCommand>;
 }
 
 /** The command cannot be executed. */

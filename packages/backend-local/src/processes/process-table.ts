@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { errorCode } from "@podferry/core";
 import { ifPresent, readIfPresent } from "../files.ts";
 
 export interface ProcessInfo {
@@ -45,15 +46,16 @@ function scanForChildren(table: ProcessTable, pid: number): number[] {
 
 export const procTable: ProcessTable = {
   bootId: () => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim(),
-  find: (pid) => parseProcStat(readIfPresent(`/proc/${pid}/stat`) ?? ""),
-  all: () =>
-    readdirSync("/proc").flatMap((name) => {
-      try {
-        return (/^\d+$/.test(name) && procTable.find(Number(name))) || [];
-      } catch {
-        return []; // Under `hidepid`, another user's.
-      }
-    }),
+  find(pid) {
+    try {
+      return parseProcStat(readIfPresent(`/proc/${pid}/stat`) ?? "");
+    } catch (error) {
+      // Under `hidepid`, another user's.
+      if (errorCode(error) === "EPERM" || errorCode(error) === "EACCES") return undefined;
+      throw error;
+    }
+  },
+  all: () => readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && procTable.find(Number(name))) || []),
   childrenOf(pid) {
     const threads = ifPresent(() => readdirSync(`/proc/${pid}/task`)) ?? [];
     const lists = threads.map((thread) => readIfPresent(`/proc/${pid}/task/${thread}/children`));

@@ -19,8 +19,8 @@ export function sendSignal(pid: number, signal: NodeJS.Signals | number): void {
   try {
     process.kill(pid, signal);
   } catch (error) {
-    // macOS says EPERM of a group that holds only zombies.
-    if (errorCode(error) !== "ESRCH" && !(pid < 0 && errorCode(error) === "EPERM")) throw error;
+    // EPERM: a setuid program, which no retry would reach, or on macOS a group of zombies.
+    if (errorCode(error) !== "ESRCH" && errorCode(error) !== "EPERM") throw error;
   }
 }
 
@@ -48,6 +48,7 @@ export function isInContainer(pid: number): boolean {
 /** Kills what a session's leader leaves behind, and the leader if it still runs. */
 export function killSession(leader: ProcessId): void {
   const members = processes.all().filter((info) => info.leader === leader.pid);
+  if (members.some(({ pid, bornMs }) => pid === leader.pid && bornMs !== leader.bornMs)) return;
   // A number is not reused while its session has a member, so one old member shows that the session is still ours.
   if (!members.some(({ bornMs }) => bornMs >= leader.bornMs && bornMs - leader.bornMs < LAUNCH_WINDOW_MS)) return;
   for (const { pid } of members) sendSignal(pid, "SIGKILL");

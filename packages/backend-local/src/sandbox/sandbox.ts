@@ -1,4 +1,4 @@
-import { renameSync, writeFileSync } from "node:fs";
+import { chmodSync, renameSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import type { SandboxSpec } from "@podferry/core";
@@ -15,7 +15,11 @@ export function machineAddress(): string {
 
 /** A sandbox is only files, and lasts until the machine restarts. */
 export function prepareSandbox(spec: SandboxSpec, ip: string, withNameFiles: boolean): void {
-  const write = (name: string, text: string): void => writeFileSync(join(spec.dir, name), text);
+  const write = (name: string, text: string): void => {
+    writeFileSync(join(spec.dir, name), text);
+    // Whatever the umask, a container's user must read it.
+    chmodSync(join(spec.dir, name), 0o644);
+  };
   if (readIfPresent(join(spec.dir, BOOT_FILE)) === currentBoot()) return;
   if (withNameFiles) {
     write("hosts", hostsFile(spec, ip, readIfPresent("/etc/hosts") ?? ""));

@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync } from "node:fs";
+import { constants, openSync } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
 import { Readable, type Writable } from "node:stream";
@@ -20,16 +20,20 @@ function openFifo(path: string): number | undefined {
   }
 }
 
+function pipeTo(fd: number): Writable {
+  const pipe = new Socket({ fd, readable: false }).on("error", () => {});
+  // A pipe cannot be shut down half way, as a socket is.
+  pipe._final = (done) => done();
+  return pipe.once("finish", () => pipe.destroy());
+}
+
 function inputOf({ dir, claim }: RunningInstance): Writable | undefined {
   const fd = claim.stdin === "none" ? undefined : openFifo(join(dir, "stdin"));
   if (fd === undefined) return undefined;
   // Once the shim lets go of the input, it ends with this session's.
   const release = claim.stdin === "once" ? openFifo(join(dir, "release")) : undefined;
-  if (release !== undefined) closeSync(release);
-  const pipe = new Socket({ fd, readable: false }).on("error", () => {});
-  // A pipe cannot be shut down half way, as a socket is.
-  pipe._final = (done) => done();
-  return pipe.once("finish", () => pipe.destroy());
+  if (release !== undefined) pipeTo(release).end("\n");
+  return pipeTo(fd);
 }
 
 /** The output is the log from now on, so both of the container's streams arrive as stdout. */

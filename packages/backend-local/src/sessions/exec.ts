@@ -54,7 +54,7 @@ export async function execIn(
   if (instance.claim.launcher !== launcher.name)
     throw new Error(`the container was started by the ${instance.claim.launcher} launcher, which is no longer in use`);
   const env = tty ? [...new Map([["TERM", "xterm"], ...surroundings.env])] : surroundings.env;
-  const entry = await launcher.enter(pid, { ...surroundings, env }, command);
+  const entry = await launcher.enter(pid, { ...surroundings, env }, command, tty);
   const record = terminalRecord(instance.dir, randomUUID());
   const host = tty ? onTerminal(entry, record) : entry;
   // A terminal hangs up when its input ends, so it gets one even without stdin.

@@ -130,6 +130,19 @@ export function processCases(open) {
     expect(await session.exitCode).toBe(4);
   });
 
+  test("Ctrl-C reaches the command on a terminal, and ends nothing else", async (context) => {
+    const rig = await open(context);
+    const script = `trap 'sleep 0.3; exit 9' INT; echo ready; ${IDLE}`;
+    const options = { stdin: true, tty: true };
+    const exec = await rig.runtime.exec(await rig.startIdle(), ["sh", "-c", script], options);
+    const output = gather(exec.stdout);
+    const ref = await rig.start(script, { container: options });
+    const attached = await rig.runtime.attach(ref, options);
+    await Promise.all([rig.untilLogged(ref, "ready"), eventually(() => expect(output()).toContain("ready"))]);
+    for (const session of [exec, attached]) session.stdin.write("\x03");
+    expect([await exec.exitCode, await attached.exitCode]).toEqual([9, 9]);
+  });
+
   test("attach feeds stdin, which closes after the first session only with stdinOnce", async (context) => {
     const rig = await open(context);
     const kept = await rig.start(["cat"], { container: { stdin: true } });
