@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { descendantsOf } from "../src/processes/process-tree.ts";
-import { lab } from "./support/launcher-suites.ts";
+import { lab } from "./support/available.ts";
 import { guardRegistry, pushVariant } from "./support/registry.ts";
 import { eventually, IDLE, NEVER, openRig, processesWith } from "./support/rig.ts";
 

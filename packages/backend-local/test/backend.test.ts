@@ -8,7 +8,7 @@ import { DEFAULT_SETTINGS, openBackend, removeTree, SILENT_LOGGER, withBackendCo
 import { describe, expect, test } from "vitest";
 import { localConfigSchema } from "../src/config.ts";
 import { localBackend } from "../src/index.ts";
-import { hasBubblewrap, lab } from "./support/launcher-suites.ts";
+import { hasBubblewrap, lab } from "./support/available.ts";
 import { eventually, openRig } from "./support/rig.ts";
 
 function optionsFor({ onTestFinished }, { servesOthers = false, trustPods = false } = {}) {

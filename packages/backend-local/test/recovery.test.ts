@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { processes } from "../src/processes/process-table.ts";
 import { descendantsOf, sendSignal } from "../src/processes/process-tree.ts";
-import { hasBubblewrap, lab } from "./support/launcher-suites.ts";
+import { hasBubblewrap, lab } from "./support/available.ts";
 import { eventually, IDLE, NEVER, openRig } from "./support/rig.ts";
 
 function startElsewhere({ onTestFinished }, rig, options, specs) {

@@ -1,17 +1,10 @@
 import { existsSync } from "node:fs";
-import { canRun, labAvailable, startLab } from "@podferry/lab";
 import { describe, expect, test } from "vitest";
 import { findTool } from "../../src/processes/find-command.ts";
+import { hasBubblewrap, lab } from "./available.ts";
 import { isolationCases } from "./isolation-cases.ts";
 import { processCases } from "./process-cases.ts";
 import { openRig } from "./rig.ts";
-
-export const lab = labAvailable("local backend: apptainer", "images") ? await startLab("images") : undefined;
-
-export const hasBubblewrap = canRun(
-  "local backend: bubblewrap",
-  ["bwrap", "busybox"].filter((tool) => !findTool(tool)),
-);
 
 /** The same cases for every launcher, as whichever user this process is. */
 export function launcherSuites(apptainerImage) {

@@ -1,0 +1,24 @@
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describeBackend } from "@podferry/conformance";
+import { removeTree } from "@podferry/core";
+import { afterAll, describe } from "vitest";
+import { localBackend } from "../src/index.ts";
+import { lab } from "./support/available.ts";
+import { leftovers } from "./support/leftovers.ts";
+
+describe.runIf(lab)("local", () => {
+  let cacheDir = "";
+  afterAll(() => removeTree(cacheDir));
+  describeBackend(localBackend, {
+    name: "apptainer",
+    async config() {
+      cacheDir ||= mkdtempSync(join(tmpdir(), "podferry-images-"));
+      const apptainer = { command: lab("LAB_APPTAINER"), insecureRegistries: [lab("LAB_REGISTRY")], cacheDir };
+      return { launcher: "apptainer", apptainer };
+    },
+    image: async () => `${lab("LAB_REGISTRY")}/busybox:1.36`,
+    leftovers,
+  });
+});
