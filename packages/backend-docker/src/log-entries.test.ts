@@ -13,45 +13,33 @@ function framed(entry, channel = 1) {
   return Buffer.concat([header, Buffer.from(entry)]);
 }
 
-async function parse(wire, options, size = 1000) {
+async function parse(wire, tty, size = 1000) {
   const count = Math.ceil(wire.length / size);
   const pieces = Array.from({ length: count }, (_, index) => wire.subarray(index * size, (index + 1) * size));
   let text = "";
-  for await (const { data } of parseLogs(Readable.from(pieces), options)) text += data;
+  for await (const { data } of parseLogs(Readable.from(pieces), tty)) text += data;
   return text;
 }
 
 test("lines come back whole, however they are split and the reply is cut", async () => {
   const line = fc.tuple(fc.nat(1), fc.string()).map(([parts, rest]) => [...Array(parts).fill(PART), `${rest}\n`]);
   const size = fc.integer({ min: 50, max: 999 });
-  const property = fc.asyncProperty(
-    fc.array(line),
-    fc.boolean(),
-    fc.boolean(),
-    size,
-    async (whole, tty, mayReplay, size) => {
-      const lines = [...whole, ["unfinished"]];
-      const entries = lines.flatMap((parts, index) => parts.map((part) => stamp(index) + part));
-      const wire = Buffer.concat(entries.map((entry) => (tty ? Buffer.from(entry) : framed(entry))));
-      expect(await parse(wire, { tty, mayReplay }, size)).toBe(lines.flat().join(""));
-    },
-  );
+  const property = fc.asyncProperty(fc.array(line), fc.boolean(), size, async (whole, tty, size) => {
+    const lines = [...whole, ["unfinished"]];
+    const entries = lines.flatMap((parts, index) => parts.map((part) => stamp(index) + part));
+    const wire = Buffer.concat(entries.map((entry) => (tty ? Buffer.from(entry) : framed(entry))));
+    expect(await parse(wire, tty, size)).toBe(lines.flat().join(""));
+  });
   await fc.assert(property, seeded);
-});
-
-test("a replay is dropped, but not a line that the other channel overtook", async () => {
-  const file = [framed(`${stamp(2)}out\n`), framed(`${stamp(1)}err\n`, 2)];
-  const wire = Buffer.concat([...file, ...file, framed(`${stamp(3)}out\n`)]);
-  expect(await parse(wire, { tty: false, mayReplay: true })).toBe("out\nerr\nout\n");
 });
 
 test("noise is an error of Docker's, never a log", async () => {
   const property = fc.asyncProperty(fc.uint8Array({ minLength: 1, maxLength: 40 }), async (noise) => {
-    await expect(parse(Buffer.from(noise), { tty: false })).rejects.toThrow(/Docker/);
+    await expect(parse(Buffer.from(noise), false)).rejects.toThrow(/Docker/);
   });
   await fc.assert(property, seeded);
 });
 
 test("the daemon's own error ends the log", async () => {
-  await expect(parse(framed("Error grabbing logs\n", 3), { tty: false })).rejects.toThrow("Error grabbing logs");
+  await expect(parse(framed("Error grabbing logs\n", 3), false)).rejects.toThrow("Error grabbing logs");
 });

@@ -6,14 +6,17 @@ const STAMP_BYTES = "2006-01-02T15:04:05.000000000Z ".length;
 const PART_BYTES = 16_384;
 const NEWLINE = Buffer.from("\n");
 
-interface Entry {
+export interface Entry extends LogChunk {
   readonly channel: string;
+  /** To the nanosecond, and of fixed width. */
   readonly stamp: string;
-  readonly data: Buffer;
 }
 
 function entryOf(channel: string, bytes: Buffer): Entry {
-  return { channel, stamp: bytes.toString("latin1", 0, STAMP_BYTES - 1), data: bytes.subarray(STAMP_BYTES) };
+  const stamp = bytes.toString("latin1", 0, STAMP_BYTES - 1);
+  const atMs = Date.parse(stamp);
+  if (Number.isNaN(atMs)) throw new Error("Docker sent a log entry without a time");
+  return { channel, stamp, atMs, data: bytes.subarray(STAMP_BYTES) };
 }
 
 async function* framedEntries(source: AsyncIterable<Buffer>): AsyncGenerator<Entry> {
@@ -47,27 +50,7 @@ async function* unframedEntries(source: AsyncIterable<Buffer>): AsyncGenerator<E
   if (pending.length > 0) yield entryOf("tty", pending);
 }
 
-/** A channel's times rise with each line, so an entry that is no newer has been sent before. */
-async function* withoutReplays(entries: AsyncIterable<Entry>): AsyncGenerator<Entry> {
-  const newest = new Map<string, { readonly stamp: string; readonly continues: boolean }>();
-  for await (const entry of entries) {
-    const { stamp, continues } = newest.get(entry.channel) ?? { stamp: "", continues: false };
-    if (entry.stamp > stamp || (entry.stamp === stamp && continues)) {
-      newest.set(entry.channel, { stamp: entry.stamp, continues: entry.data.at(-1) !== NEWLINE[0] });
-      yield entry;
-    }
-  }
-}
-
 /** Reads Docker's reply to a request for logs with timestamps. */
-export async function* parseLogs(
-  source: AsyncIterable<Buffer>,
-  { tty, mayReplay = false }: { readonly tty: boolean; readonly mayReplay?: boolean },
-): AsyncGenerator<LogChunk> {
-  const entries = tty ? unframedEntries(source) : framedEntries(source);
-  for await (const { stamp, data } of mayReplay ? withoutReplays(entries) : entries) {
-    const atMs = Date.parse(stamp);
-    if (Number.isNaN(atMs)) throw new Error("Docker sent a log entry without a time");
-    yield { atMs, data };
-  }
+export function parseLogs(source: AsyncIterable<Buffer>, tty: boolean): AsyncIterable<Entry> {
+  return tty ? unframedEntries(source) : framedEntries(source);
 }

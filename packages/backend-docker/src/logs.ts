@@ -4,10 +4,11 @@ import type { Archive } from "./archive.ts";
 import type { OwnContainers } from "./containers.ts";
 import { type Daemon, ignoring } from "./daemon.ts";
 import { instanceName } from "./labels.ts";
-import { parseLogs } from "./log-entries.ts";
+import { type Entry, parseLogs } from "./log-entries.ts";
+import { repairFollow } from "./repair-follow.ts";
 
-/** Before Docker 23, a follower is sent a log file again when that is rotated. */
-function replaysOnRotation(reply: IncomingMessage): boolean {
+/** Docker 23, with API 1.42, follows logs correctly. */
+function followsBadly(reply: IncomingMessage): boolean {
   return Number(String(reply.headers["api-version"]).split(".")[1]) < 42;
 }
 
@@ -22,16 +23,17 @@ export function requestLog(
     stderr: true,
     timestamps: true,
     follow: selection.follow,
+    since: Math.max(0, Math.floor((selection.sinceMs ?? 0) / 1000)),
     tail: selection.tailLines ?? "all",
   };
   return daemon.stream("GET", `/containers/${id}/logs`, query, signal);
 }
 
 /** Counts entries, as Docker's own `tail` does. Reading twice needs no memory, however many are asked for. */
-async function* tailOf(read: () => AsyncIterable<LogChunk>, count: number): AsyncGenerator<LogChunk> {
+async function* tailOf(read: () => AsyncIterable<Entry>, count: number): AsyncGenerator<Entry> {
   let left = 0;
   for await (const _ of read()) left++;
-  for await (const chunk of read()) if (left-- <= count) yield chunk;
+  for await (const entry of read()) if (left-- <= count) yield entry;
 }
 
 export class Logs {
@@ -42,38 +44,53 @@ export class Logs {
 
   async *read(ref: InstanceRef, selection: LogSelection, signal: AbortSignal): AsyncGenerator<LogChunk> {
     try {
-      const chunks =
-        (await this.#fromArchive(ref, selection)) ??
-        (await this.#fromDocker(ref, selection, signal)) ??
-        // It may have moved meanwhile.
-        (await this.#fromArchive(ref, selection));
-      if (!chunks) throw new ProviderError("not-found", "the container and its log have been removed from Docker");
-      for await (const chunk of chunks) {
+      for await (const { atMs, data } of await this.#open(ref, selection, signal)) {
         if (signal.aborted) return;
-        yield chunk;
+        yield { atMs, data };
       }
     } catch (error) {
       if (!signal.aborted) throw error;
     }
   }
 
+  async #open(ref: InstanceRef, selection: LogSelection, signal: AbortSignal): Promise<AsyncIterable<Entry>> {
+    const entries =
+      (await this.#fromArchive(ref, selection)) ??
+      (await this.#fromDocker(ref, selection, signal)) ??
+      // It may have moved meanwhile.
+      (await this.#fromArchive(ref, selection));
+    if (!entries) throw new ProviderError("not-found", "the container and its log have been removed from Docker");
+    return entries;
+  }
+
   async #fromDocker(
     ref: InstanceRef,
     selection: LogSelection,
     signal: AbortSignal,
-  ): Promise<AsyncIterable<LogChunk> | undefined> {
+  ): Promise<AsyncIterable<Entry> | undefined> {
     const found = await this.containers.find(instanceName(ref));
-    const reply =
-      found && (await requestLog(this.containers.daemon, found.Id, selection, signal).catch(ignoring(404, 409)));
-    return (
-      reply && parseLogs(reply, { tty: found.Config.Tty, mayReplay: selection.follow && replaysOnRotation(reply) })
+    if (!found) return undefined;
+    const follow = selection.follow && found.State.Running;
+    const reply = await requestLog(this.containers.daemon, found.Id, { ...selection, follow }, signal).catch(
+      ignoring(404, 409),
+    );
+    if (!reply) return undefined;
+    const entries = parseLogs(reply, found.Config.Tty);
+    if (!follow || !followsBadly(reply)) return entries;
+    return repairFollow(entries, (sinceMs) =>
+      // The pod may be gone by now, and its follower is owed no error for that.
+      this.#open(
+        ref,
+        sinceMs === undefined ? { ...selection, follow: false } : { follow: false, sinceMs },
+        signal,
+      ).catch(() => []),
     );
   }
 
-  async #fromArchive(ref: InstanceRef, { tailLines }: LogSelection): Promise<AsyncIterable<LogChunk> | undefined> {
+  async #fromArchive(ref: InstanceRef, { tailLines }: LogSelection): Promise<AsyncIterable<Entry> | undefined> {
     const archived = await this.archive.find(ref);
     if (!archived) return undefined;
-    const read = (): AsyncIterable<LogChunk> => parseLogs(this.archive.log(ref), archived);
+    const read = (): AsyncIterable<Entry> => parseLogs(this.archive.log(ref), archived.tty);
     return tailLines === undefined ? read() : tailOf(read, tailLines);
   }
 }
