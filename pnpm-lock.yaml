@@ -408,6 +408,22 @@ importers:
         specifier: ^4.1.0
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
 
+  tooling/faults:
+    dependencies:
+      '@podferry/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@podferry/e2e':
+        specifier: workspace:*
+        version: link:../e2e
+      '@podferry/lab':
+        specifier: workspace:*
+        version: link:../lab
+    devDependencies:
+      vitest:
+        specifier: ^4.1.0
+        version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
+
   tooling/lab:
     devDependencies:
       fast-check:

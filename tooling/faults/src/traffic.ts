@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isTerminal, type Pod } from "@podferry/core";
+import { eventually, type TestNode, unlessAbsent } from "@podferry/e2e";
+import type { Dice } from "./dice.ts";
+import { startViolations, statusViolations } from "./verdict.ts";
+import { type Workload, workloadOf } from "./workloads.ts";
+
+const MAX_IN_FLIGHT = 10;
+/** A pod that has not ended after this long without a fault is stuck. */
+const STUCK_MS = 180_000;
+
+/** Creates pods, and judges each when it ends. */
+export class Traffic {
+  readonly uids: string[] = [];
+  private readonly violations: string[] = [];
+  private readonly created: { readonly workload: Workload; readonly deleted: boolean }[] = [];
+  private readonly inFlight = new Map<string, Workload>();
+
+  constructor(
+    private readonly node: TestNode,
+    private readonly dice: Dice,
+    private readonly ledgerDir: string,
+    private readonly tag: string,
+  ) {}
+
+  async create(): Promise<void> {
+    const workload = await this.submit(false);
+    this.inFlight.set(workload.name, workload);
+  }
+
+  async createAndDelete(): Promise<void> {
+    const { name } = await this.submit(true);
+    await sleep(this.dice.below(400));
+    await this.remove(name, this.dice.below(2));
+  }
+
+  /** Waits, with no fault in force, until there is room for more pods. */
+  makeRoom(): Promise<void> {
+    return this.drainTo(MAX_IN_FLIGHT - 2);
+  }
+
+  /** Waits for every pod to end and go, and returns all that went wrong. */
+  async finish(): Promise<string[]> {
+    await this.drainTo(0);
+    const remaining = async (): Promise<string[]> => (await this.node.listPods()).map(({ metadata }) => metadata.name);
+    await eventually("deleted pods to go", async () => (await remaining()).length === 0, STUCK_MS).catch(() => {});
+    return [...this.violations, ...(await remaining()).map((name) => `${name} is stuck in deletion`)];
+  }
+
+  /** Call it last: a second run of a container could come at any time. */
+  startViolations(): string[] {
+    return this.created.flatMap(({ workload, deleted }) => startViolations(workload, this.ledgerDir, deleted));
+  }
+
+  private async submit(deleted: boolean): Promise<Workload> {
+    const workload = workloadOf(`pod-${this.created.length}`, this.dice, this.ledgerDir, this.tag);
+    this.created.push({ workload, deleted });
+    // The API server may have only just come back.
+    const create = async (): Promise<Pod> =>
+      (await this.node.getPod(workload.name)) ?? this.node.createPod(workload.name, workload.spec);
+    this.uids.push((await eventually(`${workload.name} to be created`, create)).metadata.uid);
+    return workload;
+  }
+
+  private async remove(name: string, gracePeriodSeconds?: number): Promise<void> {
+    await this.node.cluster.api("DELETE", this.node.path(`pods/${name}`), { gracePeriodSeconds }).catch(unlessAbsent);
+  }
+
+  private async drainTo(count: number): Promise<void> {
+    const judgeEnded = async (overdue: boolean): Promise<boolean> => {
+      const pods = await this.node.listPods();
+      for (const [name, workload] of this.inFlight) {
+        const pod = pods.find(({ metadata }) => metadata.name === name);
+        if (pod && !isTerminal(pod.status) && !overdue) continue;
+        this.inFlight.delete(name);
+        this.violations.push(...statusViolations(workload, pod?.status));
+        await this.remove(name);
+      }
+      return this.inFlight.size <= count;
+    };
+    await eventually("pods to end", () => judgeEnded(false), STUCK_MS).catch(() => judgeEnded(true));
+  }
+}
