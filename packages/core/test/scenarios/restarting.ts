@@ -121,7 +121,7 @@ export const restarting = [
       begin,
       { atMs: 0, started: ["app"], expect: { phase: "Running", ready: { app: false } } },
       { atMs: 1000, expect: { probes: ["app startup"] } },
-      { atMs: 1001, startup: { app: "failed" }, expect: { stop: ["app"] } },
+      { atMs: 1001, startup: { app: "failed" }, expect: { stop: ["app"], events: ["Stopping container app"] } },
       { atMs: 1002, exited: { app: 143 }, expect: { phase: "Failed" } },
     ],
   },

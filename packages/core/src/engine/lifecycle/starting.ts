@@ -1,6 +1,6 @@
 import type { Agenda } from "./actions.ts";
 import type { Plan } from "./plan.ts";
-import { isReady, isStarted } from "./probing.ts";
+import { failedProbe, isReady, isStarted } from "./probing.ts";
 import { initFailed, restartDelayMs, willRestart } from "./restarts.ts";
 import { isLive, nextAttempt, type PodState, type Slot } from "./state.ts";
 
@@ -72,7 +72,14 @@ export function decideStarts(agenda: Agenda, plan: Plan, state: PodState, slots:
   }
 }
 
-/** An init container has failed for good, or every app has ended for good. */
+/** Still running, but about to be stopped by a probe and not restarted. */
+function isCondemned({ planned, current }: Slot): boolean {
+  if (!current || current.ending || current.stop) return false;
+  const neverRestarts = planned.restartPolicy === "Never" && planned.restartRules.length === 0;
+  return neverRestarts && failedProbe(planned, current) !== undefined;
+}
+
+/** An init container has failed for good, or no app is worth keeping. */
 export function hasCompleted(plan: Plan, state: PodState, slots: readonly Slot[]): boolean {
   if (state.sandbox.stage === "lost" && plan.restartPolicy === "Never" && slots.some(({ current }) => current))
     return true;
@@ -80,5 +87,5 @@ export function hasCompleted(plan: Plan, state: PodState, slots: readonly Slot[]
     (slot) =>
       slot.planned.role === "init" && slot.current?.ending && initFailed(slot.current.ending) && !mayRunAgain(slot),
   );
-  return failedInit || slots.every((slot) => slot.planned.role !== "app" || !mayRunAgain(slot));
+  return failedInit || slots.every((slot) => slot.planned.role !== "app" || !mayRunAgain(slot) || isCondemned(slot));
 }
