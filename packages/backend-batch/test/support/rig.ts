@@ -41,6 +41,7 @@ export async function openRig(
     async open() {
       const options = { stateDir, settings: { ...DEFAULT_SETTINGS, ...settings }, log, servesOthers: false };
       rig.provider = await openBackend(backend, rig.config, options);
+      reports.clear();
       rig.provider.watch((notice) => {
         for (const report of notice.pods ?? (notice.pod ? [notice.pod] : [])) reports.set(report.uid, report);
         if (notice.type === "event") events.push(notice.event);

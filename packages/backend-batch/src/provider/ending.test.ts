@@ -1,0 +1,32 @@
+import { applyPodDefaults } from "@podferry/core/manifest";
+import { expect, test } from "vitest";
+import { cutShort, explainEnding } from "./ending.ts";
+
+const exited = { reason: "JobExited", message: "job 7 exited with code 0" };
+const evidence = { jobId: "7", state: undefined, hasRun: true, wasInterrupted: false, stderr: "", written: undefined };
+
+test.each([
+  ["the scheduler's own reason wins", { state: { reason: "JobTimedOut" }, wasInterrupted: true }, "JobTimedOut"],
+  [
+    "the job's output says more than an exit",
+    { state: exited, written: { reason: "JobOutOfMemory" } },
+    "JobOutOfMemory",
+  ],
+  ["a signal of unknown origin is a cancel", { state: exited, wasInterrupted: true }, "JobCancelled"],
+  ["exit code 0 without a final status is a loss", { state: exited }, "JobLost"],
+  ["a job that ended before the pod began failed to launch", { state: exited, hasRun: false }, "JobLaunchFailed"],
+  ["so did a forgotten one that complained", { hasRun: false, stderr: "no node" }, "JobLaunchFailed"],
+  ["a forgotten, silent job is lost", { hasRun: false }, "JobLost"],
+])("%s", (_, seen, reason) => {
+  expect(explainEnding({ ...evidence, ...seen }).reason).toBe(reason);
+});
+
+test("containers that exit 0 on the scheduler's signal do not make the pod a success", () => {
+  const pod = applyPodDefaults({ metadata: { name: "p" }, spec: { containers: [{ name: "app", image: "x" }] } });
+  const containerStatuses = [{ name: "app", state: { terminated: { exitCode: 0, reason: "Completed" } } }];
+  expect(cutShort(pod, { phase: "Succeeded", containerStatuses }, { reason: "JobPreempted" }, 0)).toMatchObject({
+    phase: "Failed",
+    reason: "JobPreempted",
+    containerStatuses,
+  });
+});

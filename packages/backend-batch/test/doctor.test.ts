@@ -1,0 +1,59 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { DEFAULT_SETTINGS, SILENT_LOGGER, withBackendContext } from "@podferry/core";
+import { labAvailable } from "@podferry/lab";
+import { describe, expect, test } from "vitest";
+import { BACKENDS, labConfig, SPOOLING } from "./support/lab-backend.ts";
+
+async function doctor(name, overrides) {
+  const backend = BACKENDS[name];
+  const config = backend.configSchema.parse(await labConfig(name, overrides));
+  const stateDir = await mkdtemp(join(tmpdir(), "batch-doctor-"));
+  const checks = {};
+  const options = { stateDir, settings: DEFAULT_SETTINGS, log: SILENT_LOGGER, servesOthers: true };
+  await withBackendContext(options, async (context) => {
+    for await (const { name, result, detail, fix } of backend.doctor(config, context)) {
+      checks[name] = `${result}: ${detail}${fix ? `; ${fix}` : ""}`;
+    }
+  }).finally(() => rm(stateDir, { recursive: true }));
+  return checks;
+}
+
+const matching = expect.stringMatching;
+
+describe.runIf(labAvailable("batch doctor", "slurm", "htcondor")).concurrent("batch doctor", () => {
+  test.each([
+    ["slurm", "apptainer", {}, /^ok: the compute node sees/],
+    ["htcondor", "apptainer", {}, /^ok: the compute node does not see/],
+    ["htcondor", "bubblewrap", SPOOLING, /^ok: the compute node does not see/],
+  ])("passes %s with %s", async (name, launcher, more, fileSystem) => {
+    expect(await doctor(name, { launcher, ...more })).toEqual({
+      login: matching(/^ok: podlab on/),
+      "work directory": matching(/^ok/),
+      "trial job": matching(/^ok: job [\d.]+ ran/),
+      Node: matching(/^ok: v\d+/),
+      launcher: `ok: ${launcher} works on the compute node`,
+      "shared file system": matching(fileSystem),
+      "reaching in": matching(/^ok/),
+    });
+  });
+
+  test("stops at a work directory that cannot be written", async () => {
+    expect(await doctor("slurm", { workDir: "/etc/podferry" })).toEqual({
+      login: matching(/^ok/),
+      "work directory": matching(/^failed: .*Permission denied.*backend.workDir/),
+    });
+  });
+
+  test("names a launcher that the compute nodes lack", async () => {
+    const { launcher } = await doctor("slurm", { launcher: "apptainer", apptainer: { path: "/no/apptainer" } });
+    expect(launcher).toMatch(/^failed: .*not found.*backend.apptainer.path/);
+  });
+
+  test("names a work directory that is wrongly called shared", async () => {
+    const { workDir } = await labConfig("htcondor");
+    const checks = await doctor("htcondor", { workDir, sharedFileSystem: true });
+    expect(checks["trial job"]).toMatch(/^failed: JobLaunchFailed.*shared backend.workDir/s);
+  });
+});

@@ -1,0 +1,230 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import { labAvailable, runLab } from "@podferry/lab";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { faultyLink } from "./support/faulty-link.ts";
+import { labConfig, leftoversOf, SPOOLING } from "./support/lab-backend.ts";
+import { eventually, openRig, podOf, shell } from "./support/rig.ts";
+
+const NEVER_STARTS = { slurm: "--begin=now+1hour", htcondor: "requirements = false" };
+const STAY_QUEUED = { metadata: { annotations: { "podferry.io/preset": "stuck" } } };
+const UNTIL_TOLD = "echo up; until [ -e /tmp/go ]; do sleep 0.2; done; echo down";
+const SECRET = "a-secret-that-must-not-stay";
+const secrets = [{ metadata: { name: "s", namespace: "default" }, data: { key: btoa(SECRET) } }];
+const fromSecret = { env: [{ name: "KEY", valueFrom: { secretKeyRef: { name: "s", key: "key" } } }] };
+
+const SITES = [
+  { title: "Slurm", name: "slurm", config: {} },
+  { title: "HTCondor without a shared file system", name: "htcondor", config: {} },
+  { title: "HTCondor with spooling", name: "htcondor", config: SPOOLING },
+];
+
+describe.runIf(labAvailable("batch provider", "slurm", "htcondor")).concurrent("batch provider", () => {
+  describe.each(SITES)("$title", ({ name, config }) => {
+    let rig;
+    let raw;
+    beforeAll(async () => {
+      raw = await labConfig(name, { ...config, presets: { stuck: { directives: [NEVER_STARTS[name]] } } });
+      rig = await openRig(name, raw);
+    });
+    afterAll(() => rig?.close());
+
+    /** Resolves the moment that the submit has made it. */
+    const jobDirOf = (uid) => {
+      const jobs = `${raw.workDir}/jobs`;
+      const find = () =>
+        readdirSync(jobs)
+          .map((owner) => `${jobs}/${owner}/${uid}`)
+          .find(existsSync) ?? expect.fail("no job directory");
+      return vi.waitFor(find, { interval: 2, timeout: 120_000 });
+    };
+    const expectNothingLeft = async (uid) => {
+      await rig.provider.forget(uid);
+      await eventually(async () => expect(await leftoversOf(name, raw.workDir, uid)).toEqual([]));
+    };
+    const filesWithSecret = (uid) =>
+      runLab(
+        name,
+        "run",
+        "sh",
+        "-c",
+        'grep -rlF -e "$1" "$2"/jobs/*/"$3" "$4"; :',
+        "sh",
+        btoa(SECRET),
+        raw.workDir,
+        uid,
+        `${rig.stateDir}/backend/pods/${uid}`,
+      );
+
+    test("a queued pod shows its job and the scheduler's reason, and a delete leaves nothing", async () => {
+      const uid = await rig.create({ containers: [shell("app", "true", fromSecret)] }, { ...STAY_QUEUED, secrets });
+      const { jobId, status } = await rig.when(uid, (report) => /BeginTime|Idle/.test(report.status.message));
+      expect(status).toMatchObject({ phase: "Pending", reason: "JobQueued", message: expect.stringContaining(jobId) });
+      expect(await filesWithSecret(uid)).toContain("desired.json");
+      await rig.provider.delete(uid);
+      expect((await rig.ended(uid)).phase).toBe("Failed");
+      await eventually(async () => expect(await filesWithSecret(uid)).toBe(""));
+      await expectNothingLeft(uid);
+    });
+
+    test("the deadline holds in the queue", async () => {
+      const uid = await rig.create({ activeDeadlineSeconds: 5, containers: [shell("app", "true")] }, STAY_QUEUED);
+      expect(await rig.ended(uid)).toMatchObject({ phase: "Failed", reason: "DeadlineExceeded" });
+      await expectNothingLeft(uid);
+    });
+
+    test("status and logs are live, and more sessions work at once than sshd allows", async () => {
+      const uid = await rig.create(UNTIL_TOLD);
+      await rig.running(uid);
+      await eventually(async () => expect(await rig.logs(uid)).toBe("up\n"));
+      const followers = Array.from({ length: 12 }, () => rig.logs(uid, "app", { follow: true }));
+      const bytes = Buffer.from(Array.from({ length: 3 * 2 ** 20 }, (_, index) => (index * 7) % 256));
+      const cat = await rig.provider.exec({ uid, container: "app" }, ["cat"], { stdin: true, tty: false });
+      cat.stdin.end(bytes);
+      expect((await buffer(cat.stdout)).equals(bytes)).toBe(true);
+      await rig.exec(uid, ["sh", "-c", "touch /tmp/go"]).catch(() => {});
+      expect(await Promise.all(followers)).toEqual(Array(12).fill("up\ndown\n"));
+      expect((await rig.ended(uid)).phase).toBe("Succeeded");
+      expect(await rig.logs(uid, "app", { tailLines: 1 })).toBe("down\n");
+    });
+
+    test("a delete runs preStop, then waits for the container's own exit", async () => {
+      const script = "trap 'sleep 1; cat /tmp/hook; exit 7' TERM; echo up; while :; do sleep 0.2; done";
+      const lifecycle = { preStop: { exec: { command: ["sh", "-c", "echo hook ran >/tmp/hook"] } } };
+      const spec = {
+        terminationGracePeriodSeconds: 100,
+        containers: [shell("app", script, { lifecycle, ...fromSecret })],
+      };
+      const uid = await rig.create(spec, { secrets });
+      await rig.running(uid);
+      await eventually(async () => expect(await rig.logs(uid)).toBe("up\n"));
+      await rig.provider.delete(uid);
+      expect((await rig.ended(uid)).containerStatuses[0].state.terminated.exitCode).toBe(7);
+      expect(await rig.logs(uid)).toBe("up\nhook ran\n");
+      await eventually(async () => expect(await filesWithSecret(uid)).toBe(""));
+      await expectNothingLeft(uid);
+    });
+
+    test("a delete in the middle of the submit leaves nothing", async () => {
+      const uid = await rig.create("sleep 600");
+      await jobDirOf(uid);
+      await rig.provider.delete(uid, { gracePeriodSeconds: 0 });
+      expect((await rig.ended(uid)).phase).toBe("Failed");
+      await expectNothingLeft(uid);
+    });
+
+    test("hostile text arrives byte for byte, and runs nothing on the submit host", async () => {
+      const canary = `${raw.workDir}/canary-${crypto.randomUUID()}`;
+      const text = `'"\n$(touch ${canary}) \`touch ${canary}\` %j $ENV(HOME) \\\n#SBATCH --hold\nqueue 2\né 日本 \\`;
+      const env = [
+        { name: "PLAIN", value: text },
+        { name: "NOTE", valueFrom: { fieldRef: { fieldPath: "metadata.annotations['note']" } } },
+      ];
+      const command = ["sh", "-c", 'printf "%s|" "$0" "$PLAIN" "$NOTE"', text];
+      const spec = { containers: [shell("app", "", { command, env })] };
+      const uid = await rig.create(spec, { metadata: { annotations: { note: text } } });
+      expect((await rig.ended(uid)).phase).toBe("Succeeded");
+      expect(await rig.logs(uid)).toBe(`${text}|`.repeat(3));
+      expect(existsSync(canary)).toBe(false);
+    });
+
+    test("a pod that ends while podferry is away keeps its exit codes and logs", async () => {
+      const away = await openRig(name, raw);
+      try {
+        const uid = await away.create({ containers: [shell("ok", "sleep 2; echo fine"), shell("bad", "exit 3")] });
+        await away.when(uid, ({ jobId }) => jobId);
+        await away.provider.close();
+        const isActive = (line) => /^job /.test(line) && !/ 4$/.test(line);
+        await eventually(async () => expect((await leftoversOf(name, raw.workDir, uid)).filter(isActive)).toEqual([]));
+        await away.open();
+        const { phase, containerStatuses } = await away.ended(uid);
+        const codes = Object.fromEntries(containerStatuses.map(({ name, state }) => [name, state.terminated.exitCode]));
+        expect({ phase, codes }).toEqual({ phase: "Failed", codes: { ok: 0, bad: 3 } });
+        expect(await away.logs(uid, "ok")).toBe("fine\n");
+      } finally {
+        await away.close();
+      }
+    });
+
+    test("connections that are cut again and again run each pod once", async () => {
+      const link = await faultyLink(raw.ssh.port);
+      const known = readFileSync(raw.ssh.knownHostsFile, "utf8").replace(`:${raw.ssh.port}`, `:${link.port}`);
+      const knownHostsFile = `${rig.stateDir}/known-${link.port}`;
+      writeFileSync(knownHostsFile, known);
+      const cut = await openRig(name, { ...raw, ssh: { ...raw.ssh, port: link.port, knownHostsFile } });
+      try {
+        const uids = [];
+        for (const delayMs of [0, 10, 40]) {
+          const uid = await cut.create("echo once");
+          uids.push(uid);
+          await jobDirOf(uid);
+          await new Promise((resolve) => setTimeout(resolve, delayMs));
+          link.cut();
+        }
+        for (const uid of uids) {
+          expect((await cut.ended(uid)).phase).toBe("Succeeded");
+          expect(await eventually(() => cut.logs(uid))).toBe("once\n");
+          expect(readdirSync(await jobDirOf(uid)).filter((it) => /^submit/.test(it))).toEqual(["submit.1"]);
+        }
+        expect(link.dials).toBeGreaterThan(3);
+      } finally {
+        await cut.close().finally(link.close);
+      }
+    });
+  });
+
+  const withRig = async (name, config, use) => {
+    const rig = await openRig(name, await labConfig(name, config));
+    await use(rig).finally(rig.close);
+  };
+
+  test("HTCondor with a shared file system runs a pod", () =>
+    withRig("htcondor", { sharedFileSystem: true }, async (rig) => {
+      const uid = await rig.create("echo shared");
+      expect((await rig.ended(uid)).phase).toBe("Succeeded");
+      expect(await rig.logs(uid)).toBe("shared\n");
+    }));
+
+  test("where a site allows no way into a job, results arrive at the end and the capabilities say so", () =>
+    withRig("htcondor", { chirp: false, reachIn: false }, async (rig) => {
+      expect(rig.provider.capabilities.supports).not.toContain("liveLogs");
+      const uid = await rig.create("echo at last; exit 4");
+      await expect(rig.exec(uid, ["true"])).rejects.toMatchObject({
+        kind: "unsupported",
+        message: expect.stringContaining("reachIn"),
+      });
+      expect((await rig.ended(uid)).containerStatuses[0].state.terminated.exitCode).toBe(4);
+      expect(await rig.logs(uid)).toBe("at last\n");
+    }));
+
+  test("without reaching in, a spooled job is deleted by the scheduler's signal, gracefully", () =>
+    withRig("htcondor", { ...SPOOLING, reachIn: false }, async (rig) => {
+      const readinessProbe = { exec: { command: ["test", "-e", "/tmp/up"] }, periodSeconds: 1, timeoutSeconds: 20 };
+      const script = "trap 'exit 7' TERM; touch /tmp/up; while :; do sleep 0.2; done";
+      const uid = await rig.create({ containers: [shell("app", script, { readinessProbe })] });
+      await rig.when(uid, ({ status }) => status.containerStatuses[0].ready);
+      await rig.provider.delete(uid);
+      expect((await rig.ended(uid)).containerStatuses[0].state.terminated.exitCode).toBe(7);
+    }));
+
+  test("an update reaches a spooled job", () =>
+    withRig("htcondor", SPOOLING, async (rig) => {
+      const items = [{ path: "go", fieldRef: { fieldPath: "metadata.annotations['go']" } }];
+      const volumeMounts = [{ name: "info", mountPath: "/info" }];
+      const containers = [shell("app", "until [ -s /info/go ]; do sleep 0.2; done", { volumeMounts })];
+      const pod = podOf({ volumes: [{ name: "info", downwardAPI: { items } }], containers });
+      await rig.provider.create({ pod });
+      await rig.running(pod.metadata.uid);
+      await rig.provider.update({ pod: { ...pod, metadata: { ...pod.metadata, annotations: { go: "yes" } } } });
+      expect((await rig.ended(pod.metadata.uid)).phase).toBe("Succeeded");
+    }));
+
+  test("a request that the scheduler calls invalid fails the pod with its words", () =>
+    withRig("slurm", { job: { partition: "nowhere" } }, async (rig) => {
+      expect(await rig.ended(await rig.create("true"))).toMatchObject({
+        phase: "Failed",
+        reason: "JobRejected",
+        message: expect.stringMatching(/invalid partition/i),
+      });
+    }));
+});

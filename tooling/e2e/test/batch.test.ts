@@ -1,0 +1,126 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { labAvailable, startLab } from "@podferry/lab";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { eventually, RunningCommand, shell, startNode } from "../src/index.ts";
+
+const example = (name) => parse(readFileSync(new URL(`../../../examples/${name}.yaml`, import.meta.url), "utf8"));
+
+const mounted = { volumeMounts: [{ name: "shared", mountPath: "/shared" }] };
+const jobWithSidecar = (more) => ({
+  apiVersion: "batch/v1",
+  kind: "Job",
+  metadata: { name: "with-sidecar" },
+  spec: {
+    backoffLimit: 0,
+    template: {
+      spec: {
+        restartPolicy: "Never",
+        volumes: [{ name: "shared", emptyDir: {} }],
+        initContainers: [
+          shell("proxy", "trap 'exit 0' TERM; sleep 1; echo ready >/shared/up; while :; do sleep 0.2; done", {
+            ...mounted,
+            restartPolicy: "Always",
+            startupProbe: {
+              exec: { command: ["cat", "/shared/up"] },
+              periodSeconds: 1,
+              timeoutSeconds: 20,
+              failureThreshold: 100,
+            },
+          }),
+        ],
+        containers: [shell("work", "cat /shared/up", mounted)],
+        ...more,
+      },
+    },
+  },
+});
+
+const OUTCOMES = {
+  "hello-world": { phase: "Succeeded", first: 0, second: 0, english: 0, french: 0, italian: 0 },
+  "one-container-fails": { phase: "Failed", first: 0, second: 0, fails: 1, succeeds: 0, "succeeds-later": 0 },
+  "with-sidecar": { phase: "Succeeded", proxy: 0, work: 0 },
+};
+
+function outcomeOf({ status }) {
+  const containers = [...(status.initContainerStatuses ?? []), ...status.containerStatuses];
+  return {
+    phase: status.phase,
+    ...Object.fromEntries(containers.map(({ name, state }) => [name, state.terminated?.exitCode])),
+  };
+}
+
+async function configFor(type) {
+  const [lab, images] = await Promise.all([startLab(type), startLab("images")]);
+  const ssh = {
+    host: lab("LAB_SSH_HOST"),
+    port: Number(lab("LAB_SSH_PORT")),
+    user: lab("LAB_SSH_USER"),
+    privateKeyFile: lab("LAB_SSH_KEY"),
+    knownHostsFile: lab("LAB_SSH_KNOWN_HOSTS"),
+  };
+  const registry = images("LAB_REGISTRY");
+  return {
+    backend: {
+      type,
+      ssh,
+      workDir: `${lab("LAB_SSH_WORKDIR")}/podferry`,
+      apptainer: { insecureRegistries: [registry] },
+    },
+    images: { rewrite: [{ from: "docker.io/library/", to: `${registry}/` }] },
+  };
+}
+
+const isAvailable = labAvailable("podferry on batch systems", "slurm", "htcondor", "images", "cluster");
+
+describe.runIf(isAvailable).concurrent.each(["slurm", "htcondor"])("on %s, with Apptainer", (type) => {
+  let dir;
+  let node;
+  beforeAll(async () => {
+    const config = await configFor(type);
+    dir = mkdtempSync(join(tmpdir(), "batch-e2e-"));
+    writeFileSync(join(dir, "config.json"), JSON.stringify({ ...config, stateDir: "state" }));
+    node = await startNode({ config });
+  });
+  afterAll(async () => {
+    await node?.cleanUp();
+    rmSync(dir, { recursive: true, force: true });
+  });
+
+  test.each([example("hello-world"), example("one-container-fails"), jobWithSidecar()])(
+    "podferry run gives the kubelet's result for $metadata.name",
+    async (manifest) => {
+      const args = ["run", "-", "--config", "config.json", "-o", "json"];
+      const { exitCode, stdout, stderr } = await new RunningCommand(args, { cwd: dir, input: JSON.stringify(manifest) })
+        .ended;
+      const expected = OUTCOMES[manifest.metadata.name];
+      expect(stderr).toMatch(/\[english\] Hello, world|\[succeeds-later\] succeeding later|\[work\] ready/);
+      expect(outcomeOf(JSON.parse(stdout))).toEqual(expected);
+      expect(exitCode).toBe(expected.phase === "Succeeded" ? 0 : 1);
+    },
+  );
+
+  test("the virtual node gives the kubelet's results, and a SIGKILL of it runs nothing twice", async () => {
+    const names = ["hello-world", "one-container-fails"];
+    for (const name of names) await node.createPod(name, example(name).spec);
+    await node.kubectl(["apply", "-f", "-"], { input: JSON.stringify(jobWithSidecar({ nodeName: node.nodeName })) });
+    await node.waitForPod("hello-world", ({ status }) => status.startTime);
+    await node.restart();
+    await node.waitForPod("one-container-fails", ({ status }) => status.phase !== "Pending");
+    await node.restart();
+
+    for (const name of names)
+      expect(outcomeOf(await node.waitForPod(name, OUTCOMES[name].phase))).toEqual(OUTCOMES[name]);
+    expect(await node.logs("hello-world", { container: "french" })).toBe("Bonjour, le monde\n");
+    await eventually("the Job", async () => (await node.kubectl(["get", "job", "with-sidecar"])).includes("Complete"));
+    expect((await node.listPods("job-name=with-sidecar")).map(outcomeOf)).toEqual([OUTCOMES["with-sidecar"]]);
+
+    await node.createPod("waits", { containers: [shell("app", "trap 'exit 0' TERM; while :; do sleep 0.2; done")] });
+    await node.waitForPod("waits", "Running");
+    expect(await node.kubectl(["exec", "-i", "waits", "--", "cat"], { input: "there and back" })).toBe(
+      "there and back",
+    );
+  });
+});
