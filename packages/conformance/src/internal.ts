@@ -7,7 +7,7 @@ export { SCENARIO_CHECKS } from "./contract/scenario-checks.ts";
 export { Trial } from "./contract/trial.ts";
 export { imageAlias } from "./play/image-alias.ts";
 export { inNamespace, type Manifest, manifestOf } from "./play/manifest.ts";
-export { isLook, play } from "./play/play.ts";
+export { isLook, play, type Sightings } from "./play/play.ts";
 export type { SeenEvent, SessionResult, Subject } from "./play/subject.ts";
 export { eventually } from "./play/waiting.ts";
 export { digestOf, kubeletResult, RECORDINGS, type Recording } from "./recordings.ts";

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { allContainerStatuses, type PodStatus } from "@podferry/core";
 import { brokenInvariants } from "../play/invariants.ts";
 import { readLog } from "../play/reading.ts";
-import { waitFor } from "../play/waiting.ts";
+import { eventually, waitFor } from "../play/waiting.ts";
 import { idle, PRINT_TRACE, shell, trace } from "../scenarios/phrases.ts";
 import type { Check } from "./check.ts";
 import type { ProviderSubject } from "./provider-subject.ts";
@@ -30,6 +30,16 @@ const instancesOf = (status: PodStatus = {}): unknown =>
     restartCount,
     state,
   }));
+
+async function expectUsage({ provider, timeoutMs }: Trial, running: ProviderSubject): Promise<void> {
+  const expected = provider.capabilities.supports.includes("stats") ? ["idle"] : [];
+  const measured = async (): Promise<string[]> => {
+    const usage = (await provider.stats()).find(({ uid }) => uid === running.uid);
+    return (usage?.containers ?? []).filter(({ memoryBytes }) => memoryBytes > 0).map(({ name }) => name);
+  };
+  await eventually(async () => (await measured()).length >= expected.length, timeoutMs, 500);
+  deepStrictEqual({ containersWithUsage: await measured() }, { containersWithUsage: expected });
+}
 
 async function restartBetween(
   trial: Trial,
@@ -67,6 +77,8 @@ async function restartBetween(
     { runs: ["first", "second", "app", ""] },
   );
   deepStrictEqual(instancesOf(running.statuses.at(-1)), instancesOf(before));
+
+  await expectUsage(trial, running);
 
   await running.delete();
   const stopped = await waitFor(running, "ended", timeoutMs);

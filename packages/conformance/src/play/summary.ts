@@ -75,9 +75,7 @@ export function summariseStatus(status: PodStatus): Json {
   return {
     phase: summarisePhase(status),
     qosClass: status.qosClass ?? null,
-    conditions: conditions.map((c) =>
-      sentence(`${c.type}=${c.status}`, c.reason, c.message && `(${c.message})`),
-    ),
+    conditions: conditions.map((c) => sentence(`${c.type}=${c.status}`, c.reason, c.message && `(${c.message})`)),
     initContainers: (status.initContainerStatuses ?? []).map(summariseContainer),
     containers: (status.containerStatuses ?? []).map(summariseContainer),
   };

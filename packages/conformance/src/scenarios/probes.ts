@@ -32,19 +32,26 @@ const failsOnceMarked = (name: string): string => `if ${marked(name)}; then prin
 
 export const probes: Scenarios = {
   readiness: {
-    rule: "HTTP, TCP and exec probes decide readiness, by port name or number, and a timeout is a failure",
-    needs: ["probes"],
+    rule: "HTTP, TCP and exec probes decide readiness, by port name or number, and a 404 fails a probe but not a hook",
+    needs: ["probes", "hooks"],
     spec: {
       containers: [
         shell("http", WEB_SERVER, {
           ...POD_IP,
           ports: [{ name: "web", containerPort: PORT }],
           readinessProbe: probe({ httpGet: { port: "web", path: "/healthy" } }),
+          lifecycle: { postStart: run(until(`busybox wget -Y off -qO- "http://$POD_IP:${PORT}/healthy"`)) },
         }),
-        shell("tcp", idle("tcp"), { readinessProbe: probe({ tcpSocket: { port: PORT }, successThreshold: 2 }) }),
+        shell("tcp", idle("tcp"), {
+          readinessProbe: probe({ tcpSocket: { port: PORT }, successThreshold: 2 }),
+          lifecycle: { postStart: { httpGet: { port: PORT, path: "/absent" } } },
+        }),
         shell("not-found", idle("not-found"), { readinessProbe: probe({ httpGet: { port: PORT, path: "/absent" } }) }),
         shell("slow", idle("slow"), { readinessProbe: { ...run("sleep 3"), timeoutSeconds: 1, periodSeconds: 10 } }),
-        shell("exec", ["sleep 4", idle("exec")], { readinessProbe: probe(run(marked("exec"))) }),
+        shell("exec", ["sleep 4", idle("exec")], {
+          readinessProbe: probe(run(marked("exec"))),
+          lifecycle: { postStart: { sleep: { seconds: 1 } } },
+        }),
       ],
     },
     steps: [
@@ -78,13 +85,14 @@ export const probes: Scenarios = {
     steps: [FINAL_STATUS, events("Killing")],
   },
   "startup-fails": {
-    rule: "a container that never passes its startup probe is stopped",
+    rule: "a container that never passes its startup probe is stopped, and no other is",
     needs: ["probes"],
     spec: {
       containers: [
-        shell("app", idle("app", "exit 6"), {
+        shell("app", idle("app", `${mark("stopped")}; exit 6`), {
           startupProbe: probe({ ...run(`${until(marked("app"))}; printf unwell; exit 1`), failureThreshold: 1 }),
         }),
+        shell("bystander", until(marked("stopped"))),
       ],
     },
     steps: [FINAL_STATUS, events("Killing", "Unhealthy")],

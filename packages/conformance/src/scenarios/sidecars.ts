@@ -41,7 +41,7 @@ export const sidecars: Scenarios = {
     steps: [FINAL_STATUS, ...logsOf("outer"), events("Killing")],
   },
   "sidecar-restarts": {
-    rule: "in a Never pod a sidecar restarts, whether it crashes before the app starts or exits 0 beside it",
+    rule: "in a Never pod a sidecar restarts, after a crash before the app starts, an exit 0, or a failed liveness probe",
     needs: ["sidecars", "probes"],
     spec: {
       initContainers: [
@@ -51,10 +51,15 @@ export const sidecars: Scenarios = {
           `if [ $run = 1 ]; then ${until(marked("app"))}; exit 0; fi`,
           idle("back"),
         ]),
+        sidecar("sickens", [countRuns("sickens"), idle("sickens-$run", 'rm -f "$SHARED/sickens-1"; exit 0')], {
+          livenessProbe: probe({ ...run(`! { ${marked("app")} && ${marked("sickens-1")}; }`), failureThreshold: 2 }),
+        }),
       ],
-      containers: [shell("app", [`${marked("up")} || exit 9`, mark("app"), until(marked("back"))])],
+      containers: [
+        shell("app", [`${marked("up")} || exit 9`, mark("app"), until(marked("back")), until(marked("sickens-2"))]),
+      ],
     },
-    steps: [FINAL_STATUS],
+    steps: [FINAL_STATUS, events("Killing")],
   },
   "init-fails-beside-sidecar": {
     rule: "a failed init container stops the sidecar before it",

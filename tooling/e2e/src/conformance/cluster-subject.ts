@@ -1,3 +1,5 @@
+import { createInterface } from "node:readline";
+import { addAbortSignal, type Readable } from "node:stream";
 import {
   type Change,
   IMAGE,
@@ -11,95 +13,101 @@ import {
   type Subject,
 } from "@podferry/conformance/internal";
 import type { ConfigMap, Pod, PodStatus, Secret } from "@podferry/core";
-import type { ApiClient } from "./api-client.ts";
+import { type Cluster, unlessAbsent } from "../cluster.ts";
+import { eventually } from "../eventually.ts";
+import { type ApiEvent, TestNamespace } from "../test-namespace.ts";
 import { kubectlForward, kubectlSession } from "./kubectl-streams.ts";
 
-type ApiEvent = SeenEvent & { readonly involvedObject: { readonly fieldPath?: string } };
-
-function logQuery(container: string, { sinceMs, ...options }: LogOptions): URLSearchParams {
-  const since = sinceMs === undefined ? {} : { sinceTime: new Date(sinceMs).toISOString() };
-  return new URLSearchParams(
-    Object.entries({ container, ...options, ...since }).map(([key, value]) => [key, String(value)]),
-  );
+async function watch<Item>(
+  space: TestNamespace,
+  kind: string,
+  signal: AbortSignal,
+  onItem: (item: Item) => void,
+): Promise<void> {
+  // From any version: a watch for the very latest one times out while its kind is idle.
+  const input = await space.cluster.stream("GET", space.path(`${kind}?watch=1&resourceVersion=0`));
+  createInterface({ input: addAbortSignal(signal, input) })
+    .on("line", (line) => onItem(JSON.parse(line).object))
+    .on("error", () => undefined);
 }
 
-async function applyObjects(
-  api: ApiClient,
-  namespace: string,
-  objects: Pick<Change, "configMaps" | "secrets">,
-): Promise<void> {
+async function openLog(
+  space: TestNamespace,
+  pod: string,
+  container: string,
+  { sinceMs, ...options }: LogOptions,
+): Promise<Readable> {
+  const since = sinceMs === undefined ? {} : { sinceTime: new Date(sinceMs).toISOString() };
+  const query = Object.entries({ container, ...options, ...since }).map(([key, value]) => `${key}=${value}`);
+  return space.cluster.stream("GET", space.path(`pods/${pod}/log?${query.join("&")}`)).catch(({ message }: Error) => {
+    // Only the node's own words are compared.
+    throw new Error(JSON.parse(message.slice(message.indexOf("{"))).message);
+  });
+}
+
+async function putObjects(space: TestNamespace, objects: Pick<Change, "configMaps" | "secrets">): Promise<void> {
+  const { cluster, namespace } = space;
   const all: (ConfigMap | Secret)[] = [
     ...inNamespace("ConfigMap", namespace, objects.configMaps),
     ...inNamespace("Secret", namespace, objects.secrets),
   ];
-  for (const body of all) {
-    const path = `/namespaces/${namespace}/${body.kind?.toLowerCase()}s/${body.metadata?.name}?fieldManager=conformance`;
-    await api.call(path, { method: "PATCH", body, contentType: "application/apply-patch+yaml" });
+  for (const object of all) {
+    const collection = space.path(`${object.kind?.toLowerCase()}s`);
+    const replaced = await cluster.api("PUT", `${collection}/${object.metadata?.name}`, object).catch(unlessAbsent);
+    if (replaced === undefined) await cluster.api("POST", collection, object);
   }
 }
 
-async function update(api: ApiClient, { pod }: Manifest, change: Change): Promise<void> {
-  const { name, namespace } = pod.metadata;
+async function update(space: TestNamespace, { pod }: Manifest, change: Change): Promise<void> {
   const { annotations, activeDeadlineSeconds, imageOf, openGate } = change;
-  const patch = (part: string, body: unknown): Promise<unknown> =>
-    api.call(`/namespaces/${namespace}/pods/${name}${part}`, {
-      method: "PATCH",
-      body,
-      contentType: "application/strategic-merge-patch+json",
-    });
-  await applyObjects(api, namespace, change);
+  const path = space.path(`pods/${pod.metadata.name}`);
+  await putObjects(space, change);
   const containers = imageOf && [{ name: imageOf, image: imageAlias(IMAGE) }];
-  await patch("", { metadata: { annotations }, spec: { activeDeadlineSeconds, containers } });
-  if (openGate) await patch("/status", { status: { conditions: [{ type: openGate, status: "True" }] } });
+  await space.cluster.api("PATCH", path, { metadata: { annotations }, spec: { activeDeadlineSeconds, containers } });
+  const conditions = [{ type: openGate, status: "True" }];
+  if (openGate) await space.cluster.api("PATCH", `${path}/status`, { status: { conditions } });
 }
 
 /** Creates a scenario's pod on a node of the lab's cluster, real or virtual, and removes it after `use`. */
 export async function withClusterPod<Result>(
-  api: ApiClient,
+  cluster: Cluster,
   nodeName: string,
   [name, scenario]: readonly [string, Scenario],
   use: (subject: Subject) => Promise<Result>,
 ): Promise<Result> {
   const manifest = await manifestOf(name, scenario, { image: IMAGE, onHost: false });
-  const { namespace } = manifest.pod.metadata;
-  const base = `/namespaces/${namespace}`;
-  const remove = (path: string, gracePeriodSeconds?: number): Promise<void> =>
-    api.call(path, { method: "DELETE", body: { gracePeriodSeconds } });
+  const space = new TestNamespace(cluster, manifest.pod.metadata.namespace, nodeName);
+  const path = space.path(`pods/${name}`);
+  const remove = (gracePeriodSeconds?: number): Promise<void> => cluster.api("DELETE", path, { gracePeriodSeconds });
   const watching = new AbortController();
   const statuses: PodStatus[] = [];
   const events: SeenEvent[] = [];
-  await api.call("/namespaces", { method: "POST", body: { metadata: { name: namespace } } });
+  await space.createNamespace();
   try {
-    // A pod needs this account, and the controller that also makes it may be slower than we are.
-    await api
-      .call(`${base}/serviceaccounts`, { method: "POST", body: { metadata: { name: "default" } } })
-      .catch((error) => {
-        if (error.statusCode !== 409) throw error;
-      });
-    await applyObjects(api, namespace, manifest);
-    await api.watch<Pod>(`${base}/pods`, watching.signal, ({ status = {} }) => statuses.push(status));
-    await api.watch<ApiEvent>(`${base}/events`, watching.signal, ({ type, reason, message, involvedObject }) =>
-      events.push({ type, reason, message, fieldPath: involvedObject?.fieldPath }),
+    await putObjects(space, manifest);
+    await watch<Pod>(space, "pods", watching.signal, ({ status = {} }) => statuses.push(status));
+    await watch<ApiEvent>(space, "events", watching.signal, (event) =>
+      events.push({ ...event, fieldPath: event.involvedObject?.fieldPath } as SeenEvent),
     );
-    const body = { ...manifest.pod, spec: { ...manifest.pod.spec, nodeName } };
-    const { metadata } = await api.call<Pod>(`${base}/pods`, { method: "POST", body });
+    const pod = { ...manifest.pod, spec: { ...manifest.pod.spec, nodeName } };
+    const { metadata } = await cluster.api<Pod>("POST", space.path("pods"), pod);
     return await use({
       manifest,
       uid: metadata.uid,
       statuses,
       events,
       amendsFinalStatus: true,
-      update: (change) => update(api, manifest, change),
-      delete: (gracePeriodSeconds) => remove(`${base}/pods/${name}`, gracePeriodSeconds),
-      logs: (container, options, signal) =>
-        api.open(`${base}/pods/${name}/log?${logQuery(container, options)}`, { signal }),
-      session: (request) => kubectlSession(api.lab, manifest, request),
-      connect: (port) => kubectlForward(api.lab, manifest, port),
+      update: (change) => update(space, manifest, change),
+      delete: remove,
+      logs: async (container, options, signal) =>
+        addAbortSignal(signal, await openLog(space, name, container, options)),
+      session: (request) => kubectlSession(cluster, manifest, request),
+      connect: (port) => kubectlForward(cluster, manifest, port),
     });
   } finally {
     watching.abort();
-    // The scenario may have deleted the pod itself.
-    await remove(`${base}/pods/${name}`, 1).catch(() => undefined);
-    await remove(base);
+    await remove(1).catch(unlessAbsent);
+    await eventually(`${name} to be gone`, async () => !(await cluster.api("GET", path).catch(unlessAbsent)));
+    await cluster.api("DELETE", `/api/v1/namespaces/${space.namespace}`);
   }
 }

@@ -3,12 +3,11 @@ import { once } from "node:events";
 import { connect, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
 import type { Manifest, SessionRequest, SessionResult } from "@podferry/conformance/internal";
+import type { Cluster } from "../cluster.ts";
 
-type Lab = (name: string) => string;
-
-function kubectlCommand(lab: Lab, { pod }: Manifest, verb: string, args: readonly string[]): string[] {
+function kubectlCommand(cluster: Cluster, { pod }: Manifest, verb: string, args: readonly string[]): string[] {
   const { name, namespace } = pod.metadata;
-  return [lab("LAB_KUBECTL"), "--kubeconfig", lab("KUBECONFIG"), "-n", namespace, verb, name, ...args];
+  return [cluster.kubectlPath, "--kubeconfig", cluster.kubeconfig, "-n", namespace, verb, name, ...args];
 }
 
 function start([program = "", ...args]: readonly string[]): ChildProcessWithoutNullStreams {
@@ -21,12 +20,16 @@ function inTerminal(command: readonly string[]): string[] {
   return ["script", "-qec", quoted, "/dev/null"];
 }
 
-export async function kubectlSession(lab: Lab, manifest: Manifest, request: SessionRequest): Promise<SessionResult> {
+export async function kubectlSession(
+  cluster: Cluster,
+  manifest: Manifest,
+  request: SessionRequest,
+): Promise<SessionResult> {
   const { container, command, stdin, tty } = request;
   const flags = ["-q", "-c", container, ...(tty ? ["-it"] : []), ...(stdin === undefined ? [] : ["-i"])];
   const kubectl = command
-    ? kubectlCommand(lab, manifest, "exec", [...flags, "--", ...command])
-    : kubectlCommand(lab, manifest, "attach", flags);
+    ? kubectlCommand(cluster, manifest, "exec", [...flags, "--", ...command])
+    : kubectlCommand(cluster, manifest, "attach", flags);
   const child = start(tty ? inTerminal(kubectl) : kubectl);
   if (stdin !== undefined) child.stdin.write(stdin);
   if (stdin !== undefined && command) child.stdin.end();
@@ -35,8 +38,8 @@ export async function kubectlSession(lab: Lab, manifest: Manifest, request: Sess
   return { stdout: withoutRemark(stdout), stderr: withoutRemark(stderr), exitCode };
 }
 
-export async function kubectlForward(lab: Lab, manifest: Manifest, port: number): Promise<Socket> {
-  const child = start(kubectlCommand(lab, manifest, "port-forward", ["--address", "127.0.0.1", `:${port}`]));
+export async function kubectlForward(cluster: Cluster, manifest: Manifest, port: number): Promise<Socket> {
+  const child = start(kubectlCommand(cluster, manifest, "port-forward", ["--address", "127.0.0.1", `:${port}`]));
   const refusal = text(child.stderr).then((message) => Promise.reject(new Error(`kubectl port-forward: ${message}`)));
   const [announcement] = await Promise.race([once(child.stdout, "data"), refusal]);
   const socket = connect(Number(/:(\d+) ->/.exec(String(announcement))?.[1]), "127.0.0.1");

@@ -1,8 +1,7 @@
 /** Records what the lab's real kubelet does in the named scenarios, or in all of them. Usage: record.ts [NAME…] */
 import { writeFile } from "node:fs/promises";
 import { digestOf, play, RECORDINGS, type Recording, SCENARIOS } from "@podferry/conformance/internal";
-import { startLab } from "@podferry/lab";
-import { ApiClient } from "./api-client.ts";
+import { Cluster } from "../cluster.ts";
 import { withClusterPod } from "./cluster-subject.ts";
 
 const PODS_AT_ONCE = 10;
@@ -15,8 +14,8 @@ if (unknown.length > 0) {
   process.exit(2);
 }
 
-const api = new ApiClient(await startLab("kubelet"));
-const node = await api.call<{ status: { nodeInfo: { kubeletVersion: string } } }>("/nodes/kubelet");
+const cluster = await Cluster.start("kubelet");
+const node = await cluster.api<{ status: { nodeInfo: { kubeletVersion: string } } }>("GET", "/api/v1/nodes/kubelet");
 const recordings: Record<string, Recording> = { ...RECORDINGS };
 const queue = Object.entries(SCENARIOS).filter(([name]) => names.length === 0 || names.includes(name));
 
@@ -24,7 +23,9 @@ async function recordFromQueue(): Promise<void> {
   for (let entry = queue.shift(); entry !== undefined; entry = queue.shift()) {
     const [name, scenario] = entry;
     try {
-      const seen = await withClusterPod(api, "kubelet", entry, (pod) => play(scenario, pod, { timeoutMs: 150_000 }));
+      const seen = await withClusterPod(cluster, "kubelet", entry, (pod) =>
+        play(scenario, pod, { timeoutMs: 150_000 }),
+      );
       const recording = { digest: digestOf(scenario), kubelet: node.status.nodeInfo.kubeletVersion, seen };
       console.error(
         `${name}: ${JSON.stringify(recording) === JSON.stringify(recordings[name]) ? "unchanged" : "changed"}`,
@@ -38,7 +39,6 @@ async function recordFromQueue(): Promise<void> {
 }
 
 await Promise.all(Array.from({ length: PODS_AT_ONCE }, recordFromQueue));
-api.close();
 const current = Object.keys(SCENARIOS)
   .sort()
   .map((name) => [name, recordings[name]]);
