@@ -8,6 +8,7 @@ export { type Announcement, fieldPathOf, unsupportedField } from "./engine/lifec
 export { retryDelayMs } from "./engine/lifecycle/restarts.ts";
 export { parseQuantity } from "./engine/quantity.ts";
 export { environmentOf } from "./engine/resolve/environment.ts";
+export { isWithin } from "./engine/resolve/paths.ts";
 export { missingObjects, referencedObjects } from "./engine/resolve/references.ts";
 export { volumeFiles } from "./engine/resolve/volume-files.ts";
 export { podRequests, qosClass } from "./engine/resources.ts";
@@ -20,6 +21,7 @@ export { errorCode, removeTree, unlessMissing, writeFileAtomically } from "./hos
 export { formatLogs } from "./host/format-logs.ts";
 export { ImagePuller } from "./host/image-puller.ts";
 export { KeyedQueue } from "./host/keyed-queue.ts";
+export { findOwnIp } from "./host/machine.ts";
 export { NoticeBoard } from "./host/notice-board.ts";
 export { type BackendOptions, openBackend, withBackendContext } from "./host/open-backend.ts";
 export { openPodStore, type PodStore, type StoredPod } from "./host/state/pod-store.ts";

@@ -4,7 +4,7 @@ import type { Placement } from "../engine/resolve/downward.ts";
 
 let ownIp: string | undefined;
 
-function findOwnIp(): string {
+export function findOwnIp(): string {
   try {
     const addresses = Object.values(networkInterfaces()).flat();
     return addresses.find((address) => address?.family === "IPv4" && !address.internal)?.address ?? "127.0.0.1";

@@ -80,6 +80,7 @@ export const stopping = [
         expect: {
           start: [],
           phase: "Failed",
+          conditions: { Ready: "containers with unready status: [app]" },
           states: { one: "ContainerStatusUnknown", two: "PodInitializing", app: "PodInitializing" },
         },
       },

@@ -6,11 +6,15 @@ import { conditionsOf, type Standing } from "./conditions.ts";
 import { rowOf } from "./container-status.ts";
 import { DEADLINE_EXCEEDED, finalPhaseOf, phaseOf } from "./phase.ts";
 import { podStatusOf } from "./pod-status.ts";
-import { closedRows } from "./row.ts";
+import { closedRows, type Row } from "./row.ts";
+
+function rowsOf(plan: Plan, state: PodState): Row[] {
+  return slotsOf(plan, state).map((slot) => rowOf(plan, state, slot));
+}
 
 function standingOf(plan: Plan, state: PodState): Standing {
   const { revision, finishedAtMs, termination, sandbox } = state;
-  const rows = slotsOf(plan, state).map((slot) => rowOf(plan, state, slot));
+  const rows = rowsOf(plan, state);
   if (finishedAtMs !== undefined) {
     const phase = termination?.cause === "deadline" ? "Failed" : finalPhaseOf(rows);
     return { rows: closedRows(rows, finishedAtMs), phase, hasSandbox: false, revision };
@@ -26,7 +30,14 @@ export function withHistory(plan: Plan, state: PodState, nowMs: number): PodStat
   const standing = standingOf(plan, state);
   const { phase } = standing;
   const livePhase = phase === "Pending" || phase === "Running" ? phase : state.livePhase;
-  return { ...state, livePhase, conditions: conditionsOf(standing, state.conditions, nowMs) };
+  // A kubelet fails a pod that was deleted while Pending only after it has made the conditions.
+  const deletedPending = state.termination?.cause === "deleted" && phaseOf(rowsOf(plan, state)) === "Pending";
+  const conditions = conditionsOf(
+    deletedPending ? { ...standing, phase: "Pending" } : standing,
+    state.conditions,
+    nowMs,
+  );
+  return { ...state, livePhase, conditions };
 }
 
 export function statusOf(plan: Plan, state: PodState): PodStatus {
