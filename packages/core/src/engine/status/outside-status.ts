@@ -72,11 +72,13 @@ export function waitingStatus(
 export function endedStatus(
   pod: Pod,
   previous: PodStatus | undefined,
-  { atMs, reason, message }: Explanation & { readonly atMs: number },
+  { atMs, reason, message, deleted }: Explanation & { readonly atMs: number; readonly deleted?: boolean },
 ): PodStatus {
   if (previous && isTerminal(previous)) return previous;
   const rows = closedRows(rowsFrom(pod, previous), atMs);
-  return statusAfter(pod, previous, { rows, phase: "Failed", hasSandbox: false, reason, message }, atMs);
+  // As in the engine, a pod deleted while Pending keeps the conditions of a Pending pod.
+  const phase = deleted && previous?.phase !== "Running" ? "Pending" : "Failed";
+  return { ...statusAfter(pod, previous, { rows, phase, hasSandbox: false, reason, message }, atMs), phase: "Failed" };
 }
 
 export function rejectedStatus(pod: Pod, refusals: readonly Finding[], nowMs: number): PodStatus {
