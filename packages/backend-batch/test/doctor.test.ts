@@ -20,7 +20,7 @@ async function doctor(name, overrides) {
   return checks;
 }
 
-const matching = expect.stringMatching;
+const matching = (pattern) => expect.stringMatching(pattern);
 
 describe.runIf(labAvailable("batch doctor", "slurm", "htcondor")).concurrent("batch doctor", () => {
   test.each([
@@ -47,8 +47,8 @@ describe.runIf(labAvailable("batch doctor", "slurm", "htcondor")).concurrent("ba
   });
 
   test("names a launcher that the compute nodes lack", async () => {
-    const { launcher } = await doctor("slurm", { launcher: "apptainer", apptainer: { path: "/no/apptainer" } });
-    expect(launcher).toMatch(/^failed: .*not found.*backend.apptainer.path/);
+    const checks = await doctor("slurm", { launcher: "apptainer", apptainer: { path: "/no/apptainer" } });
+    expect(checks.launcher ?? JSON.stringify(checks)).toMatch(/^failed: .*not found.*backend.apptainer.path/);
   });
 
   test("names a work directory that is wrongly called shared", async () => {

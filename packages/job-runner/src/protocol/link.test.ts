@@ -74,7 +74,10 @@ test("a reader that stalls holds back its own writer, and no other call", async 
   let written = 0;
   const link = connected({
     flood(_, channel) {
-      const more = () => channel.write(Buffer.alloc(65_536), () => more((written += 65_536)));
+      const more = () => {
+        written += 65_536;
+        channel.write(Buffer.alloc(65_536), more);
+      };
       more();
     },
     ping: () => "pong",
