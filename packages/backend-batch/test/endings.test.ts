@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { labAvailable } from "@podferry/lab";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { podRuns } from "./support/pod-runs.ts";
+import { labAvailable, runLab } from "@podferry/lab";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { labConfig } from "./support/lab-backend.ts";
+import { eventually, openRig, shell } from "./support/rig.ts";
 
 // Exits 0 when told to stop, which must not make its pod a success.
-const WAITS = { command: ["sh", "-c", "trap 'exit 0' TERM; sleep 600 & wait"] };
-const GROWS = {
-  command: ["sh", "-c", "x=$$(head -c 400000000 /dev/zero | tr '\\0' x); sleep 600; echo $x"],
+const WAITS = shell("app", "trap 'exit 0' TERM; echo waiting; sleep 600 & wait");
+const GROWS = shell("app", "x=$(head -c 400000000 /dev/zero | tr '\\0' x); sleep 600; echo $x", {
   resources: { requests: { memory: "256Mi" } },
-};
+});
 
 // A job's scratch directory is named after its starter's process id.
 const KILL_STARTER = `ad=$(grep -lx "ClusterId = \${1%.0}" "$(condor_config_val EXECUTE)"/dir_*/.job.ad)
@@ -22,15 +22,23 @@ const ENDINGS = {
     { reason: "JobCancelled", cause: "scancel $1" },
     { reason: "JobOutOfMemory", container: GROWS },
     { reason: "JobRequeued", cause: "scontrol update jobid=$1 requeue=1 && scontrol requeue $1" },
-    { reason: "JobPreempted", reserved: "n7", cause: "runuser -u podlab -- sbatch -p urgent -o /dev/null $2 --wrap=true" },
+    {
+      reason: "JobPreempted",
+      reserved: "n7",
+      cause: "runuser -u podlab -- sbatch -p urgent -o /dev/null $2 --wrap=true",
+    },
     { reason: "JobNodeLost", reserved: "n8", cause: "scontrol update nodename=n8 state=down reason=test" },
   ],
   htcondor: [
-    { reason: "JobTimedOut", cause: "condor_qedit $1 AllowedJobDuration 1" },
+    { reason: "JobTimedOut", directives: "allowed_job_duration = 10" },
     { reason: "JobHeld", cause: "condor_hold $1" },
     { reason: "JobCancelled", cause: "condor_rm $1" },
     // A slot that another job has left may be larger than the request.
-    { reason: "JobOutOfMemory", container: GROWS, directives: "requirements = PartitionableSlot =?= true || Memory <= 256" },
+    {
+      reason: "JobOutOfMemory",
+      container: GROWS,
+      directives: "requirements = PartitionableSlot =?= true || Memory <= 256",
+    },
     { reason: "JobPreempted", cause: "condor_vacate_job $1" },
     // The death of the job's starter is all that the schedd sees of a machine that went down.
     { reason: "JobNodeLost", cause: KILL_STARTER },
@@ -50,24 +58,26 @@ async function reserve(admin, node, onTestFinished) {
 
 describe.runIf(labAvailable("job endings", "slurm", "htcondor")).concurrent("a job that is ended from outside", () => {
   describe.for(["slurm", "htcondor"])("on %s", (name) => {
-    let runs;
+    const admin = (...command) => runLab(name, "run", ...command);
+    let rig;
     beforeAll(async () => {
-      runs = await podRuns(name, { launcher: "bubblewrap", allowedAnnotations: ["directives"] });
+      rig = await openRig(name, await labConfig(name, { allowedAnnotations: ["directives"] }));
     });
-    afterAll(() => runs.close());
+    afterAll(() => rig.close());
 
     test.for(ENDINGS[name])("fails its pod with $reason, and leaves the queue", async (ending, { onTestFinished }) => {
-      const { reserved, queued, cause } = ending;
-      const directives = reserved ? await reserve(runs.admin, reserved, onTestFinished) : (ending.directives ?? "");
-      const { uid } = await runs.create(ending.container ?? WAITS, { "batch.podferry.io/directives": directives });
-      const { jobId } = await runs.until(uid, (report) => report.jobId && (queued || report.status.phase === "Running"));
-      if (cause) await runs.admin("sh", "-c", cause, "cause", jobId, directives);
+      const { reserved, queued, cause, container = WAITS } = ending;
+      const directives = reserved ? await reserve(admin, reserved, onTestFinished) : (ending.directives ?? "");
+      const metadata = { annotations: { "batch.podferry.io/directives": directives } };
+      const uid = await rig.create({ containers: [container] }, { metadata });
+      const { jobId } = await rig.when(uid, (report) => report.jobId);
+      if (cause && !queued) await eventually(async () => expect(await rig.logs(uid)).toBe("waiting\n"));
+      if (cause) await admin("sh", "-c", cause, "cause", jobId, directives);
 
-      const status = await runs.ended(uid);
+      const status = await rig.ended(uid);
       expect(status, status.message).toMatchObject({ phase: "Failed", reason: ending.reason });
       const listing = name === "slurm" ? ["squeue", "-h", "-o", "%j"] : ["condor_q", "-allusers", "-af", "PodferryPod"];
-      const isGone = async () => expect(await runs.admin(...listing)).not.toContain(uid);
-      await vi.waitFor(isGone, { timeout: 90_000, interval: 500 });
+      await eventually(async () => expect(await admin(...listing)).not.toContain(uid));
     });
   });
 });

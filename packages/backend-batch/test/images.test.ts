@@ -32,7 +32,11 @@ describe.runIf(labAvailable("site images", "slurm", "images")).concurrent("site 
     const { images, shell, config } = await store(context, { insecureRegistries: [registry.host] });
     const repository = `site-${randomUUID()}`;
     const name = `${registry.host}/${repository}`;
-    const digest = await pushVariant(lab("LAB_REGISTRY"), repository, { User: "1000:5", Env: ["A=b"] });
+    const digest = await pushVariant(lab("LAB_REGISTRY"), repository, {
+      User: "1000:5",
+      Env: ["A=b"],
+      Labels: { User: "0" },
+    });
 
     expect(await images.inspect(name)).toBeUndefined();
     await expect(images.pull(name, undefined, signal)).rejects.toThrow(/cannot pull .*authentication required/);

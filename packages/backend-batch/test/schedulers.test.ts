@@ -5,13 +5,13 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { labAvailable, runLab, startLab } from "@podferry/lab";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { SPOOLING } from "./support/lab-backend.ts";
 import { labSite } from "./support/lab-site.ts";
 import { freePort } from "./support/private-sshd.ts";
 
 const eventually = (check) => vi.waitFor(check, { timeout: 120_000, interval: 500 });
 const WAITS = "trap 'echo stopped; exit 7' TERM; echo started; sleep 600 & wait";
 const NEVER = { slurm: "--begin=now+1hour", htcondor: 'requirements = Machine == "nowhere"' };
-const REMOTE = { schedd: "lab@localhost", pool: "127.0.0.1:24418" };
 
 const output = (job, file = "job.out") => readFile(`${job.dir}/${file}`, "utf8");
 const untilOutput = (job, text) => eventually(async () => expect(await output(job)).toContain(text));
@@ -135,7 +135,7 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
       );
       await writeFile(`${dir}/token`, token);
     };
-    const site = await labSite("htcondor", { remote: { ...REMOTE, tokenFile: `${dir}/token` } });
+    const site = await labSite("htcondor", { remote: { ...SPOOLING.remote, tokenFile: `${dir}/token` } });
     context.onTestFinished(() => site.close().finally(() => rm(dir, { recursive: true })));
     await writeFile(`${dir}/token`, "not.a.token\n");
     expect(await site.submit("true")).toMatchObject({ outcome: "retry" });

@@ -1,11 +1,12 @@
-// The sh scripts behind the image store. A record is one line, "VERSION DIGEST USER"; the size is printed after it.
+// The sh scripts behind the image store. A name's record has two lines: "VERSION DIGEST", and the image's settings
+// in JSON. A script that prints a record prints the image's size after it.
 
 export const NO_IMAGE = 3;
 
 /** `$1` is a name's record, and `$2` the directory of images. */
 export const READ_RECORD = `[ -f "$1" ] || exit ${NO_IMAGE}
-read -r version digest user <"$1"
-echo "$version $digest $user"
+read -r version digest <"$1"
+cat "$1"
 file=$2/$digest.sif
 [ -f "$file" ] && touch -c "$1" "$file" && wc -c <"$file"
 exit 0`;
@@ -39,10 +40,9 @@ if [ ! -f "$dir/$digest.sif" ]; then
   [ -n "$digest" ] || digest=$(sha256sum <"$scratch/image.sif" | cut -c1-64)
   [ -f "$dir/$digest.sif" ] || mv "$scratch/image.sif" "$dir/$digest.sif" || exit
 fi
-user=
-for id in $("$apptainer" sif list "$dir/$digest.sif" | awk '/JSON/ { print $1 }'); do
-  user=$user$("$apptainer" sif dump "$id" "$dir/$digest.sif" | sed -n 's/^{"User":"\\([A-Za-z0-9_.:-]*\\)".*/\\1/p')
-done
-echo "$version $digest $user" >"$scratch/record" && mv -f "$scratch/record" "$record" || exit
-cat "$record"
+settings=$("$apptainer" sif list "$dir/$digest.sif" | awk '/JSON/ { print $1 }' | while read -r id; do
+  "$apptainer" sif dump "$id" "$dir/$digest.sif" </dev/null | tr -d '\\n' | grep -v '^{"data":'
+done | head -n 1)
+printf '%s\\n' "$version $digest" "$settings" >"$scratch/record" && cat "$scratch/record" &&
+  mv -f "$scratch/record" "$record" || exit
 wc -c <"$dir/$digest.sif"`;

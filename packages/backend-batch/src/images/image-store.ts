@@ -19,9 +19,19 @@ const isPath = (name: string): boolean => name.startsWith("/");
 const isApptainerUri = (name: string): boolean => /^(oras|library):\/\/\w\S*$/.test(name);
 const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 
+function userIn(settings: string): string | undefined {
+  try {
+    const { User } = JSON.parse(settings);
+    return typeof User === "string" && User !== "" ? User : undefined;
+  } catch {
+    // An image that was not made from an OCI image has no settings.
+    return undefined;
+  }
+}
+
 function infoFrom(name: string, output: Buffer): ImageInfo | undefined {
-  const [record = "", size] = output.toString().trim().split("\n");
-  const [version, digest, user] = record.split(" ");
+  const [record = "", settings = "", size] = output.toString().trim().split("\n");
+  const [version, digest] = record.split(" ");
   if (Number(version) > Number(RECORD_VERSION)) {
     throw new Error(
       `the record of ${name} was written by a newer podferry; upgrade, or use another apptainer.imageDir`,
@@ -30,7 +40,7 @@ function infoFrom(name: string, output: Buffer): ImageInfo | undefined {
   if (size === undefined) return undefined;
   const reference = parseImageReference(name);
   const repository = reference ? `${reference.registry}/${reference.repository}` : name;
-  return { id: `${repository}@sha256:${digest}`, sizeBytes: Number(size), user: user || undefined };
+  return { id: `${repository}@sha256:${digest}`, sizeBytes: Number(size), user: userIn(settings) };
 }
 
 export function siteImages(shell: SiteShell, config: Pick<BatchConfig, "workDir" | "setup" | "apptainer">): SiteImages {

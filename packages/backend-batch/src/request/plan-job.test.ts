@@ -51,16 +51,27 @@ test.each([
 test.each(["--job-name=x", "--job x", "-Jx", "-J x", "--out=x", "-o x", "'-e'x", "--chd=/", "--requeue"])(
   "%s is left out with a warning",
   (flags) => {
-    expect(directed(`${flags} -t 5`)).toMatchObject({ request: { directives: ["--time=5"] }, warnings: [{}], refusals: [] });
+    expect(directed(`${flags} -t 5`)).toMatchObject({
+      request: { directives: ["--time=5"] },
+      warnings: [{}],
+      refusals: [],
+    });
   },
 );
 
-test.each(["--wrap=id", "--wr id", "-a 1-9", "-vJx", "-t 5 other.sh", "-- other.sh", "-t 5 : -t 6", "-W", "--export-f=/x"])(
-  "%s is refused",
-  (flags) => {
-    expect(directed(flags).refusals).toHaveLength(1);
-  },
-);
+test.each([
+  "--wrap=id",
+  "--wr id",
+  "-a 1-9",
+  "-vJx",
+  "-t 5 other.sh",
+  "-- other.sh",
+  "-t 5 : -t 6",
+  "-W",
+  "--export-f=/x",
+])("%s is refused", (flags) => {
+  expect(directed(flags).refusals).toHaveLength(1);
+});
 
 test.each([
   ...['+PodferryPod = "x"', 'MY.Out = "/x"', "stdout = /x", "Initial_Dir = /", "queue 9", "include command : id"],
@@ -86,7 +97,10 @@ test("no flags give a word that is not a long option, or that abbreviates one of
 });
 
 test("splitting undoes quoting", () => {
-  fc.assert(fc.property(fc.array(fc.string()), (words) => void expect(splitWords(quoteAll(words))).toEqual(words)), { seed: 1 });
+  fc.assert(
+    fc.property(fc.array(fc.string()), (words) => void expect(splitWords(quoteAll(words))).toEqual(words)),
+    { seed: 1 },
+  );
 });
 
 test.each([
@@ -106,5 +120,7 @@ test.each([
   [slurmConfigSchema, { ssh: { host: "a" } }, "ssh.user"],
   [slurmConfigSchema, { ssh: { command: ["ssh", "a"], port: 22 } }, "ssh.port"],
 ])("a fault in the config is found at its key (case %#)", (schema, config, path) => {
-  expect(schema.safeParse({ workDir: "/work", ...config }).error.issues.map((issue) => issue.path.join("."))).toEqual([path]);
+  expect(schema.safeParse({ workDir: "/work", ...config }).error.issues.map((issue) => issue.path.join("."))).toEqual([
+    path,
+  ]);
 });

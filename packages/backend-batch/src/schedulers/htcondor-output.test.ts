@@ -9,11 +9,23 @@ test.each([
   [{ JobStatus: 5, HoldReasonCode: 34 }, { reason: "JobOutOfMemory" }],
   [{ JobStatus: 5, HoldReasonCode: 26, HoldReason: "exceeded its walltime" }, { reason: "JobTimedOut" }],
   [{ JobStatus: 5, HoldReasonCode: 1, HoldReason: "by user memory" }, { reason: "JobHeld" }],
-  [{ JobStatus: 5, HoldReasonCode: 6 }, { reason: "JobLaunchFailed", needsCancel: true }],
-  [{ JobStatus: 1, NumJobStarts: 1 }, { reason: "JobRequeued", needsCancel: true }],
+  [
+    { JobStatus: 5, HoldReasonCode: 6 },
+    { reason: "JobLaunchFailed", needsCancel: true },
+  ],
+  [
+    { JobStatus: 1, NumJobStarts: 1 },
+    { reason: "JobRequeued", needsCancel: true },
+  ],
   [{ JobStatus: 1, NumJobStarts: 0, LastVacateTime: 5 }, { phase: "queued" }],
-  [{ JobStatus: 3, RemoteHost: "slot1@a" }, { reason: "JobCancelled", stopping: true, needsCancel: false }],
-  [{ JobStatus: 6, RemoteHost: "slot1@a" }, { phase: "running", host: "a" }],
+  [
+    { JobStatus: 3, RemoteHost: "slot1@a" },
+    { reason: "JobCancelled", stopping: true, needsCancel: false },
+  ],
+  [
+    { JobStatus: 6, RemoteHost: "slot1@a" },
+    { phase: "running", host: "a" },
+  ],
 ])("the ad %j", (ad, state) => {
   expect(jobOf(ad).state).toMatchObject(state);
 });
@@ -25,7 +37,10 @@ test("no output is no job, but output that was cut short is an error", () => {
 
 test("no value of an attribute spoils the list", () => {
   const ad = fc.dictionary(fc.constantFrom(...AD_ATTRIBUTES.split(",")), fc.oneof(fc.nat(7), fc.jsonValue()));
-  fc.assert(fc.property(ad, (attributes) => jobOf(attributes).id === "7.0"), { seed: 1 });
+  fc.assert(
+    fc.property(ad, (attributes) => jobOf(attributes).id === "7.0"),
+    { seed: 1 },
+  );
 });
 
 test.each([

@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { endFromOutput, parseSacct, parseSbatch, parseSqueue } from "./slurm-output.ts";
 
 const PREFIX = "podferry.me.";
-const POLICY = "sbatch: error: Batch job submission failed: Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)";
+const POLICY =
+  "sbatch: error: Batch job submission failed: Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)";
 const sbatch = (stderr, exitCode = 1, stdout = "") => parseSbatch({ exitCode, stderr, stdout: Buffer.from(stdout) });
 
 test.each([
@@ -18,12 +19,17 @@ test.each([
   ["FAILED|4021|0|n1|JobLaunchFailure", { reason: "JobLaunchFailed" }],
   ["FAILED|9|0|n1|JobLaunchFailure", { reason: "JobExited", message: "Slurm job 7 was killed by signal 9" }],
 ])("squeue's %s", (fields, state) => {
-  expect(parseSqueue(`1|other\nname|x\n7|${PREFIX}uid|${fields}\n`, PREFIX)).toMatchObject([{ id: "7", podUid: "uid", state }]);
+  expect(parseSqueue(`1|other\nname|x\n7|${PREFIX}uid|${fields}\n`, PREFIX)).toMatchObject([
+    { id: "7", podUid: "uid", state },
+  ]);
 });
 
 test("sacct's states and exit codes", () => {
   const jobs = parseSacct(`7|${PREFIX}a|CANCELLED by 1000|0:15\n8|${PREFIX}b|FAILED|3:0\n`, PREFIX);
-  expect(jobs.map(({ state }) => state.message)).toEqual(["Slurm job 7 was cancelled", "Slurm job 8 exited with code 3"]);
+  expect(jobs.map(({ state }) => state.message)).toEqual([
+    "Slurm job 7 was cancelled",
+    "Slurm job 8 exited with code 3",
+  ]);
 });
 
 test.each([
@@ -44,12 +50,17 @@ test("a job id counts, among a site's notices and with a cluster's name", () => 
 });
 
 test("only Slurm's own lines in a job's output name a cause", () => {
-  expect(endFromOutput("slurmstepd: error: Detected 1 oom_kill event in StepId=7.batch")?.reason).toBe("JobOutOfMemory");
+  expect(endFromOutput("slurmstepd: error: Detected 1 oom_kill event in StepId=7.batch")?.reason).toBe(
+    "JobOutOfMemory",
+  );
   expect(endFromOutput("my program: DUE TO TIME LIMIT")).toBeUndefined();
 });
 
 test("any output gives only well-formed jobs of this owner", () => {
-  const part = fc.oneof(fc.string(), fc.constantFrom("|", "\n", `\n7|${PREFIX}`, "|PENDING|", "|FAILED|", "|constructor|"));
+  const part = fc.oneof(
+    fc.string(),
+    fc.constantFrom("|", "\n", `\n7|${PREFIX}`, "|PENDING|", "|FAILED|", "|constructor|"),
+  );
   const property = fc.property(fc.array(part, { size: "medium" }), (parts) => {
     const text = parts.join("");
     for (const { id, podUid, state } of [...parseSqueue(text, PREFIX), ...parseSacct(text, PREFIX)]) {

@@ -5,7 +5,9 @@ import { bootstrapCommand, scriptLine, Unframer } from "./framing.ts";
 
 const NONCE = "0123456789abcdef";
 const seeded = { seed: 1 };
-const nearMarks = fc.array(fc.constantFrom("<", "/", ">", "0", "123", "</0123", "\n", "é")).map((parts) => parts.join(""));
+const nearMarks = fc
+  .array(fc.constantFrom("<", "/", ">", "0", "123", "</0123", "\n", "é"))
+  .map((parts) => parts.join(""));
 
 test("the script's output and exit code come out of any noise, however it is cut up", () => {
   const sizes = fc.infiniteStream(fc.integer({ min: 1, max: 30 }));
@@ -23,7 +25,10 @@ test("the script's output and exit code come out of any noise, however it is cut
 });
 
 test("any arguments reach the script unchanged", () => {
-  const args = fc.sample(fc.oneof(fc.string(), fc.string({ unit: "binary-ascii" }), fc.string({ unit: "grapheme" })), { ...seeded, numRuns: 300 });
+  const args = fc.sample(fc.oneof(fc.string(), fc.string({ unit: "binary-ascii" }), fc.string({ unit: "grapheme" })), {
+    ...seeded,
+    numRuns: 300,
+  });
   const texts = args.map((text) => text.replaceAll("\0", "\n"));
   const input = scriptLine(NONCE, `printf '%s\\0' "$@"`, texts);
   const output = execFileSync("sh", ["-c", bootstrapCommand(NONCE)], { input, stdio: "pipe" });
@@ -32,5 +37,7 @@ test("any arguments reach the script unchanged", () => {
 
 test("a script whose line was cut short does not run", () => {
   const input = scriptLine(NONCE, "echo ran", []).slice(0, -1);
-  expect(String(execFileSync("sh", ["-c", `${bootstrapCommand(NONCE)}; true`], { input, stdio: "pipe" }))).toBe(`<${NONCE}>`);
+  expect(String(execFileSync("sh", ["-c", `${bootstrapCommand(NONCE)}; true`], { input, stdio: "pipe" }))).toBe(
+    `<${NONCE}>`,
+  );
 });

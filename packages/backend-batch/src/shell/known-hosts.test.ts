@@ -22,6 +22,9 @@ test.each([
 
 test("no text without the key makes it trusted", () => {
   const line = fc.tuple(fc.constantFrom("", "@", "|1|", "*"), fc.string(), fc.constantFrom("", ` ${wrong}`));
-  const property = fc.property(fc.array(line), (lines) => judge(lines.map((parts) => parts.join("")).join("\n")) !== "trusted");
+  const property = fc.property(
+    fc.array(line),
+    (lines) => judge(lines.map((parts) => parts.join("")).join("\n")) !== "trusted",
+  );
   fc.assert(property, { seed: 1 });
 });

@@ -1,30 +1,21 @@
 import { randomUUID } from "node:crypto";
-import { runLab, startLab } from "@podferry/lab";
-import { htcondorConfigSchema, slurmConfigSchema } from "../../src/config.ts";
+import { runLab } from "@podferry/lab";
 import { htcondorScheduler } from "../../src/schedulers/htcondor.ts";
 import { slurmScheduler } from "../../src/schedulers/slurm.ts";
 import { openShell } from "../../src/shell/open-shell.ts";
 import { upload } from "../../src/shell/upload.ts";
+import { BACKENDS, labConfig } from "./lab-backend.ts";
 
 /** A work directory and an owner of its own at one of the lab's schedulers. */
 export async function labSite(name, settings = {}) {
-  const lab = await startLab(name);
   const ownerId = randomUUID();
-  const ssh = {
-    host: lab("LAB_SSH_HOST"),
-    port: Number(lab("LAB_SSH_PORT")),
-    user: lab("LAB_SSH_USER"),
-    privateKeyFile: lab("LAB_SSH_KEY"),
-    knownHostsFile: lab("LAB_SSH_KNOWN_HOSTS"),
-  };
-  const raw = { ssh, workDir: `${lab("LAB_SSH_WORKDIR")}/${ownerId}`, ...settings };
-  const config = (name === "slurm" ? slurmConfigSchema : htcondorConfigSchema).parse(raw);
+  const raw = await labConfig(name, settings);
+  const config = BACKENDS[name].configSchema.parse({ ...raw, workDir: `${raw.workDir}-${ownerId}` });
   const context = { ownerId, resolvePath: (path) => path };
   const shell = openShell(config.ssh, context);
   const scheduler =
     name === "slurm" ? slurmScheduler(shell, config, ownerId) : htcondorScheduler(shell, config, context);
   return {
-    raw,
     config,
     shell,
     scheduler,

@@ -1,0 +1,37 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { htcondorBackend, slurmBackend } from "@podferry/backend-batch";
+import { type Backend, DEFAULT_SETTINGS, openBackend, type Provider, SILENT_LOGGER } from "@podferry/core";
+
+export type Scheduler = "slurm" | "htcondor";
+
+export function labLogin(lab: (name: string) => string): Record<string, string | number> {
+  return {
+    host: lab("LAB_SSH_HOST"),
+    port: Number(lab("LAB_SSH_PORT")),
+    user: lab("LAB_SSH_USER"),
+    privateKeyFile: lab("LAB_SSH_KEY"),
+    knownHostsFile: lab("LAB_SSH_KNOWN_HOSTS"),
+  };
+}
+
+/** Runs `work` with a provider on a state directory of its own. `config` is as a user writes it. */
+export async function withBatchProvider(
+  scheduler: Scheduler,
+  config: object,
+  work: (provider: Provider) => Promise<void>,
+): Promise<void> {
+  const backend: Backend = scheduler === "slurm" ? slurmBackend : htcondorBackend;
+  const validation = await backend.configSchema?.["~standard"].validate(config);
+  if (!validation || validation.issues) throw new Error(`invalid config: ${JSON.stringify(validation?.issues)}`);
+  const stateDir = await mkdtemp(join(tmpdir(), "podferry-bench-"));
+  const options = { stateDir, settings: DEFAULT_SETTINGS, log: SILENT_LOGGER, servesOthers: false };
+  const provider = await openBackend(backend, validation.value, options);
+  try {
+    await work(provider);
+  } finally {
+    await provider.close();
+    await rm(stateDir, { recursive: true });
+  }
+}
