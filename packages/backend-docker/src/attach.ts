@@ -13,7 +13,8 @@ export async function attachTo(
   const stdin = options.stdin && Config.OpenStdin;
   const query = { stream: true, stdin, stdout: true, stderr: true, detachKeys: UNTYPED_DETACH_KEYS };
   const socket = await daemon.hijack(`/containers/${Id}/attach`, query);
-  const { ended: _, hangUp, ...streams } = sessionStreams(socket, { stdin, tty: Config.Tty });
+  const hasExited = async (): Promise<boolean> => !(await containers.find(name))?.State.Running;
+  const { ended: _, hangUp, ...streams } = sessionStreams(socket, { stdin, tty: Config.Tty }, hasExited);
   const closing = new AbortController();
   const exitCode = containers.ended(name, closing.signal).then((ended) => {
     if (!ended) throw new Error("the container was removed from Docker");

@@ -53,7 +53,8 @@ export async function execInside(
     }),
   );
   const socket = await daemon.ask((_, abortSignal) => exec.start({ hijack: true, Tty: options.tty, abortSignal }));
-  const { ended, hangUp, ...streams } = sessionStreams(socket, options);
+  const hasExited = async (): Promise<boolean> => hasEnded(await inspectUntil(daemon, exec, () => true));
+  const { ended, hangUp, ...streams } = sessionStreams(socket, options, hasExited);
   const launch = await inspectUntil(daemon, exec, (state) => state.Pid > 0 || hasEnded(state)).catch((error) => {
     hangUp();
     throw error;
@@ -66,10 +67,9 @@ export async function execInside(
   let closed = false;
   const outcome = async (): Promise<number> => {
     await ended;
-    const lingering = async (): Promise<boolean> => (await inspectUntil(daemon, exec, () => true)).Running;
-    if (closed && (await lingering())) {
+    if (closed && !(await hasExited())) {
       await sleep(LINGER_MS);
-      if (await lingering()) await options.kill?.(launch.Pid);
+      if (!(await hasExited())) await options.kill?.(launch.Pid);
     }
     return Number((await inspectUntil(daemon, exec, hasEnded)).ExitCode);
   };

@@ -5,6 +5,11 @@ import { type Frame, readFrames } from "./frames.ts";
 /** Docker detaches a terminal on a key sequence, which cannot be turned off. Its default holds back every Ctrl-P. */
 export const UNTYPED_DETACH_KEYS = "ctrl-^,ctrl-_,ctrl-^,ctrl-_,ctrl-^,ctrl-_";
 
+// Two seconds after a process has exited, Docker discards the output that is still held back. So while the reader
+// stalls we watch for the exit, and then take the rest into memory.
+const STALL_CHECK_MS = 300;
+const LAST_OUTPUT_BYTES = 8 * 2 ** 20;
+
 export interface SessionStreams extends Pick<Session, "stdin" | "stdout" | "stderr"> {
   /** Resolves when the daemon has no more output, or the connection is lost. */
   readonly ended: Promise<void>;
@@ -15,18 +20,25 @@ async function* asStdout(socket: Duplex): AsyncGenerator<Frame> {
   for await (const data of socket) yield { channel: "stdout", data };
 }
 
-function writable(stream: PassThrough): Promise<void> {
+/** Resolves when there is room, or after a while. */
+function roomOrDelay(stream: PassThrough): Promise<void> {
   return new Promise((resolve) => {
     const done = (): void => {
-      stream.off("drain", done).off("close", done).off("hangUp", done);
+      clearTimeout(timer);
+      stream.off("drain", done);
       resolve();
     };
-    stream.on("drain", done).on("close", done).on("hangUp", done);
+    const timer = setTimeout(done, STALL_CHECK_MS);
+    stream.on("drain", done);
   });
 }
 
 /** Separates the streams that share an exec's or an attach's connection. */
-export function sessionStreams(socket: Duplex, options: SessionOptions): SessionStreams {
+export function sessionStreams(
+  socket: Duplex,
+  options: SessionOptions,
+  hasExited: () => Promise<boolean>,
+): SessionStreams {
   const stdout = new PassThrough();
   const stderr = new PassThrough();
   const stdin = new Writable({
@@ -41,11 +53,17 @@ export function sessionStreams(socket: Duplex, options: SessionOptions): Session
     },
   });
   let hungUp = false;
+  let exited = false;
+  const isFull = (output: PassThrough): boolean =>
+    !hungUp && output.writableNeedDrain && !(exited && output.writableLength < LAST_OUTPUT_BYTES);
   const copyOutput = async (): Promise<void> => {
     for await (const { channel, data } of options.tty ? asStdout(socket) : readFrames(socket)) {
-      const target = channel === "stdout" ? stdout : stderr;
-      if (hungUp) return;
-      if (!target.destroyed && !target.write(data)) await writable(target);
+      const output = channel === "stdout" ? stdout : stderr;
+      if (!output.destroyed) output.write(data);
+      while (isFull(output)) {
+        await roomOrDelay(output);
+        if (isFull(output)) exited ||= await hasExited().catch(() => false);
+      }
     }
   };
   // The exit code, which is asked for separately, tells whether a lost connection mattered.
@@ -59,7 +77,6 @@ export function sessionStreams(socket: Duplex, options: SessionOptions): Session
   const hangUp = (): void => {
     hungUp = true;
     socket.destroy();
-    for (const output of [stdout, stderr]) output.emit("hangUp");
   };
   return { stdin, stdout, stderr, ended, hangUp };
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { cpus, totalmem } from "node:os";
 import { buffer, text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { labAvailable, startLab } from "@podferry/lab";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { dockerCommand, openNode, sh, UNTIL_STOPPED, until } from "./harness.ts";
@@ -48,6 +49,17 @@ describe.runIf(labAvailable("reaching into Docker pods", "docker")).concurrent("
     session.stdin.write("\x10\x11");
     await until(() => expect(output()).toContain("10 11"));
     expect(await session.exitCode).toBe(0);
+  });
+
+  test("a reader that stalls loses none of an exec's output", async () => {
+    // Some size lets the command exit while its last bytes are still stuck behind the daemon's buffers.
+    const sizes = Array.from({ length: 12 }, (_, index) => 1_200_000 + index * 40_000);
+    const read = async (size) => {
+      const session = await exec(`head -c ${size} /dev/zero`, { stdin: false });
+      await sleep(8000);
+      return (await buffer(session.stdout)).length;
+    };
+    expect(await Promise.all(sizes.map(read))).toEqual(sizes);
   });
 
   test("exec of a missing command is rejected", async () => {
