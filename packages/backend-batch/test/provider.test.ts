@@ -7,7 +7,7 @@ import { labConfig, leftoversOf, SPOOLING } from "./support/lab-backend.ts";
 import { eventually, openRig, podOf, shell } from "./support/rig.ts";
 
 const NEVER_STARTS = { slurm: "--begin=now+1hour", htcondor: "requirements = false" };
-const STAY_QUEUED = { metadata: { annotations: { "podferry.io/preset": "stuck" } } };
+const STAY_QUEUED = { metadata: { annotations: { "batch.podferry.io/preset": "stuck" } } };
 const UNTIL_TOLD = "echo up; until [ -e /tmp/go ]; do sleep 0.2; done; echo down";
 const SECRET = "a-secret-that-must-not-stay";
 const secrets = [{ metadata: { name: "s", namespace: "default" }, data: { key: btoa(SECRET) } }];

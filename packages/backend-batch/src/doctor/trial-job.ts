@@ -35,7 +35,7 @@ function trialPod(preExec: string, seconds: number): Pod {
       name: "doctor",
       namespace: "podferry",
       uid: randomUUID(),
-      annotations: { "podferry.io/pre-exec": preExec },
+      annotations: { "batch.podferry.io/pre-exec": preExec },
     },
     spec: {
       restartPolicy: "Never",
