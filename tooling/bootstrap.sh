@@ -17,7 +17,7 @@ fi
 
 export PATH="$tools/node_modules/.bin:$PATH" TURBO_TELEMETRY_DISABLED=1
 pnpm install --frozen-lockfile --prod=false --ignore-scripts --config.confirmModulesPurge=false
-# A build restored from turbo's cache would leave the chunks of other builds behind.
+# A build restored from turbo's cache would leave the files of other builds behind.
 rm -rf apps/cli/dist
 pnpm build --output-logs=errors-only
 touch apps/cli/dist/main.js

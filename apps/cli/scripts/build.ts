@@ -1,43 +1,96 @@
-import { chmodSync, copyFileSync, existsSync, rmSync, writeFileSync } from "node:fs";
-import { build } from "esbuild";
+import { createHash } from "node:crypto";
+import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { writeDeclarations } from "./declarations.ts";
 import { thirdPartyLicenses } from "./licenses.ts";
 
-const JOB_RUNNER = "node_modules/@podferry/job-runner/dist/job-runner.cjs";
-const PUBLIC_MODULES = ["backend"];
+const PUBLIC_MODULES = ["backend", "conformance"];
 
-// The bundled CommonJS packages expect these.
-const BANNER = `import { createRequire as podferryCreateRequire } from "node:module";
-const require = podferryCreateRequire(import.meta.url), __dirname = import.meta.dirname, __filename = import.meta.filename;`;
+/** These get a file each, so that a command which does not use them does not even read them. */
+const LARGE_LIBRARIES = /^(@kubernetes\/client-node|@peculiar\/x509|dockerode|jose|pino|prom-client|ssh2|ws)$/;
+const libraries = new Map<string, BuildOptions>();
 
-/** Returns the files that went into it. */
-async function bundle(entryPoints: string[], outdir: string): Promise<readonly string[]> {
+const splitLibraries: Plugin = {
+  name: "split-libraries",
+  setup({ onResolve }) {
+    onResolve({ filter: LARGE_LIBRARIES }, ({ path, resolveDir }) => {
+      const file = `library-${path.replace(/^.*\//, "")}.cjs`;
+      // Whole, client-node is 6 MB of generated API classes, none of which we call.
+      const contents =
+        path === "@kubernetes/client-node"
+          ? `export { KubeConfig } from "${path}";`
+          : `module.exports = require("${path}");`;
+      libraries.set(path, { stdin: { contents, resolveDir }, format: "cjs", outfile: `dist/${file}` });
+      return { path: `./${file}`, external: true };
+    });
+  },
+};
+
+const rewrites: Plugin = {
+  name: "rewrites",
+  setup({ onLoad }) {
+    onLoad({ filter: /config\/import-module\.ts$/ }, () => ({
+      contents: "export const importModule = launcherImport;",
+    }));
+    // esbuild drops unused parts only of a namespace that is imported directly. Whole, zod brings sixty languages.
+    onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace('import { z } from "zod"', 'import * as z from "zod"'),
+      loader: "ts",
+    }));
+  },
+};
+
+/** Returns the files that went into the bundle. */
+async function bundle(options: BuildOptions): Promise<readonly string[]> {
   const { metafile } = await build({
-    entryPoints,
-    outdir,
     bundle: true,
-    splitting: true,
-    format: "esm",
     platform: "node",
     target: "node20",
     external: ["cpu-features", "*.node", "vitest"],
-    banner: { js: BANNER },
-    metafile: true,
+    // Its ES module build, which can be shaken.
+    alias: { yaml: "./node_modules/yaml/browser/index.js" },
+    // Names and short lines are kept, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 200,
+    legalComments: "none",
     logLevel: "warning",
+    ...options,
+    metafile: true,
   });
   return Object.keys(metafile.inputs);
 }
 
+/** One function, which src/launch.ts calls. Modules that are imported on use are still run only then. */
+const command: BuildOptions = {
+  entryPoints: ["src/main.ts"],
+  outfile: "dist/podferry.cjs",
+  format: "cjs",
+  banner: {
+    js: `(function (require, __filename, __dirname, launcherImport) { "use strict";
+const bundleUrl = require("node:url").pathToFileURL(__filename).href;`,
+  },
+  footer: { js: "})" },
+  define: { "import.meta.url": "bundleUrl", "import.meta.dirname": "__dirname" },
+  supported: { "dynamic-import": false },
+  plugins: [rewrites, splitLibraries],
+};
+
 rmSync("dist", { recursive: true, force: true });
-// Apart, because every chunk that the two shared would be one more file for the command to load.
 const inputs = await Promise.all([
-  bundle(["src/main.ts"], "dist"),
-  bundle(
-    PUBLIC_MODULES.map((name) => `src/public/${name}.ts`),
-    "dist/public",
-  ),
+  bundle(command),
+  bundle({ entryPoints: PUBLIC_MODULES.map((name) => `src/public/${name}.ts`), outdir: "dist/public", format: "esm" }),
 ]);
+inputs.push(...(await Promise.all([...libraries.values()].map(bundle))));
+const buildId = createHash("sha256").update(readFileSync("dist/podferry.cjs")).digest("hex");
+await bundle({
+  entryPoints: ["src/launch.ts"],
+  outfile: "dist/main.js",
+  define: { BUILD_ID: JSON.stringify(buildId) },
+});
 chmodSync("dist/main.js", 0o755);
-if (existsSync(JOB_RUNNER)) copyFileSync(JOB_RUNNER, "dist/job-runner.cjs");
+// Node starts a CommonJS file sooner.
+writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
+writeFileSync("dist/public/package.json", '{ "type": "module" }\n');
+copyFileSync("node_modules/@podferry/job-runner/dist/job-runner.cjs", "dist/job-runner.cjs");
 writeFileSync("dist/third-party-licenses.txt", thirdPartyLicenses(inputs.flat()));
-writeDeclarations(PUBLIC_MODULES, "dist/types");
+writeDeclarations(PUBLIC_MODULES, "dist/public");

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError, Option } from "commander";
 import { description, version } from "./about.ts";
 import type { RunOptions } from "./commands/run.ts";
@@ -28,6 +27,8 @@ program
   .addOption(new Option("-o, --output <format>", "print the final Pod").choices(["json", "yaml"]))
   .option("-w, --watch", "print the pod at every change")
   .action(async (files: readonly string[], options: RunOptions) => {
+    // Should a backend leave nothing to wait for, the process must not end as if the pod had succeeded.
+    process.exitCode = EXIT.failed;
     process.exitCode = await (await import("./commands/run.ts")).run(files, options);
   });
 
@@ -43,9 +44,7 @@ configured("doctor", "check the config and the backend, and say what to fix", as
   process.exitCode = await (await import("./commands/doctor.ts")).doctor(config);
 });
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.badInput;
   else process.exitCode = reportFailure(error);
-}
+});

@@ -21,7 +21,8 @@ spec:
 `;
 
 const dir = mkdtempSync(join(tmpdir(), "podferry-bench-"));
-const env = { ...process.env, XDG_STATE_HOME: dir };
+// Reading extra certificates would slow every Node process, and so flatter the ratio.
+const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, XDG_STATE_HOME: dir, XDG_CACHE_HOME: dir };
 const timed = (program: string, ...args: string[]): Promise<number> =>
   elapsedMs(() => promisify(execFile)(program, args, { env }));
 

@@ -37,10 +37,10 @@ export class RunningCommand {
   }
 
   async untilPrinted(text: string): Promise<void> {
-    await eventually(JSON.stringify(text), () => {
-      const output = this.stdout + this.stderr;
-      if (!output.includes(text)) throw new Error(`the command printed: ${output}`);
-      return true;
-    });
+    const output = (): string => this.stdout + this.stderr;
+    const hasEnded = this.ended.then(() => true);
+    const isSettled = (): Promise<boolean> => Promise.race([hasEnded, output().includes(text)]);
+    await eventually(JSON.stringify(text), isSettled).catch(() => {});
+    if (!output().includes(text)) throw new Error(`expected ${JSON.stringify(text)} in the output: ${output()}`);
   }
 }

@@ -37,6 +37,7 @@ const env = {
   PATH: process.env.PATH.split(delimiter)
     .filter((dir) => !dir.includes("node_modules"))
     .join(delimiter),
+  XDG_CACHE_HOME: join(root, "cache"),
   XDG_STATE_HOME: join(root, "state"),
 };
 
@@ -122,7 +123,7 @@ describe.concurrent("installed", () => {
       'import { describeBackend } from "podferry/conformance";',
       "export const name: number = ({} as Pod).spec.containers[0].name;",
       "describeBackend({});",
-      'import {} from "podferry/apps/cli/dist/types/backend.js";',
+      'import {} from "podferry/apps/cli/dist/public/backend.js";',
     ];
     writeFileSync(join(project, "wrong.ts"), source.join("\n"));
     const options = ["--ignoreConfig", "--noEmit", "--strict", "--module", "nodenext", "--types", "node", "wrong.ts"];

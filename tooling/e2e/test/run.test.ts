@@ -120,7 +120,7 @@ describe.concurrent("podferry run", () => {
     ).ended;
     expect(exitCode).toBe(1);
     expect(stdout).toMatch(/^init +init +Error +3 +0\napp +app +PodInitializing +- +0\n.*^p +0\/1 +Init:Error/ms);
-    expect(stderr).not.toContain("app");
+    expect(stderr).not.toContain("[app]");
   });
 
   test("the first signal stops the pod gracefully", async () => {

@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url";
 import { type Backend, messageOf } from "@podferry/core";
 import { InputError, type InputProblem, isRecord, nearest } from "@podferry/core/manifest";
 import { BUILT_IN_BACKENDS } from "../backends.ts";
+import { importModule } from "./import-module.ts";
 
 const API_VERSION = 1;
 
@@ -44,7 +45,7 @@ export async function loadBackend(type: string, dir: string, at: InputProblem["a
     const choices = `use one of ${names.join(", ")}, an installed package, or a path such as ./backend.js`;
     throw refuse(`there is no backend "${type}"`, guess === undefined ? choices : `did you mean ${guess}?`);
   }
-  const module: { readonly default?: unknown } = await import(url).catch((error: unknown) => {
+  const module = await importModule(url).catch((error: unknown) => {
     throw refuse(`backend "${type}" could not be loaded: ${messageOf(error)}`, "check that it is built and installed");
   });
   const backend = module.default;

@@ -1,0 +1,2 @@
+// The module `podferry/conformance`.
+export { type ConformanceOptions, describeBackend } from "@podferry/conformance";
