@@ -11,7 +11,12 @@ const permission = (description: string): z.ZodDefault<z.ZodBoolean> =>
 
 const images = z.strictObject({
   rewrite: z
-    .array(z.strictObject({ from: z.string().min(1), to: z.string() }))
+    .array(
+      z.strictObject({
+        from: z.string().min(1).describe("Such as docker.io/."),
+        to: z.string().describe("Such as mirror.example.org/."),
+      }),
+    )
     .default([])
     .describe("Replaces the start of image names. The first rule that matches applies."),
 });
@@ -43,7 +48,11 @@ const volumes = z.strictObject({
 /** The whole file. `backend`, `node` and `server` are checked further by their owners. */
 export const configSchema = z.strictObject({
   $schema: z.string().optional().describe("For editors."),
-  stateDir: z.string().min(1).optional().describe("Where pods' records, logs and volumes are kept."),
+  stateDir: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("Where pods' records, logs and volumes are kept. Default: podferry in XDG_STATE_HOME or ~/.local/state."),
   backend: z.looseObject({ type: z.string().min(1).default("local") }).prefault({}),
   images: images.prefault({}),
   lifecycle: z
