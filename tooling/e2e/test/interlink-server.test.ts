@@ -268,7 +268,7 @@ describe.runIf(labAvailable("interLink's protocols", "sshd")).concurrent("podfer
       400,
       "Opts.SinceTime",
     ],
-    ["/getLogs", { PodUID: "a", ContainerName: "app" }, 404, "not found"],
+    ["/getLogs", { PodUID: "a", ContainerName: "app" }, 404, "pod a"],
     ["/podferry/v1/forget", { uid: "../escaped" }, 400, "uid"],
     ["/healthz", undefined, 405, "takes GET"],
     ["/nowhere", undefined, 404, "no such route"],

@@ -1,7 +1,7 @@
 import { DEADLINE_EXCEEDED, isTerminal, messageOf, type Pod, statusFromContainers } from "@podferry/core";
 import { replyStatusOf } from "../http/site-error.ts";
 import { type PodRecord, withoutSecrets } from "../pods/pod-record.ts";
-import { type ReportedPod, statusReplySchema } from "./stock-replies.ts";
+import { type ReportedContainer, type ReportedPod, statusReplySchema } from "./stock-replies.ts";
 import type { StockLink } from "./submit.ts";
 
 const OUTCOME_UNKNOWN = {
@@ -29,14 +29,20 @@ export async function sendDelete({ client, protocol }: StockLink, record: PodRec
   });
 }
 
+/** Without an id, a container that has ended counts as one that never ran, and so has no log. */
+function identified(container: ReportedContainer, jobId: string): ReportedContainer {
+  const { name, state, containerID = `interlink://${jobId}/${name}` } = container;
+  if (state?.waiting) return container;
+  return {
+    ...container,
+    containerID,
+    state: state?.terminated ? { terminated: { ...state.terminated, containerID } } : state,
+  };
+}
+
 function takeReport({ book }: StockLink, uid: string, reported: ReportedPod): Promise<void> {
   return book.change(uid, ({ input, status, jobId = reported.jobId, deletion }) => {
-    // Without an id, a container that has ended counts as one that never ran, and so has no log.
-    const containers = reported.containers.map((each) =>
-      each.state?.waiting
-        ? each
-        : { ...each, containerID: each.containerID ?? `interlink://${jobId ?? uid}/${each.name}` },
-    );
+    const containers = reported.containers.map((each) => identified(each, jobId ?? uid));
     const derived = statusFromContainers(input.pod, containers, status, Date.now());
     const ending = isTerminal(derived) && deletion?.failure ? { phase: "Failed", ...deletion.failure } : {};
     return { stage: "accepted", jobId, status: { ...derived, ...ending } };
