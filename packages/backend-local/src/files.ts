@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { sep } from "node:path";
 import { errorCode } from "@podferry/core";
 
 /** Gives nothing if the file or process that `read` looks at does not exist. */
@@ -14,9 +13,4 @@ export function ifPresent<T>(read: () => T): T | undefined {
 
 export function readIfPresent(path: string): string | undefined {
   return ifPresent(() => readFileSync(path, "utf8"));
-}
-
-/** Both paths are absolute and normal. A directory holds itself. */
-export function isWithin(path: string, directory: string): boolean {
-  return path === directory || path.startsWith(directory.endsWith(sep) ? directory : directory + sep);
 }

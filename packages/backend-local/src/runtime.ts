@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { statfs } from "node:fs/promises";
 import { connect } from "node:net";
 import { availableParallelism, totalmem } from "node:os";
-import { type ContainerRuntime, messageOf, type ResourceList, untilAborted } from "@podferry/core";
+import { type ContainerRuntime, findOwnIp, messageOf, type ResourceList, untilAborted } from "@podferry/core";
 import { admitLocally } from "./admission.ts";
 import { localCapabilities } from "./capabilities.ts";
 import { Instances } from "./instance/instances.ts";
@@ -13,7 +13,7 @@ import { readLog } from "./logs/read-log.ts";
 import { tailOffset } from "./logs/tail.ts";
 import type { LocalRuntimeOptions } from "./options.ts";
 import { usageOfTree } from "./processes/process-tree.ts";
-import { machineAddress, predatesBoot, prepareSandbox } from "./sandbox/sandbox.ts";
+import { predatesBoot, prepareSandbox } from "./sandbox/sandbox.ts";
 import { removeScratch } from "./sandbox/standard-mounts.ts";
 import { attachTo } from "./sessions/attach.ts";
 import { execIn } from "./sessions/exec.ts";
@@ -37,7 +37,7 @@ export function runtimeOn(launcher: Launcher, options: LocalRuntimeOptions): Con
     admit: (pod, others) => admitLocally(pod, others, launcher.name),
     async prepareSandbox(spec) {
       try {
-        const ip = machineAddress();
+        const ip = findOwnIp();
         prepareSandbox(spec, ip, launcher.name !== "plain");
         return { outcome: "ready", ip };
       } catch (error) {

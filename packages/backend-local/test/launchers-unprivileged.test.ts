@@ -1,5 +1,10 @@
-import { beforeAll } from "vitest";
+import { copyFileSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { lab } from "./support/available.ts";
 import { launcherSuites } from "./support/launcher-suites.ts";
+import { openRig } from "./support/rig.ts";
 
 const NOBODY = 65534;
 
@@ -12,3 +17,15 @@ beforeAll(() => {
 });
 
 launcherSuites("LAB_BUSYBOX_DIR");
+
+test.runIf(lab)("a SIF that is unpacked can be entered, and is still there afterwards", async (context) => {
+  const apptainer = { command: lab("LAB_APPTAINER"), options: ["--unsquash"] };
+  const rig = await openRig(context, { launcher: "apptainer", apptainer });
+  const dir = mkdtempSync(join(tmpdir(), "podferry-sif-"));
+  context.onTestFinished(() => rmSync(dir, { recursive: true }));
+  const name = join(dir, "own.sif");
+  copyFileSync(lab("LAB_BUSYBOX_SIF"), name);
+  const ref = await rig.startIdle("touch /bin/new", { image: { name } });
+  expect(await rig.exec(ref, "ls /bin/new")).toMatchObject({ stdout: "/bin/new\n" });
+  expect(existsSync(name)).toBe(true);
+});

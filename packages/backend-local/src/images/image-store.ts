@@ -5,8 +5,7 @@ import { mkdir, mkdtemp, rename } from "node:fs/promises";
 import { isAbsolute, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import type { RegistryCredential } from "@podferry/core";
-import { removeTree } from "@podferry/core";
-import { isWithin } from "../files.ts";
+import { isWithin, removeTree } from "@podferry/core";
 import type { LocalRuntimeOptions, LocatingImageStore } from "../options.ts";
 import { DEFAULT_PATH } from "../processes/find-command.ts";
 import { inspectImagePath } from "./image-config.ts";
@@ -36,7 +35,7 @@ export function apptainerImages(apptainer: string, options: LocalRuntimeOptions)
   /** Any directory can serve as an image, so a path would show the pod the host. */
   function isAllowed(name: string): boolean {
     return (
-      options.trusted || !isAbsolute(name) || imageDirectories.some((dir) => isWithin(pathOf(name), realPath(dir)))
+      options.trusted || !isAbsolute(name) || imageDirectories.some((dir) => isWithin(realPath(dir), pathOf(name)))
     );
   }
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readIfPresent } from "../files.ts";
 import { isLaunchStage } from "../launchers/carrier.ts";
+import { hasToolkit } from "../launchers/host-toolkit.ts";
 import { indexLogTimes } from "../logs/time-index.ts";
 import { currentBoot, processes } from "../processes/process-table.ts";
 import {
@@ -110,12 +111,23 @@ export class RunningInstance {
     return undefined;
   }
 
+  /** Of the processes in a container, the first is the one nearest to the shim. */
+  #couldBeMain(pid: number): boolean {
+    switch (this.claim.launcher) {
+      case "plain":
+        return pid === Number(readIfPresent(join(this.dir, "pid")));
+      case "bubblewrap":
+        return isInContainer(pid);
+      case "apptainer":
+        // It unpacks a SIF in a container of its own.
+        return isInContainer(pid) && hasToolkit(pid);
+    }
+  }
+
   #findMain(): number | undefined {
     if (this.#main) return isAlive(this.#main) ? this.#main.pid : undefined;
-    // The plain launcher leaves its pid. In a namespace, the first process is the one nearest to the shim.
-    const recorded = this.claim.launcher === "plain" ? Number(readIfPresent(join(this.dir, "pid"))) : undefined;
     for (const pid of descendantsOf(this.claim.pid)) {
-      if (recorded === undefined ? !isInContainer(pid) : pid !== recorded) continue;
+      if (!this.#couldBeMain(pid)) continue;
       this.#main = processes.find(pid);
       return this.#main?.pid;
     }

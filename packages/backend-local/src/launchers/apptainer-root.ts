@@ -1,7 +1,7 @@
 import { accessSync, constants, mkdirSync, statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Mount } from "@podferry/core";
-import { isWithin } from "../files.ts";
+import { isWithin } from "@podferry/core";
 
 /** The `statfs` types of ext4, XFS, Btrfs, F2FS, ZFS and tmpfs. A network file system cannot hold an overlay. */
 const HOLDS_OVERLAY = [0xef53, 0x58465342, 0x9123683e, 0xf2f52010, 0x2fc12fc1, 0x01021994];
@@ -38,7 +38,7 @@ export function bindsOf(mounts: readonly Mount[]): Binds {
   const field = (text: string): string => `"${text.replaceAll('"', '""')}"`;
   const links: string[] = [];
   const options = mounts.flatMap(({ source, target, readOnly }) => {
-    const moved = isWithin(target, "/dev") && target !== "/dev/shm";
+    const moved = isWithin("/dev", target) && target !== "/dev/shm";
     const destination = moved ? `/.podferry${target}` : target;
     if (moved) links.push(destination, target);
     return ["--mount", `type=bind,${field(`src=${source}`)},${field(`dst=${destination}`)}${readOnly ? ",ro" : ""}`];

@@ -111,7 +111,8 @@ export function apptainerLauncher(options: LocalRuntimeOptions): Launcher {
         APPTAINER_CONFIGDIR: join(dir, "apptainer"),
         // Unpacking a SIF binds this path, unquoted.
         APPTAINER_TMPDIR: /[,:]/.test(dir) ? tmpdir() : dir,
-        APPTAINER_DISABLE_CACHE: "1",
+        // Not APPTAINER_DISABLE_CACHE: with it, `--unsquash` deletes the image.
+        APPTAINER_CACHEDIR: join(dir, "apptainer"),
         HOME: dir,
       };
       return { argv, env, surroundings, certain: false, stopSignal: image.stopSignal };

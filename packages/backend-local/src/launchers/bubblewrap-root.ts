@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Mount } from "@podferry/core";
-import { isWithin } from "../files.ts";
+import { isWithin } from "@podferry/core";
 import { isRoot } from "./launcher.ts";
 
 const DEVICES = ["null", "zero", "full", "random", "urandom", "tty"];
@@ -33,7 +33,7 @@ function makeParents(path: string): string[] {
 /** A read-only mount stays writable until the mount points inside it have been made. */
 export function mountOptions(mounts: readonly Mount[], cwd: string): string[] {
   const holdsAnother = ({ target }: Mount): boolean =>
-    mounts.some((other) => other.target !== target && isWithin(other.target, target));
+    mounts.some((other) => other.target !== target && isWithin(target, other.target));
   const sealedLater = mounts.filter((mount) => mount.readOnly && holdsAnother(mount));
   return [
     ...mounts.flatMap((mount) => [

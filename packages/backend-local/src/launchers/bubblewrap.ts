@@ -1,7 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
-import { type InstanceSpec, SetupError } from "@podferry/core";
-import { isWithin } from "../files.ts";
+import { type InstanceSpec, isWithin, SetupError } from "@podferry/core";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { DEFAULT_PATH, findCommand, requireTool } from "../processes/find-command.ts";
 import { standardMounts } from "../sandbox/standard-mounts.ts";
@@ -98,7 +97,7 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions): Launcher {
         ...(security.readOnlyRootFilesystem ? ["--remount-ro", "/"] : []),
         ...["--chdir", "/", "--", ...(switches ? dropPrivileges(user) : []), ...carrier.argv],
       ];
-      const certain = found !== undefined && view.shows(found) && !mounts.some(({ target }) => isWithin(found, target));
+      const certain = found !== undefined && view.shows(found) && !mounts.some(({ target }) => isWithin(target, found));
       return { argv, env: carrier.env, surroundings, certain };
     },
     async enter(pid, surroundings, command, tty) {

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Mount, SetupError } from "@podferry/core";
 import { requireTool } from "../processes/find-command.ts";
@@ -11,6 +12,14 @@ export interface HostToolkit {
   /** Goes before a tool's path. */
   readonly loader: readonly string[];
   pathOf(tool: string): string;
+}
+
+export function hasToolkit(pid: number): boolean {
+  try {
+    return readFileSync(`/proc/${pid}/mounts`, "utf8").includes(`${INSIDE}/`);
+  } catch {
+    return false;
+  }
 }
 
 /** `tools` maps each program to the package that has it. */

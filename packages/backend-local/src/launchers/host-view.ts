@@ -1,7 +1,7 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Mount } from "@podferry/core";
-import { isWithin } from "../files.ts";
+import { isWithin } from "@podferry/core";
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/sys"];
 
@@ -17,6 +17,11 @@ function show(path: string): string[] {
   return lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path];
 }
 
+/** An overlay would lose them, so the kernel refuses one. */
+function holdsMounts(dir: string): boolean {
+  return readFileSync("/proc/self/mounts", "utf8").includes(` ${dir}/`);
+}
+
 function deepestExisting(path: string): string {
   return existsSync(path) ? path : deepestExisting(dirname(path));
 }
@@ -30,12 +35,12 @@ export class HostView {
 
   constructor(extra: readonly string[], stateDir: string) {
     const etc = [...readdirSync("/etc").filter((name) => SETTINGS.test(name)), ...TRUST_STORES];
-    const settings = etc.map((name) => join("/etc", name)).filter((path) => !extra.some((dir) => isWithin(path, dir)));
+    const settings = etc.map((name) => join("/etc", name)).filter((path) => !extra.some((dir) => isWithin(dir, path)));
     const system = [...SYSTEM, ...settings].filter(existsSync);
     this.#shown = [...system, ...extra];
     const state = existsSync(stateDir) ? realpathSync(stateDir) : stateDir;
     this.#hidden = this.#shown.flatMap((dir) =>
-      isWithin(state, realpathSync(dir)) && (extra.includes(dir) || !lstatSync(dir).isSymbolicLink())
+      isWithin(realpathSync(dir), state) && (extra.includes(dir) || !lstatSync(dir).isSymbolicLink())
         ? [join(dir, relative(realpathSync(dir), state))]
         : [],
     );
@@ -48,12 +53,12 @@ export class HostView {
   }
 
   shows(path: string): boolean {
-    return this.#shown.some((dir) => isWithin(path, dir));
+    return this.#shown.some((dir) => isWithin(dir, path));
   }
 
   /** Where a path of the container really is, given links such as /bin to /usr/bin. */
   resolve(path: string): string {
-    if (isWithin(path, "/var/run")) return path.slice("/var".length);
+    if (isWithin("/var/run", path)) return path.slice("/var".length);
     if (!this.shows(path)) return path;
     const known = deepestExisting(path);
     const real = realpathSync(known);
@@ -66,12 +71,13 @@ export class HostView {
       (path) =>
         this.shows(path) &&
         !existsSync(path) &&
-        !mounts.some(({ target }) => path !== target && isWithin(path, target)),
+        !mounts.some(({ target }) => path !== target && isWithin(target, path)),
     );
     const parents = [...new Set(missing.map(deepestExisting))].filter((path) => statSync(path).isDirectory()).sort();
     return parents.flatMap((parent) => {
       const names = readdirSync(parent);
-      if (names.length > MAX_BINDS && canOverlay()) return ["--overlay-src", parent, "--tmp-overlay", parent];
+      if (names.length > MAX_BINDS && !holdsMounts(parent) && canOverlay())
+        return ["--overlay-src", parent, "--tmp-overlay", parent];
       return ["--tmpfs", parent, ...names.flatMap((name) => show(join(parent, name)))];
     });
   }

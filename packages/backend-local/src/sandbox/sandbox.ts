@@ -1,5 +1,4 @@
 import { chmodSync, renameSync, writeFileSync } from "node:fs";
-import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import type { SandboxSpec } from "@podferry/core";
 import { readIfPresent } from "../files.ts";
@@ -7,11 +6,6 @@ import { currentBoot } from "../processes/process-table.ts";
 import { hostsFile, resolvConf } from "./name-files.ts";
 
 const BOOT_FILE = "boot";
-
-export function machineAddress(): string {
-  const addresses = Object.values(networkInterfaces()).flatMap((list) => list ?? []);
-  return addresses.find(({ family, internal }) => family === "IPv4" && !internal)?.address ?? "127.0.0.1";
-}
 
 /** A sandbox is only files, and lasts until the machine restarts. */
 export function prepareSandbox(spec: SandboxSpec, ip: string, withNameFiles: boolean): void {

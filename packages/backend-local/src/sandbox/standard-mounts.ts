@@ -1,8 +1,7 @@
 import { chmodSync, existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { InstanceSpec, Mount } from "@podferry/core";
-import { removeTree } from "@podferry/core";
-import { isWithin } from "../files.ts";
+import { isWithin, removeTree } from "@podferry/core";
 
 /** What a container may write outside its volumes, within its instance's directory. */
 const SCRATCH_DIRECTORIES = ["tmp", "overlay", "home"];
@@ -25,7 +24,7 @@ export function standardMounts({ sandbox, security, mounts }: InstanceSpec, dir:
   const tmp = security.readOnlyRootFilesystem ? undefined : openToAll(join(dir, "tmp"), "/tmp");
   const scratch = tmp ? [tmp, { ...tmp, target: "/var/tmp" }] : [];
   const standard = [...names, ...scratch, openToAll(join(sandbox.dir, SHARED_MEMORY), "/dev/shm")];
-  return [...standard.filter(({ target }) => !own.some((mount) => isWithin(target, mount.target))), ...own];
+  return [...standard.filter(({ target }) => !own.some((mount) => isWithin(mount.target, target))), ...own];
 }
 
 /** Containers may have copied secrets there. */
