@@ -110,6 +110,10 @@ const common = {
   scratchDir: sitePath
     .optional()
     .describe("A local directory on the compute nodes for volumes. Default: HTCondor's scratch directory, or TMPDIR."),
+  hostDirectories: z
+    .array(sitePath)
+    .default([])
+    .describe("Directories of the compute nodes, such as /cvmfs, that every container sees read-only."),
   reachIn: z
     .boolean()
     .default(true)

@@ -31,6 +31,7 @@ describe.runIf(labAvailable("batch doctor", "slurm", "htcondor")).concurrent("ba
     expect(await doctor(name, { launcher, ...more })).toEqual({
       login: matching(/^ok: podlab on/),
       "work directory": matching(/^ok/),
+      scheduler: `ok: ${name} answers`,
       "trial job": matching(/^ok: job [\d.]+ ran/),
       Node: matching(/^ok: v\d+/),
       launcher: `ok: ${launcher} works on the compute node`,

@@ -4,7 +4,21 @@ import { routeOf, trustsPods } from "../provider/site.ts";
 import { checkSite } from "./site-checks.ts";
 import { runTrial, type Trial } from "./trial-job.ts";
 
-function jobCheck({ start: { jobId, status }, hasStarted }: Trial): Check {
+async function schedulerCheck({ scheduler }: BatchParts): Promise<Check> {
+  try {
+    await scheduler.query();
+    return { name: "scheduler", result: "ok", detail: `${scheduler.name} answers` };
+  } catch (error) {
+    const fix = "log in to a submit host, or put the scheduler's commands on PATH in backend.setup";
+    return { name: "scheduler", result: "failed", detail: messageOf(error), fix };
+  }
+}
+
+function jobCheck({ start: { jobId, status }, hasStarted, findings }: Trial): Check {
+  if (hasStarted && findings.size === 0) {
+    const detail = `job ${jobId} ran a pod, but its stderr did not come back, so the launcher is unchecked`;
+    return { name: "trial job", result: "warning", detail, fix: "try a pod with podferry run" };
+  }
   if (hasStarted) return { name: "trial job", result: "ok", detail: `job ${jobId} ran a pod` };
   if (status.reason === "DeadlineExceeded") {
     const fix = "try again when the queue is shorter, and check that backend.job asks for what the site has";
@@ -62,6 +76,9 @@ export async function* checkBatch(parts: BatchParts): AsyncIterable<Check> {
       yield check;
     }
     if (!isFit) return;
+    const scheduler = await schedulerCheck(parts);
+    yield scheduler;
+    if (scheduler.result === "failed") return;
     const trial = await runTrial(parts);
     const node = trial.findings.get("node");
     const checks = [

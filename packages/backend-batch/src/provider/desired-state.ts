@@ -43,6 +43,7 @@ export async function desiredFile(site: Site, facts: PodFacts, input: PodInput):
     launch: {
       launcher: await site.launcher(),
       trusted: trustsPods(context),
+      hostDirectories: config.hostDirectories,
       scratchDir: config.scratchDir,
       apptainerPath: config.apptainer.path,
       apptainerOptions: planJob(input.pod, config, site.scheduler.name).apptainerOptions,

@@ -1,4 +1,4 @@
-import { endedStatus, type Pod, type PodStatus } from "@podferry/core";
+import { endedStatus, isTerminal, type Pod, type PodStatus } from "@podferry/core";
 import type { JobEnd, JobState } from "../schedulers/scheduler.ts";
 
 export interface Explanation {
@@ -38,6 +38,11 @@ export function explainEnding({ jobId, state, hasRun, wasInterrupted, stderr, wr
 }
 
 /** Failed whatever the exit codes are: a container that exits 0 on the scheduler's SIGTERM has not done its work. */
-export function cutShort(pod: Pod, last: PodStatus | undefined, why: Explanation, atMs: number): PodStatus {
-  return endedStatus(pod, last && { ...last, phase: "Running" }, { ...why, atMs });
+export function cutShort(
+  pod: Pod,
+  last: PodStatus | undefined,
+  why: Explanation & { readonly deleted?: boolean },
+  atMs: number,
+): PodStatus {
+  return endedStatus(pod, last && isTerminal(last) ? { ...last, phase: "Running" } : last, { ...why, atMs });
 }

@@ -108,7 +108,10 @@ export class ImageStaging {
     if (found.size === 0 || this.#stopping.signal.aborted) return waiting;
     await record.change(({ images = {}, revision, submitBegan }) => {
       const all = [...Object.values(images), ...found.values()];
-      const travels = (path: string): boolean => site.route !== "shared" && !submitBegan && shouldTransfer(path, all);
+      const travels = (path: string): boolean =>
+        submitBegan
+          ? all.some((image) => image.path === path && image.isTransferred)
+          : site.route !== "shared" && shouldTransfer(path, all);
       const added = [...found].map(([name, image]) => [name, { ...image, isTransferred: travels(image.path) }]);
       return { images: { ...images, ...Object.fromEntries(added) }, revision: revision + 1 };
     });

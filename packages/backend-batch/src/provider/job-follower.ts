@@ -1,17 +1,14 @@
 import { DEADLINE_EXCEEDED, isTerminal, messageOf } from "@podferry/core";
-import { type JobReport, parseNote, parseReport } from "@podferry/job-runner/protocol";
+import { type JobReport, NewerFormatError, parseNote, parseReport } from "@podferry/job-runner/protocol";
 import { JOB_STDERR, type Job } from "../schedulers/scheduler.ts";
-import { desiredFile } from "./desired-state.ts";
 import { type EndedState, type Explanation, explainEnding } from "./ending.ts";
+import { JobCourier } from "./job-courier.ts";
 import { graceOf } from "./job-script.ts";
 import type { JobStarter } from "./job-starter.ts";
 import type { PodRecord } from "./pod-record.ts";
 import type { Site } from "./site.ts";
 
-/** Past the grace period, a runner that has not answered a delete is taken for stuck, and its job cancelled. */
-const STUCK_AFTER_MS = 30_000;
-
-/** Joins what the runner reports and what the scheduler says into the pod's status, and passes changes on. */
+/** Joins what the runner reports and what the scheduler says into the pod's status. */
 export class JobFollower {
   #incoming: JobReport | undefined;
   #job: Job | undefined;
@@ -19,13 +16,15 @@ export class JobFollower {
   #timesGone = 0;
   #goneSinceMs = 0;
   #runnerHasClaim = false;
-  #stopSent: "signal" | "cancel" | undefined;
+  readonly #courier: JobCourier;
 
   constructor(
     private readonly site: Site,
     private readonly record: PodRecord,
     private readonly starter: JobStarter,
-  ) {}
+  ) {
+    this.#courier = new JobCourier(site, record, starter);
+  }
 
   receive(report: JobReport): void {
     // A file says more than the job attribute of the same number.
@@ -60,9 +59,9 @@ export class JobFollower {
     if (record.facts.final) return undefined;
     if (starter.hasSubmitted || record.facts.report) {
       if (!record.facts.report) record.showWaiting(this.#describeWait());
-      if (this.#timesGone === 0) await this.#passOn();
+      if (this.#timesGone === 0) await this.#courier.step();
     }
-    const times = [record.facts.report ? undefined : this.#deadlineMs(), this.#stuckMs()];
+    const times = [record.facts.report ? undefined : this.#deadlineMs(), this.#courier.stuckMs];
     const ahead = times.filter((time): time is number => time !== undefined && time > steppedAtMs);
     return ahead.length > 0 ? Math.min(...ahead) : undefined;
   }
@@ -93,11 +92,6 @@ export class JobFollower {
   #deadlineMs(): number | undefined {
     const seconds = this.record.pod.spec.activeDeadlineSeconds;
     return seconds === undefined ? undefined : this.record.facts.startedAtMs + seconds * 1000;
-  }
-
-  #stuckMs(): number | undefined {
-    const { deletion } = this.record.facts;
-    return deletion && deletion.atMs + deletion.gracePeriodSeconds * 1000 + STUCK_AFTER_MS;
   }
 
   #reasonToCallOff(): Explanation | undefined {
@@ -132,42 +126,6 @@ export class JobFollower {
     return { reason: "JobQueued", message: `job ${jobId} ${progress}` };
   }
 
-  async #passOn(): Promise<void> {
-    const { site, record } = this;
-    const { jobId, deletion } = record.facts;
-    if (
-      jobId !== undefined &&
-      this.#stopSent !== "cancel" &&
-      Date.now() >= (this.#stuckMs() ?? Number.POSITIVE_INFINITY)
-    ) {
-      await site.cancel(jobId);
-      this.#stopSent = "cancel";
-    }
-    try {
-      await this.#sendDesired();
-    } catch (error) {
-      if (!deletion || jobId === undefined || site.agent.problem) throw error;
-      // The quota is full, or the site lets nobody into a job. The runner takes the signal for a delete.
-      if (!this.#stopSent) await site.scheduler.terminate(jobId);
-      this.#stopSent ??= "signal";
-    }
-  }
-
-  async #sendDesired(): Promise<void> {
-    const { site, record, starter } = this;
-    // With the new image at hand, the runner restarts a container once and without an error.
-    if (!record.facts.deletion && (await starter.stageImages()) === "busy") return;
-    const { facts } = record;
-    const { report, jobId } = facts;
-    if (Math.max(starter.sentRevision, report?.revision ?? 0) >= facts.revision) return;
-    if (report && isTerminal(report.status)) return;
-    const file = await desiredFile(site, facts, await record.readInput());
-    if (site.route !== "transfer") await (await site.agent.link()).call("desire", file);
-    else if (!report || jobId === undefined || (!site.config.reachIn && !facts.deletion)) return;
-    else await (await site.runners.to(jobId, report.relay)).call("desire", file.text);
-    starter.sentRevision = file.revision;
-  }
-
   /** The scheduler has no live job for the pod. That alone never means success. */
   async #conclude(): Promise<void> {
     const { site, record } = this;
@@ -177,7 +135,7 @@ export class JobFollower {
     const link = await site.agent.link();
     if (state?.reason === "JobExited" && state.needsCancel && jobId !== undefined)
       await site.scheduler.fetchOutput?.(jobId);
-    for (const { text } of await link.call("reports", [record.uid])) this.receive(parseReport(text));
+    for (const { text } of await link.call("reports", [record.uid])) this.#receiveLast(text);
     await this.#absorbReport({ areFilesBack: true });
     if (record.facts.final || this.#mayYetReport(state)) return;
     if (record.facts.calledOff) return record.cutShort(record.facts.calledOff);
@@ -194,6 +152,15 @@ export class JobFollower {
     });
     record.announce({ type: "Warning", reason: why.reason ?? "JobLost", message: why.message ?? "" });
     await record.cutShort(why);
+  }
+
+  /** A report that a dying node tore counts as none. One of a newer format leaves the pod as it is. */
+  #receiveLast(text: string): void {
+    try {
+      this.receive(parseReport(text));
+    } catch (error) {
+      if (error instanceof NewerFormatError) throw error;
+    }
   }
 
   /** A shared file system can show the last report late, and a scheduler can call a job over while it still stops. */

@@ -122,8 +122,9 @@ export class PodRecord {
   }
 
   cutShort(why: Explanation): Promise<void> {
+    const deleted = this.#facts.deletion !== undefined;
     const last = this.#facts.report?.status ?? this.report.status;
-    return this.change(() => ({ final: cutShort(this.pod, last, why, Date.now()) }), { sync: true });
+    return this.change(() => ({ final: cutShort(this.pod, last, { ...why, deleted }, Date.now()) }), { sync: true });
   }
 
   async #store(change: Change, sync: boolean): Promise<void> {

@@ -86,7 +86,8 @@ export class JobDirectories {
   }
 
   async removeSecrets(uid: string): Promise<void> {
-    await rm(this.pathOf(uid, DESIRED_FILE), { force: true });
+    // The second is the draft of a write that was cut off.
+    for (const name of [DESIRED_FILE, `${DESIRED_FILE}.new`]) await rm(this.pathOf(uid, name), { force: true });
   }
 
   async remove(uid: string): Promise<void> {

@@ -27,6 +27,7 @@ export interface LaunchOptions {
   readonly launcher: "host" | "plain" | "bubblewrap" | "apptainer";
   readonly apptainerPath: string;
   readonly apptainerOptions: readonly string[];
+  readonly hostDirectories?: readonly string[];
   readonly scratchDir?: string;
   /** The pod is the caller's own, or the config trusts pods. */
   readonly trusted: boolean;
@@ -71,6 +72,9 @@ export class FormatError extends Error {
   override readonly name = "FormatError";
 }
 
+/** The file is sound, but not this release's to judge. */
+export class NewerFormatError extends FormatError {}
+
 export function parseVersioned(text: string, what: string): Readonly<Record<string, unknown>> {
   let value: Record<string, unknown> | null;
   try {
@@ -80,7 +84,9 @@ export function parseVersioned(text: string, what: string): Readonly<Record<stri
     throw new FormatError(`${what} is not JSON`);
   }
   if (value?.version === FORMAT_VERSION) return value;
-  throw new FormatError(`${what} is not of format ${FORMAT_VERSION}: use the release of podferry that wrote it`);
+  if (!(typeof value?.version === "number" && value.version > FORMAT_VERSION))
+    throw new FormatError(`${what} has no version`);
+  throw new NewerFormatError(`${what} is not of format ${FORMAT_VERSION}: use the release of podferry that wrote it`);
 }
 
 export function parseDesired(text: string): DesiredState {

@@ -41,16 +41,18 @@ async function openRuntime(
   route: Route,
   context: BackendContext,
 ): Promise<ContainerRuntime> {
-  const { launcher, trusted, apptainerPath, apptainerOptions } = desired().launch;
+  const { launcher, trusted, apptainerPath, apptainerOptions, hostDirectories = [] } = desired().launch;
+  const binds = hostDirectories.flatMap((dir) => ["--bind", `${dir}:${dir}:ro`]);
   const options = {
     stateDir: context.stateDir,
     sandboxDir: context.sandboxDir,
     trusted,
     inJob: true,
     gpus: true,
+    hostDirectories,
     apptainer: {
       command: apptainerPath,
-      options: [...apptainerOptions],
+      options: [...binds, ...apptainerOptions],
       images: stagedImages(desired, route, context.stateDir),
     },
   } as const;

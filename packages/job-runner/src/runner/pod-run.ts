@@ -18,7 +18,7 @@ import type { Route } from "./route.ts";
 import { makeScratchDir, removeIfKilled } from "./scratch.ts";
 import { publishUsage } from "./usage.ts";
 
-const DESIRED_POLL_MS = 500;
+const DESIRED_POLL_MS = 1000;
 
 /** One pod from its first container to its final status, following the desired state meanwhile. */
 export class PodRun {
@@ -72,7 +72,7 @@ export class PodRun {
 
   async #supervise(provider: Provider): Promise<PodStatus> {
     const { input, deletion, revision } = this.#desired;
-    if (deletion || this.#isStopping) return endedStatus(input.pod, undefined, { atMs: Date.now() });
+    if (deletion || this.#isStopping) return endedStatus(input.pod, undefined, { atMs: Date.now(), deleted: true });
     const isNews = newsFilter(this.#desired);
     const usage = publishUsage(provider, this.route.files);
     const ended = new Promise<PodStatus>((resolve) => {
