@@ -116,6 +116,29 @@ export const stopping = [
     ],
   },
   {
+    name: "a deadline during init leaves the apps waiting",
+    pod: { activeDeadlineSeconds: 1, initContainers: ["init"] },
+    steps: [
+      { atMs: 0, expect: { start: ["init"] } },
+      { atMs: 1000, started: ["init"], expect: { stop: ["init"] } },
+      { atMs: 1001, exited: { init: 0 }, expect: { phase: "Failed", states: { app: "PodInitializing" } } },
+    ],
+  },
+  {
+    name: "a pod deleted while its init container backs off keeps the conditions of a Pending pod",
+    pod: { restartPolicy: "Always", initContainers: ["init"] },
+    steps: [
+      { atMs: 0, expect: { start: ["init"] } },
+      {
+        atMs: 1,
+        started: ["init"],
+        exited: { init: 2 },
+        delete: {},
+        expect: { phase: "Failed", conditions: { Ready: "containers with unready status: [app]" } },
+      },
+    ],
+  },
+  {
     name: "the deadline counts from a start time that the pod brings with it",
     pod: { activeDeadlineSeconds: 5, status: { startTime: "1969-12-31T23:59:50Z" } },
     steps: [{ atMs: 0, expect: { start: [], phase: "Failed", reason: "DeadlineExceeded" } }],

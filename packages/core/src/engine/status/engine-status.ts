@@ -16,8 +16,9 @@ function standingOf(plan: Plan, state: PodState): Standing {
   const { revision, finishedAtMs, termination, sandbox } = state;
   const rows = rowsOf(plan, state);
   if (finishedAtMs !== undefined) {
-    const phase = termination?.cause === "deadline" ? "Failed" : finalPhaseOf(rows);
-    return { rows: closedRows(rows, finishedAtMs), phase, hasSandbox: false, revision };
+    const overdue = termination?.cause === "deadline";
+    const phase = overdue ? "Failed" : finalPhaseOf(rows);
+    return { rows: closedRows(rows, finishedAtMs, { overdue }), phase, hasSandbox: false, revision };
   }
   // A final phase is held back until nothing runs any more.
   const phase = phaseOf(rows);
@@ -31,7 +32,8 @@ export function withHistory(plan: Plan, state: PodState, nowMs: number): PodStat
   const { phase } = standing;
   const livePhase = phase === "Pending" || phase === "Running" ? phase : state.livePhase;
   // A kubelet fails a pod that was deleted while Pending only after it has made the conditions.
-  const deletedPending = state.termination?.cause === "deleted" && phaseOf(rowsOf(plan, state)) === "Pending";
+  const undeleted = { ...state, termination: undefined };
+  const deletedPending = state.termination?.cause === "deleted" && phaseOf(rowsOf(plan, undeleted)) === "Pending";
   const conditions = conditionsOf(
     deletedPending ? { ...standing, phase: "Pending" } : standing,
     state.conditions,
