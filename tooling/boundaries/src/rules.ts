@@ -17,7 +17,7 @@ const MAY_IMPORT: Readonly<Record<string, readonly string[]>> = {
 };
 
 const FOR_TESTS = ["lab", "conformance"];
-const TOOLING = ["lab", "e2e", "bench", "boundaries"];
+const TOOLING = ["lab", "e2e", "bench", "faults", "boundaries"];
 
 const IMPORT = /^(?:import|export)\s[^;"]*?\bfrom\s+"([^"]+)"|^import\s+"([^"]+)"|\b(?:import|require)\(\s*"([^"]+)"/gm;
 
