@@ -18,7 +18,7 @@ function load(text, { files = {}, backend } = {}) {
   return loadConfig(join(dir, "c.yaml"), backend);
 }
 
-test.each(["", "# nothing yet\n", "security:\nbackend:\n", "{}"])("%j gives the defaults", async (text) => {
+test.each(["# nothing yet\n", "security:\nbackend:\n", "{}"])("%j gives the defaults", async (text) => {
   expect(await load(text)).toMatchObject({ settings: DEFAULT_SETTINGS, backend: { name: "local" } });
 });
 
@@ -29,6 +29,7 @@ test("paths start at the file, or at the home directory", async () => {
 });
 
 test.each([
+  ["\n", "c.yaml: the file is empty"],
   ["statedir: x", "c.yaml:1:1: statedir: unknown key\n  fix: did you mean stateDir?"],
   [
     "images:\n  rewrite:\n    - {from: a, to: b, frm: c}",

@@ -34,7 +34,11 @@ function emptyDocument(file: string): SourceDocument {
 }
 
 async function readDocument(file: string): Promise<SourceDocument> {
-  const { documents, duplicateKeys } = parseDocuments(await readInput(file), file);
+  const bytes = await readInput(file);
+  // More likely a failed export than a wish to run on the local backend.
+  if (bytes.toString().trim() === "")
+    throw new InputError({ at: { file }, problem: "the file is empty", fix: "for the defaults, write {}" });
+  const { documents, duplicateKeys } = parseDocuments(bytes, file);
   if (duplicateKeys.length > 0) throw new InputError(...duplicateKeys);
   const [document = emptyDocument(file), second] = documents;
   if (second === undefined) return document;

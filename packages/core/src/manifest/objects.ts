@@ -1,4 +1,5 @@
 import { isRecord, kindOf } from "./decode.ts";
+import { quote } from "./field.ts";
 import { InputError } from "./input-error.ts";
 import type { SourceDocument } from "./yaml/documents.ts";
 
@@ -9,7 +10,11 @@ export interface SourceObject extends SourceDocument {
 }
 
 function typeField(document: SourceDocument, key: "apiVersion" | "kind", given: unknown): string {
-  if (typeof given === "string" && given !== "") return given;
+  if (typeof given === "string" && given !== "") {
+    if (/^[\w./-]+$/.test(given)) return given;
+    const problem = `${quote(given)} has a space or a special character`;
+    throw new InputError({ at: document.locate([key]), problem, fix: "type it again in plain ASCII" });
+  }
   const fix = "begin the object with, for example, apiVersion: v1 and kind: Pod";
   throw new InputError({ at: document.locate([key]), problem: "is required, as a string", fix });
 }

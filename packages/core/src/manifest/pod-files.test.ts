@@ -31,6 +31,7 @@ test.each([
   ["# nothing", "0.yaml:1: there is no pod here"],
   [configMap("{name: c}", "v"), "0.yaml:1: there is no pod here"],
   [`${POD}---\n${POD}`, "0.yaml:9:1: a second pod; the first is at 0.yaml:1:1"],
+  [POD.replace("Pod", "Ｐｏｄ"), '0.yaml:2:1: kind: "Ｐｏｄ" has a space or a special character'],
   ["just words", "0.yaml:1:1: expected a Kubernetes object, found a string"],
   [POD.replace("kind: Pod", "kind: pod"), '0.yaml:2:1: kind: unknown kind "pod"\n  fix: did you mean Pod?'],
   [POD.replace("v1", "apps/v1"), '0.yaml:1:1: apiVersion: "apps/v1" has no kind Pod\n  fix: write v1'],

@@ -21,6 +21,16 @@ const FIXES: Partial<Record<YAMLError["code"], string>> = {
   BAD_DQ_ESCAPE: "double the backslash, or use single quotes",
 };
 
+/** What pasting leaves behind, which the parser's own message would not reveal. */
+const PASTED: readonly (readonly [RegExp, string])[] = [
+  [/^```/, "remove the Markdown fence (```)"],
+  [/^\s*\/[/*]/, "begin a comment with #"],
+  [
+    /[\u00a0\u2000-\u200b\u202f\u3000]/,
+    "replace the non-breaking or other special space on this line with a plain one",
+  ],
+];
+
 /** The limits apply while reading, since a whole parse of such input takes seconds. */
 function* tokenize(text: string, placeAt: Syntax["placeAt"]): Generator<CST.Token> {
   const parser = new Parser();
@@ -66,6 +76,8 @@ export function parseSyntax(original: string, file: string): Syntax {
   if (!(repaired instanceof Error)) return { documents: repaired, placeAt };
   // A quote left open pairs with some later one, so the first error is the nearer to the mistake.
   const at = placeOf(file, original, first.pos[0]);
+  const line = original.split("\n")[(at.line ?? 1) - 1] ?? "";
+  const fix = PASTED.find(([pattern]) => pattern.test(line))?.[1] ?? FIXES[first.code];
   // Some messages go on to quote the text, which may be a secret.
-  throw new InputError({ at, problem: `bad YAML: ${first.message.replace(/: .*/s, "")}`, fix: FIXES[first.code] });
+  throw new InputError({ at, problem: `bad YAML: ${first.message.replace(/: .*/s, "")}`, fix });
 }
