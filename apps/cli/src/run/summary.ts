@@ -22,6 +22,7 @@ function appStatus(pod: Pod): string | undefined {
   if (reason !== "Completed") return reason;
   const isRunning = apps.some(({ ready, state }) => ready && state?.running);
   if (isRunning && holds(pod, "Ready")) return "Running";
+  // kubectl 1.34 shows Completed here if the first container by name succeeded, which hides a failure.
   const failed = apps.find(({ state }) => state?.terminated?.exitCode);
   if (failed !== undefined) return reasonOf(failed);
   return isRunning ? "NotReady" : reason;

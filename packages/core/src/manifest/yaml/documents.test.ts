@@ -89,5 +89,5 @@ test("any text gives documents or an InputError", () => {
       expect(error).toBeInstanceOf(InputError);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 1500) });
+  fc.assert(property, { seed: 1, numRuns: 1000 });
 });

@@ -68,7 +68,8 @@ export function parseSyntax(original: string, file: string): Syntax {
   let text = original;
   for (let work = 0; work < MAX_REPAIR_WORK; work += text.length) {
     const repair = nextRepair(text);
-    if (repair.length === 0) break;
+    // Each repair must lie beyond the last, or the last one did not help.
+    if ((repair[0]?.offset ?? -1) <= (repairs.at(-1)?.[0]?.offset ?? -1)) break;
     repairs.push(repair);
     text = applyRepair(text, repair);
   }
