@@ -100,8 +100,14 @@ export class TestNode extends TestNamespace {
       await Promise.all(this.runs.map((run) => run.stop()));
       const own = [`/api/v1/nodes/${this.nodeName}`, `/api/v1/namespaces/${this.namespace}`];
       await Promise.all([...this.grants, ...own].map(remove));
-      await rm(this.dir, { recursive: true, force: true });
+      await this.abandon();
     }
+  }
+
+  /** Removes the daemon and its files alone: for a cluster that is thrown away, and pods that have no processes. */
+  async abandon(): Promise<void> {
+    await Promise.all(this.runs.map((run) => run.stop("SIGKILL")));
+    await rm(this.dir, { recursive: true, force: true });
   }
 
   protected override diagnosis(): string {

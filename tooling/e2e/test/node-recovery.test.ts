@@ -1,0 +1,229 @@
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { labAvailable, runLab } from "@podferry/lab";
+import { describe, expect, test } from "vitest";
+import { ApiProxy } from "../src/api-proxy.ts";
+import { Cluster, eventually, NodeProcess, shell, TestNode } from "../src/index.ts";
+
+/** Runs `body` with a node behind a proxy, whose pods record their starts in a directory that the test shares. */
+async function withNode(body, { target = "cluster", sections = {} } = {}) {
+  const cluster = await Cluster.start(target);
+  const proxy = await ApiProxy.start(cluster);
+  const node = await TestNode.prepare({ cluster, server: proxy.url });
+  const shared = join(node.dir, "shared");
+  await mkdir(shared);
+  const config = { security: { allowedHostPaths: [shared] }, ...sections };
+  await node.writeConfig(config);
+  const world = {
+    node,
+    proxy,
+    config,
+    volumes: [{ name: "shared", hostPath: { path: shared } }],
+    container: (name, script, more) =>
+      shell(name, `echo started >>/shared/${name}; ${script}`, {
+        volumeMounts: [{ name: "shared", mountPath: "/shared" }],
+        ...more,
+      }),
+    waiter: (name, exitCode) =>
+      world.container(
+        name,
+        `until [ -e /shared/${name}.go ]; do sleep 0.2; done; : >/shared/${name}.done; exit ${exitCode}`,
+      ),
+    async startWaiter(name, exitCode = 0) {
+      const pod = await node.createPod(name, { volumes: world.volumes, containers: [world.waiter(name, exitCode)] });
+      await node.waitForPod(name, "Ready");
+      return pod;
+    },
+    async release(name) {
+      await writeFile(join(shared, `${name}.go`), "");
+      await eventually(`${name} to end`, () => readFile(join(shared, `${name}.done`)));
+    },
+    starts: async (name) => (await readFile(join(shared, name), "utf8")).split("\n").length - 1,
+    reached: (pod, phase) =>
+      eventually(phase, () => node.output.includes(`"uid":"${pod.metadata.uid}","phase":"${phase}"`)),
+  };
+  try {
+    await node.start();
+    await body(world);
+  } finally {
+    proxy.faultFor = () => undefined;
+    await node.cleanUp().finally(() => proxy.close());
+  }
+}
+
+describe.runIf(labAvailable("podferry node under faults", "cluster")).concurrent("podferry node under faults", () => {
+  test("after kill -9 it adopts its pods, catches up with deletes, and runs nothing twice", () =>
+    withNode(async ({ node, volumes, container, waiter, startWaiter, release, starts, reached }) => {
+      const startupProbe = { exec: { command: ["true"] }, periodSeconds: 1, timeoutSeconds: 30 };
+      await node.createPod("beside", {
+        volumes,
+        restartPolicy: "OnFailure",
+        initContainers: [
+          container("init", "true"),
+          container("sidecar", "sleep 600", { restartPolicy: "Always", startupProbe }),
+        ],
+        containers: [
+          container(
+            "app",
+            "[ -e /shared/crash.done ] && exit; until [ -e /shared/crash.go ]; do sleep 0.2; done; : >/shared/crash.done; exit 1",
+          ),
+        ],
+      });
+      const [orphan] = await Promise.all([
+        startWaiter("orphan"),
+        startWaiter("ends-unseen", 7),
+        startWaiter("deleted"),
+        node.waitForPod("beside", "Ready"),
+      ]);
+      const burst = ["b0", "b1", "b2", "b3", "b4", "b5"];
+      for (const name of burst) await node.createPod(name, { volumes, containers: [container(name, "true")] });
+      await node.kill();
+
+      await release("ends-unseen");
+      await node.cluster.api("DELETE", node.path("pods/deleted"));
+      await node.cluster.api("DELETE", node.path("pods/orphan"), { gracePeriodSeconds: 0 });
+      await node.createPod("late", { volumes, containers: [waiter("late", 0)] });
+      await node.start();
+
+      const { status } = await node.waitForPod("ends-unseen", "Failed");
+      expect(status.containerStatuses[0].state.terminated.exitCode).toBe(7);
+      await Promise.all([release("crash"), release("late"), node.waitForPodGone("deleted"), reached(orphan, "Failed")]);
+      expect((await node.waitForPod("beside", "Succeeded")).status.containerStatuses[0].restartCount).toBe(1);
+      for (const name of [...burst, "late"]) await node.waitForPod(name, "Succeeded");
+      for (const name of [...burst, "late", "init", "sidecar", "ends-unseen", "deleted"])
+        expect([name, await starts(name)]).toEqual([name, 1]);
+      expect(await starts("app")).toBe(2);
+    }));
+
+  test("a second daemon for the name is refused; after the Lease expires it takes over, and starts no pod again", () =>
+    withNode(async ({ node, config, startWaiter, release, starts }) => {
+      await startWaiter("job");
+      const file = join(node.dir, "second.json");
+      await node.writeConfig({ ...config, stateDir: join(node.dir, "second") }, file);
+      const rival = new NodeProcess(file);
+      expect(await rival.exited).toBe(2);
+      expect(rival.output).toContain(`is acting as node "${node.nodeName}"`);
+
+      const lease = `/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/${node.nodeName}`;
+      await node.cluster.api("PATCH", lease, { spec: { holderIdentity: "usurper", leaseDurationSeconds: 2 } });
+      expect(await node.daemon.exited).toBe(2);
+      await rename(file, node.configFile);
+      await node.start();
+      expect((await node.waitForPod("job", "Failed")).status).toMatchObject({
+        reason: "PodLost",
+        containerStatuses: [{ state: { terminated: { reason: "ContainerStatusUnknown" } } }],
+      });
+      await release("job");
+      expect(await starts("job")).toBe(1);
+    }));
+
+  test("throttling, conflicts, lost answers and expired watches lose no final status", () =>
+    withNode(async ({ node, proxy, startWaiter, release, starts, reached }) => {
+      const [, missed] = await Promise.all([startWaiter("job", 5), startWaiter("missed")]);
+      const faults = [
+        { status: 429, headers: { "retry-after": "1" } },
+        { status: 409 },
+        { status: 500 },
+        "lose-answer",
+      ];
+      proxy.faultFor = (request) => (request.includes("/pods/job/status") ? faults.shift() : undefined);
+      await release("job");
+      expect((await node.waitForPod("job", "Failed")).status.containerStatuses[0].state.terminated.exitCode).toBe(5);
+      expect(faults).toEqual([]);
+
+      // The pod's delete and its namesake's create are learnt from a list alone.
+      proxy.faultFor = (request) => (request.startsWith("GET /api/v1/pods") ? { status: 503 } : undefined);
+      proxy.cutConnections();
+      await node.cluster.api("DELETE", node.path("pods/missed"), { gracePeriodSeconds: 0 });
+      await node.createPod("missed", { containers: [shell("app", "true")] });
+      proxy.faultFor = (request) => (/^GET \/api\/v1\/pods.*watch=1/.test(request) ? "expired" : undefined);
+      await Promise.all([node.waitForPod("missed", "Succeeded"), reached(missed, "Failed")]);
+      expect(await starts("job")).toBe(1);
+    }));
+
+  test("only used objects are watched, tokens are renewed, and idle pods cause no write, even after a restart", () =>
+    withNode(async ({ node, proxy, startWaiter }) => {
+      // The API server grants no token for less than ten minutes, so the answer is made to say two seconds.
+      const expirationTimestamp = () => new Date(Date.now() + 2000).toISOString();
+      const rewrite = (body) => body.replace(/("expirationTimestamp": ?)"[^"]+"/, `$1"${expirationTimestamp()}"`);
+      proxy.faultFor = (request) => (request.endsWith("/token") ? { rewrite } : undefined);
+      const script =
+        'f=/var/run/secrets/kubernetes.io/serviceaccount/token; t=$(cat $f); while [ "$(cat $f)" = "$t" ]; do sleep 0.2; done; test -s $f';
+      await node.createPod("renewed", { containers: [shell("app", script)] });
+      await node.waitForPod("renewed", "Succeeded");
+      proxy.faultFor = () => undefined;
+
+      await startWaiter("idle");
+      await eventually("its events", async () =>
+        (await node.events("idle")).some(({ reason }) => reason === "Started"),
+      );
+      const from = proxy.requests.length;
+      await node.restart();
+      await eventually("a new token", () => proxy.requests.slice(from).some((request) => request.endsWith("/token")));
+      await sleep(3000);
+      expect(proxy.requests.slice(from).filter((request) => /^(?!GET).*\/(pods|events)/.test(request))).toEqual([]);
+      const read = proxy.requests
+        .filter((it) => /configmaps|secrets/.test(it))
+        .map((it) => /metadata\.name=([^&]+)/.exec(it)?.[1]);
+      expect(new Set(read)).toEqual(new Set(["kube-root-ca.crt", "extension-apiserver-authentication"]));
+    }));
+
+  test("the Node comes back when deleted, corrects a wrong condition, and follows a changed config", () =>
+    withNode(
+      async ({ node }) => {
+        const path = `/api/v1/nodes/${node.nodeName}`;
+        const get = () => node.cluster.api("GET", path);
+        const { uid } = (await get()).metadata;
+        await node.cluster.api("DELETE", path);
+        await eventually("a new Node", async () => (await get()).metadata.uid !== uid);
+        await node.cluster.api("PATCH", `${path}/status`, {
+          status: { conditions: [{ type: "Ready", status: "Unknown" }] },
+        });
+        await eventually(
+          "Ready",
+          async () => (await get()).status.conditions.find(({ type }) => type === "Ready").status === "True",
+        );
+
+        await node.kubectl(["taint", "node", node.nodeName, "admins=yes:NoSchedule"]);
+        await node.writeConfig({ node: { labels: { new: "yes" }, taints: [] } });
+        await node.kill("SIGTERM");
+        expect(await node.daemon.exited).toBe(0);
+        await node.start();
+        const { metadata, spec, status } = await get();
+        expect([metadata.labels.old, metadata.labels.new, status.capacity["example.org/fpga"]]).toEqual([
+          undefined,
+          "yes",
+          undefined,
+        ]);
+        expect(spec.taints.map(({ key }) => key).filter((key) => !key.startsWith("node.kubernetes.io/"))).toEqual([
+          "admins",
+        ]);
+      },
+      { sections: { node: { labels: { old: "yes" }, capacity: { "example.org/fpga": 1 } } } },
+    ));
+
+  test("a pod that ends while the API server is down gets its final status", async () => {
+    const target = { service: "cluster", instance: 1 };
+    try {
+      await withNode(
+        async ({ node, startWaiter, release, starts, reached }) => {
+          const pod = await startWaiter("job", 9);
+          await runLab(target, "stop-apiserver");
+          await release("job");
+          await reached(pod, "Failed");
+          await runLab(target, "up");
+          expect((await node.waitForPod("job", "Failed")).status.containerStatuses[0].state.terminated.exitCode).toBe(
+            9,
+          );
+          await node.createPod("next", { containers: [shell("app", "true")] });
+          await node.waitForPod("next", "Succeeded");
+          expect(await starts("job")).toBe(1);
+        },
+        { target },
+      );
+    } finally {
+      await runLab(target, "down");
+    }
+  }, 360_000);
+});
