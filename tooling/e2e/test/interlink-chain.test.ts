@@ -18,6 +18,9 @@ const EXAMPLES = {
   },
 };
 
+/** The twelve pods start together, so on a busy machine each ends only when nearly all do. */
+const ALL_PODS_MS = 420_000;
+
 function orders(items) {
   if (items.length <= 1) return [items];
   return items.flatMap((item) => orders(items.filter((other) => other !== item)).map((rest) => [item, ...rest]));
@@ -57,7 +60,7 @@ const SITES = {
 
 for (const [backend, configOf] of Object.entries(SITES)) {
   const title = `API server → podferry node → oauth2-proxy → podferry serve → ${backend}`;
-  describe.runIf(labAvailable(title, "cluster", backend))(title, () => {
+  describe.runIf(labAvailable(title, "cluster", backend))(title, { timeout: ALL_PODS_MS + 60_000 }, () => {
     let chain: SiteChain;
     beforeAll(async () => {
       chain = await startSiteChain(await configOf());
@@ -66,7 +69,7 @@ for (const [backend, configOf] of Object.entries(SITES)) {
     afterAll(() => chain?.cleanUp());
 
     test.concurrent.for(CASES)("$name ends $phase", async ({ name, phase, exitCodes, logs }) => {
-      const { status } = await chain.node.waitForPod(name, phase);
+      const { status } = await chain.node.waitForPod(name, phase, ALL_PODS_MS);
       const ends = (list) => Object.fromEntries(list.map((each) => [each.name, each.state.terminated.exitCode]));
       expect(ends(status.containerStatuses)).toEqual(exitCodes);
       expect(ends(status.initContainerStatuses)).toEqual({ first: 0, second: 0 });
