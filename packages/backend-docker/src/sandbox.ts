@@ -1,5 +1,4 @@
-import { networkInterfaces } from "node:os";
-import type { SandboxResult, SandboxSpec } from "@podferry/core";
+import { findOwnIp, type SandboxResult, type SandboxSpec } from "@podferry/core";
 import type { Inspection, OwnContainers } from "./containers.ts";
 import { refused } from "./daemon.ts";
 import { runInside } from "./exec.ts";
@@ -11,11 +10,6 @@ import { sandboxOptions } from "./sandbox-options.ts";
 export function attachment(sandbox: Inspection): { readonly ip: string; readonly gateway: string } | undefined {
   const network = Object.values(sandbox.NetworkSettings.Networks).find(({ IPAddress }) => IPAddress);
   return network && { ip: network.IPAddress, gateway: network.Gateway };
-}
-
-function machineAddress(): string {
-  const addresses = Object.values(networkInterfaces()).flat();
-  return addresses.find((address) => address?.family === "IPv4" && !address.internal)?.address ?? "127.0.0.1";
 }
 
 /** The containers that hold each pod's network, IPC namespace and host name. */
@@ -32,7 +26,7 @@ export class Sandboxes {
       const sandbox = await this.#running(name, spec);
       if (!sandbox?.State.Running) return { outcome: "failed", message: `${this.image.name} did not keep running` };
       if (spec.pod.spec.dnsConfig) await this.#writeResolvConf(sandbox.Id, spec);
-      return { outcome: "ready", ip: attachment(sandbox)?.ip ?? machineAddress() };
+      return { outcome: "ready", ip: attachment(sandbox)?.ip ?? findOwnIp() };
     } catch (error) {
       if (!refused(error)) throw error;
       await this.containers.removeNamed(name);
