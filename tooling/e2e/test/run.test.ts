@@ -208,6 +208,18 @@ describe.concurrent("podferry run", () => {
     expect([exitCode, stdout]).toEqual([2, ""]);
   });
 
+  test("cached code of another build is replaced, and an unusable cache directory does no harm", async () => {
+    const { dir } = workspace();
+    const args = ["run", "--config", "config.json", `${EXAMPLES}hello-world.yaml`];
+    const runWith = async (XDG_CACHE_HOME) =>
+      (await new RunningCommand(args, { cwd: dir, env: { XDG_CACHE_HOME } }).ended).exitCode;
+    expect(await runWith(dir)).toBe(0);
+    const cache = join(dir, "podferry", readdirSync(join(dir, "podferry"))[0]);
+    writeFileSync(cache, readFileSync(cache).fill("-", 0, 8));
+    expect([await runWith(dir), await runWith(join(dir, "config.json"))]).toEqual([0, 0]);
+    expect(readFileSync(cache, "latin1")).toMatch(/^[\da-f]{64}/);
+  });
+
   test("an unreachable backend exits 2", async () => {
     const place = workspace({ backend: { type: "docker", host: `unix://${root}/absent.sock` } });
     const { exitCode, stderr } = await place.run(`${EXAMPLES}hello-world.yaml`).ended;
