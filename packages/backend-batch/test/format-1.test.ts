@@ -12,13 +12,21 @@ async function openFixture(onTestFinished, edit = (report) => report) {
   const workDir = `${slurm.dir}/work`;
   const reportPath = `${workDir}/jobs/${readdirSync(`${workDir}/jobs`)[0]}/${UID}/out/report.json`;
   writeFileSync(reportPath, edit(readFileSync(reportPath, "utf8")));
-  const config = { setup: slurm.setup, workDir, nodePath: process.execPath, launcher: "bubblewrap", queryIntervalSeconds: 0.2 };
+  const config = {
+    setup: slurm.setup,
+    workDir,
+    nodePath: process.execPath,
+    launcher: "bubblewrap",
+    queryIntervalSeconds: 0.2,
+  };
   const rig = await openRig("slurm", config, { stateDir: `${slurm.dir}/state` });
   onTestFinished(() => rig.provider.close().finally(slurm.remove));
   return { rig, slurm, reportPath };
 }
 
-test.concurrent("a state directory and a job directory of format 1 give the pod's end and logs", async ({ onTestFinished }) => {
+test.concurrent("a state directory and a job directory of format 1 give the pod's end and logs", async ({
+  onTestFinished,
+}) => {
   const { rig, slurm } = await openFixture(onTestFinished);
   expect((await rig.ended(UID)).containerStatuses[0].state.terminated.exitCode).toBe(3);
   expect(await rig.logs(UID)).toBe("one\ntwo\n");
@@ -26,7 +34,9 @@ test.concurrent("a state directory and a job directory of format 1 give the pod'
 });
 
 test.concurrent("a report of a newer format changes nothing, and is left as it is", async ({ onTestFinished }) => {
-  const { rig, reportPath } = await openFixture(onTestFinished, (report) => report.replace('"version":1', '"version":2'));
+  const { rig, reportPath } = await openFixture(onTestFinished, (report) =>
+    report.replace('"version":1', '"version":2'),
+  );
   await eventually(() => expect(JSON.stringify(rig.warnings)).toMatch(/not of format 1[^}]*next step failed/));
   expect(rig.report(UID).status.phase).toBe("Running");
   expect(readFileSync(reportPath, "utf8")).toContain('"version":2');

@@ -57,15 +57,12 @@ export class BatchPod implements Watched {
     this.#stepping ??= this.#stepWhileDue();
   }
 
-  /** Removes the job and its directory, once the pod has ended. */
+  /** Removes the job's directory, once the pod has ended. */
   async removeFromSite(): Promise<void> {
     await this.#stepping;
-    const { submitBegan, tidied, endedByRunner } = this.record.facts;
+    const { submitBegan, tidied } = this.record.facts;
     if (!submitBegan) return;
     if (!tidied) await this.#tidy();
-    // HTCondor would hold the job for good, on finding no directory for its output.
-    const mayStillWrite = endedByRunner && this.site.scheduler.name === "htcondor" && !this.site.config.remote;
-    if (mayStillWrite) await this.#cancelJob();
     await (await this.site.agent.link()).call("remove", this.uid);
   }
 
@@ -105,19 +102,15 @@ export class BatchPod implements Watched {
     return undefined;
   }
 
-  #cancelJob(): Promise<void> {
-    return this.jobId === undefined ? this.site.scheduler.cancelPod(this.uid) : this.site.cancel(this.jobId);
-  }
-
   async #tidy(): Promise<void> {
     const { site, record } = this;
-    const { submitBegan, endedByRunner } = record.facts;
+    const { submitBegan, jobId, endedByRunner } = record.facts;
     await record.dropSecrets();
     if (submitBegan) {
       await (await site.agent.link()).call("removeSecrets", this.uid);
       // A spooled job stays in the queue with its inputs, secrets among them.
       const mayLinger = !endedByRunner || site.config.remote !== undefined;
-      if (mayLinger) await this.#cancelJob();
+      if (mayLinger) await (jobId === undefined ? site.scheduler.cancelPod(this.uid) : site.cancel(jobId));
     }
     await record.change(() => ({ tidied: true }));
   }

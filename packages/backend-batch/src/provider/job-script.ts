@@ -29,8 +29,9 @@ export function describeJob({ pod, plan, site, route, dir, imageFiles }: JobPart
   const transferred = route !== "shared";
   const runner = transferred ? `"$PWD"/${quote(posix.basename(site.runnerPath))}` : quote(site.runnerPath);
   const script = [
+    // HTCondor would hold a job that failed early for its missing output, and hide the cause.
+    ...(route === "transfer" ? [`mkdir -p ${OUT_DIR}`] : []),
     site.preamble({ transferred }),
-    ...(transferred ? [`mkdir -p ${OUT_DIR}`] : []),
     `podferry_dir=$PWD podferry_node=$node podferry_runner=${runner}`,
     ...(plan.preExec === undefined ? [] : [`eval ${quote(plan.preExec)} >&2 || exit`, 'cd "$podferry_dir" || exit']),
     // `exec`, because the scheduler's gentle signal goes to the script's own process.
@@ -45,5 +46,9 @@ export function describeJob({ pod, plan, site, route, dir, imageFiles }: JobPart
   };
   if (!transferred) return job;
   const programs = [site.runnerPath, ...(site.uploadedNodePath === undefined ? [] : [site.uploadedNodePath])];
-  return { ...job, inputFiles: [...programs, DESIRED_FILE, ...imageFiles], outputFiles: [OUT_DIR] };
+  return {
+    ...job,
+    inputFiles: [...programs, DESIRED_FILE, ...imageFiles],
+    outputFiles: route === "transfer" ? [OUT_DIR] : [],
+  };
 }

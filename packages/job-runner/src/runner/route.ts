@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { DESIRED_FILE, type FileRoute, OUT_DIR, RUN_CLAIM_FILE, type StagedImage } from "../protocol/job-directory.ts";
+import { DESIRED_FILE, type FileRoute, RUN_CLAIM_FILE, type StagedImage } from "../protocol/job-directory.ts";
 import { Chirp } from "./chirp.ts";
 import { type JobFiles, localFiles } from "./job-files.ts";
 
@@ -24,6 +24,8 @@ export interface Route {
 
 export function findRoute(kind: FileRoute, dir: string): Route {
   if (kind === "shared") {
+    if (!existsSync(dir))
+      throw new Error(`${dir} is not on this machine, or its pod is gone; backend.workDir must be shared`);
     const files = localFiles(dir);
     return {
       files,
@@ -36,8 +38,8 @@ export function findRoute(kind: FileRoute, dir: string): Route {
   }
   const scratchDir = process.cwd();
   const scratch = localFiles(scratchDir);
-  mkdirSync(OUT_DIR, { recursive: true });
   const chirp = Chirp.find(kind === "chirp" ? dir : ".");
+  if (kind === "chirp" && !chirp) throw new Error("this site gives jobs no chirp proxy; set backend.chirp to false");
   const downloads = new Map<string, Promise<string>>();
   const transferred = {
     async locate({ path, isTransferred }: StagedImage, downloadDir: string): Promise<string> {
