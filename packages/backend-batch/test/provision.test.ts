@@ -1,15 +1,21 @@
+import { statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { labAvailable } from "@podferry/lab";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { provisioner } from "../src/provision/provision.ts";
 import { NODE_UNUSABLE } from "../src/provision/provisioned.ts";
 import { upload } from "../src/shell/upload.ts";
 import { labSite } from "./support/lab-site.ts";
+import { eventually } from "./support/rig.ts";
 
 const RUNNER = Buffer.from('console.log("runner", process.env.LOADED ?? "")');
 
-async function site({ onTestFinished }, name) {
-  const lab = await labSite(name);
+function untilPrinted(job, text) {
+  return eventually(async () => expect(await readFile(`${job.dir}/job.out`, "utf8")).toBe(text));
+}
+
+async function site({ onTestFinished }, name, config) {
+  const lab = await labSite(name, config);
   onTestFinished(() => lab.close());
   const provision = (settings, runner = RUNNER) => provisioner(lab.shell, { ...lab.config, ...settings }, runner)();
   const start = (made) => lab.shell.run(`${made.preamble({ transferred: false })}exec "$node" ${made.runnerPath}`);
@@ -18,22 +24,22 @@ async function site({ onTestFinished }, name) {
 
 describe.runIf(labAvailable("provisioning", "slurm", "htcondor")).concurrent("provisioning", () => {
   test("our Node and the runner are uploaded once, and run where no file is shared", async (context) => {
-    const { provision, submit, shell } = await site(context, "htcondor");
+    const { provision, submit } = await site(context, "htcondor");
     const made = await provision();
     expect(made.hasApptainer).toBe(true);
-    const { roundTrips } = shell.counters();
-    expect(await provision()).toMatchObject({ runnerPath: made.runnerPath, uploadedNodePath: made.uploadedNodePath });
-    expect(shell.counters().roundTrips).toBe(roundTrips + 1);
+    const inodes = ({ runnerPath, uploadedNodePath }) =>
+      [runnerPath, uploadedNodePath].map((path) => statSync(path).ino);
+    const first = inodes(made);
+    expect(inodes(await provision())).toEqual(first);
     expect((await provision({}, Buffer.from("other"))).runnerPath).not.toBe(made.runnerPath);
 
     const script = `${made.preamble({ transferred: true })}"$node" job-runner-*.cjs`;
     const job = await submit(script, { inputFiles: [made.runnerPath, made.uploadedNodePath] });
-    const ran = async () => expect(await readFile(`${job.dir}/job.out`, "utf8")).toBe("runner \n");
-    await vi.waitFor(ran, { timeout: 120_000, interval: 200 });
+    await untilPrinted(job, "runner \n");
   });
 
   test("the Node that a bash setup script loads is used, and nothing else is uploaded", async (context) => {
-    const { provision, start, shell, config } = await site(context, "slurm");
+    const { provision, start, submit, shell, config } = await site(context, "htcondor", { sharedFileSystem: true });
     const bin = `${config.workDir}/module`;
     await shell.run(`mkdir -p "$1"`, { args: [bin] });
     await upload(shell, `${bin}/node`, { file: process.execPath }, { executable: true });
@@ -41,6 +47,10 @@ describe.runIf(labAvailable("provisioning", "slurm", "htcondor")).concurrent("pr
     const made = await provision({ setup });
     expect(made.uploadedNodePath).toBeUndefined();
     expect(String((await start(made)).stdout)).toBe("runner it's\nnodejs\n");
+    await untilPrinted(
+      await submit(`${made.preamble({ transferred: false })}"$node" ${made.runnerPath}`),
+      "runner it's\nnodejs\n",
+    );
     await expect(provision({ setup: "module load nothing" })).rejects.toThrow(/not found.*backend.setup failed/);
   });
 

@@ -4,17 +4,23 @@ import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { labAvailable, runLab, startLab } from "@podferry/lab";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { runChecked } from "../src/shell/checked-run.ts";
 import { SPOOLING } from "./support/lab-backend.ts";
 import { labSite } from "./support/lab-site.ts";
 import { freePort } from "./support/private-sshd.ts";
+import { eventually } from "./support/rig.ts";
 
-const eventually = (check) => vi.waitFor(check, { timeout: 120_000, interval: 500 });
 const WAITS = "trap 'echo stopped; exit 7' TERM; echo started; sleep 600 & wait";
 const NEVER = { slurm: "--begin=now+1hour", htcondor: 'requirements = Machine == "nowhere"' };
 
 const output = (job, file = "job.out") => readFile(`${job.dir}/${file}`, "utf8");
 const untilOutput = (job, text) => eventually(async () => expect(await output(job)).toContain(text));
+
+/** A job can run for a moment before the schedd has learned where. */
+function untilReached({ shell, scheduler }, { id }, command) {
+  return eventually(() => runChecked(shell, "reach in", scheduler.reachIn(id, command)));
+}
 
 function untilJob({ scheduler }, { id }, expected) {
   return eventually(async () => {
@@ -52,6 +58,7 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
       }[name];
       expect(await site.admin(...granted[0])).toBe(granted[1]);
 
+      await untilReached(site, job, ["true"]);
       const [bytes, word] = [randomBytes(200_000), 'it\'s  * "$(id)" `id`\n100%j é'];
       const command = site.scheduler.reachIn(job.id, ["/bin/sh", "-c", 'printf %s "$0"; cat; exit 9', word]);
       const result = await site.shell.run(command, { stdin: bytes });
@@ -143,13 +150,12 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
     await eventually(() => expect(site.scheduler.query()).rejects.toThrow("expired at"));
     await issue("600");
 
-    const script = `mkdir out; cat input >out/copy; echo live
+    const script = `mkdir out; cat input >out/copy
       $(/usr/bin/condor_config_val LIBEXEC)/condor_chirp set_job_attr PodferryStatus '"halfway"'
       until [ -e go ]; do sleep 0.2; done`;
     const job = await site.submit(script, { before: "echo sent >input", inputFiles: ["input"], outputFiles: ["out"] });
     await untilJob(site, job, { note: "halfway", state: { phase: "running" } });
-    expect(String(await site.scheduler.peek(job.id, "job.out", 100))).toBe("live\n");
-    await site.shell.run(site.scheduler.reachIn(job.id, ["touch", "go"]));
+    await untilReached(site, job, ["touch", "go"]);
     await untilJob(site, job, { state: { reason: "JobExited", needsCancel: true } });
     await site.scheduler.fetchOutput(job.id);
     expect(await output(job, "out/copy")).toBe("sent\n");

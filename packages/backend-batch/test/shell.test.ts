@@ -100,7 +100,7 @@ describe.runIf(labAvailable("the site shell", "sshd")).concurrent("the site shel
       const numbers = Array.from({ length: 24 }, (_, i) => `${i}\n`);
       expect(await Promise.all(numbers.map((n) => text(shell, `sleep 0.1; echo ${n}`)))).toEqual(numbers);
       const streams = await Promise.allSettled([1, 2, 3].map(() => shell.open("cat", { timeoutMs: 3000 })));
-      expect(streams.find((stream) => stream.status === "rejected")?.reason.message).toContain("MaxSessions");
+      expect(streams.map((stream) => stream.reason?.message).join()).toContain("MaxSessions");
       expect(await text(shell, "echo still")).toBe("still\n");
       expect(await sshd.logins()).toBe(1);
     });
@@ -108,23 +108,22 @@ describe.runIf(labAvailable("the site shell", "sshd")).concurrent("the site shel
     test("a cut leaves a running script's outcome unknown, and the next call reconnects", async (context) => {
       const sshd = await site(context);
       const { link, shell } = await sshd.behindLink(client);
-      const running = shell.run("touch started; sleep 5");
+      const running = shell.run("touch started; sleep 30");
       await eventually(() => stat(sshd.at("home/started")));
       link.cut();
       await expect(running).rejects.toMatchObject({ outcome: "unknown" });
       expect(await text(shell, "echo back")).toBe("back\n");
-      expect(shell.counters()).toEqual({ connections: 2, roundTrips: 2 });
+      expect(await sshd.logins()).toBe(2);
     });
 
-    test("an unreachable site runs nothing, is dialled with back-off, and is named as the problem", async (context) => {
+    test("an unreachable site runs nothing, is dialled with back-off, and is named", async (context) => {
       const { link, shell } = await (await site(context)).behindLink(client);
       link.down = true;
       for (let i = 0; i < 100; i++) await expect(shell.run("true")).rejects.toMatchObject({ outcome: "not-run" });
       expect(link.dials).toBeLessThan(8);
-      expect(shell.problem()).toContain("127.0.0.1");
+      await expect(shell.run("true")).rejects.toThrow("127.0.0.1");
       link.down = false;
       await eventually(() => shell.run("true"));
-      expect(shell.problem()).toBeUndefined();
     });
 
     test("keep-alives find a connection that has gone silent", async (context) => {
@@ -159,11 +158,11 @@ describe.runIf(labAvailable("the site shell", "sshd")).concurrent("the site shel
     test("a script that outlasts its time-out has an unknown outcome", async (context) => {
       const sshd = await site(context);
       const [shell, stop] = [sshd.via(client), new AbortController()];
-      const running = shell.run("touch started; sleep 5", { signal: stop.signal });
+      const running = shell.run("touch started; sleep 30", { signal: stop.signal });
       await eventually(() => stat(sshd.at("home/started")));
       stop.abort();
       await expect(running).rejects.toMatchObject({ outcome: "unknown" });
-      await expect(shell.run("sleep 5", { timeoutMs: 200 })).rejects.toThrow("did not answer in 0.2 s");
+      await expect(shell.run("sleep 30", { timeoutMs: 200 })).rejects.toThrow("did not answer in 0.2 s");
     });
   });
 

@@ -21,7 +21,7 @@ const LAUNCHERS = { plain: "/bin/true", apptainer: `apptainer --silent exec --co
 
 const SUBMIT = {
   slurm: "sbatch --output=/dev/null job.sh",
-  htcondor: "condor_submit executable=job.sh should_transfer_files=YES request_memory=1024 -queue 1 /dev/null",
+  htcondor: "condor_submit executable=job.sh should_transfer_files=YES request_memory=1024 /dev/null -queue 1",
 };
 
 /** Both schedulers work in cycles, and runs that follow each other at once would meet the same point of each. */

@@ -7,7 +7,7 @@ import type { SiteShell } from "../shell/site-shell.ts";
 import { AD_ATTRIBUTES, parseAds, parseCondorSubmit } from "./htcondor-output.ts";
 import { plain, submitFile } from "./htcondor-submit-file.ts";
 import { siteToken } from "./htcondor-token.ts";
-import { type BatchScheduler, JOB_SCRIPT, JOB_STDOUT, jobScript } from "./scheduler.ts";
+import { type BatchScheduler, JOB_SCRIPT, jobScript } from "./scheduler.ts";
 
 const SUBMIT_FILE = "job.sub";
 const NO_SUCH_JOB = /Couldn't find\/remove all jobs matching constraint/;
@@ -73,9 +73,5 @@ export function htcondorScheduler(
       (async (id) => {
         await call("fetch the job's output", command("condor_transfer_data", id));
       }),
-    peek(id, file, maxBytes) {
-      const which = file === JOB_STDOUT ? [id] : ["-no-stdout", id, file];
-      return call("read the job's output", command("condor_tail", "-maxbytes", String(maxBytes), ...which));
-    },
   };
 }

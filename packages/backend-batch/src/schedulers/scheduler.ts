@@ -17,7 +17,7 @@ export interface JobSpec {
   readonly graceSeconds: number;
   /** HTCondor copies these, absolute or relative to `dir`, into the scratch directory under their base names. */
   readonly inputFiles?: readonly string[];
-  /** HTCondor copies these back when the job exits, and holds the job if one is missing. Only these can be `peek`ed. */
+  /** HTCondor copies these back when the job exits, and holds the job if one is missing. */
   readonly outputFiles?: readonly string[];
 }
 
@@ -104,6 +104,4 @@ export interface BatchScheduler {
   endFromOutput?(stderr: string): JobEnd | undefined;
   /** Spooling only: brings a completed job's output files into its directory. */
   fetchOutput?(id: string): Promise<void>;
-  /** HTCondor only: the last bytes of one of a running job's `outputFiles`, or of its unstreamed `JOB_STDOUT`. */
-  peek?(id: string, file: string, maxBytes: number): Promise<Buffer>;
 }

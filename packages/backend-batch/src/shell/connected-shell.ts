@@ -7,14 +7,7 @@ import { type Channel, type Connect, SESSION_REFUSED } from "./connection.ts";
 import { Reconnector } from "./reconnector.ts";
 import { type ScriptCall, startScript } from "./script-stream.ts";
 import { SessionSlots } from "./session-slots.ts";
-import {
-  type RunOptions,
-  type RunResult,
-  type ShellCounters,
-  ShellError,
-  type ShellStream,
-  type SiteShell,
-} from "./site-shell.ts";
+import { type RunOptions, type RunResult, ShellError, type ShellStream, type SiteShell } from "./site-shell.ts";
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 const MAX_TRIES = 5;
@@ -26,8 +19,6 @@ export class ConnectedShell implements SiteShell {
   readonly #slots: SessionSlots;
   readonly #channels = new Set<Channel>();
   readonly #closing = new AbortController();
-  #roundTrips = 0;
-  #problem: string | undefined;
 
   constructor(connect: Connect, maxSessions: number) {
     this.#link = new Reconnector(connect);
@@ -54,14 +45,6 @@ export class ConnectedShell implements SiteShell {
   open(script: string, options: RunOptions = {}): Promise<ShellStream> {
     const call = { script, args: options.args ?? [], interactive: true };
     return this.#within(options, (signal) => this.#start(call, signal));
-  }
-
-  problem(): string | undefined {
-    return this.#problem;
-  }
-
-  counters(): ShellCounters {
-    return { connections: this.#link.connections, roundTrips: this.#roundTrips };
   }
 
   async close(): Promise<void> {
@@ -100,13 +83,9 @@ export class ConnectedShell implements SiteShell {
       });
       try {
         const stream = await this.#attempt(call, free, signal, tries < MAX_TRIES);
-        if (stream === undefined) continue;
-        this.#roundTrips++;
-        this.#problem = undefined;
-        return stream;
+        if (stream !== undefined) return stream;
       } catch (error) {
-        this.#problem = messageOf(error);
-        throw new ShellError("not-run", this.#problem, { cause: error });
+        throw new ShellError("not-run", messageOf(error), { cause: error });
       }
     }
   }

@@ -5,7 +5,6 @@ const LONGEST_DELAY_MS = 60_000;
 
 /** Holds the one connection. After a failure, callers get that failure at once until the back-off has passed. */
 export class Reconnector {
-  connections = 0;
   #current: Promise<Connection> | undefined;
   #retryAtMs = Number.POSITIVE_INFINITY;
   #failures = 0;
@@ -18,7 +17,6 @@ export class Reconnector {
     this.#current = this.connect();
     this.#current.then(
       () => {
-        this.connections++;
         this.#failures = 0;
       },
       () => {

@@ -42,20 +42,11 @@ export interface ShellStream {
   close(): void;
 }
 
-export interface ShellCounters {
-  readonly connections: number;
-  /** Calls of `run` and `open` that reached the site. */
-  readonly roundTrips: number;
-}
-
 /** POSIX sh on the submit host, with umask 077. It connects on first use, and again after a cut, with back-off. */
 export interface SiteShell {
   /** A script that fails is a result. Rejects only with a `ShellError`. */
   run(script: string, options?: RunOptions): Promise<RunResult>;
   /** Streams never take the last session, so `run` always gets its turn. Rejects if no other is free in time. */
   open(script: string, options?: Omit<RunOptions, "stdin">): Promise<ShellStream>;
-  /** Why the last attempt to reach the site failed, or nothing if it worked. */
-  problem(): string | undefined;
-  counters(): ShellCounters;
   close(): Promise<void>;
 }
