@@ -67,7 +67,8 @@ function testExamples(backend) {
       .split("\n")
       .map((line) => JSON.parse(line));
     expect(exitCode).toBe(1);
-    expect([...new Set(pods.map(({ status }) => status.phase))]).toEqual(["Pending", "Running", "Failed"]);
+    // A batch site is polled, so a short Running may pass unseen.
+    expect(pods.map(({ status }) => status.phase).join()).toMatch(/^(Pending,)+(Running,)*Failed$/);
     expect(pods.every(({ spec }) => spec.containers.length === 3)).toBe(true);
     expect(exitCodes(pods.at(-1))).toEqual({ fails: 1, succeeds: 0, "succeeds-later": 0 });
   });
@@ -77,6 +78,26 @@ describe.concurrent("the examples as local processes", () => testExamples(() => 
 
 describe.runIf(labAvailable("the examples on Docker", "docker")).concurrent("the examples on Docker", () => {
   testExamples(async () => ({ type: "docker", host: (await startLab("docker"))("DOCKER_HOST") }));
+});
+
+describe.runIf(labAvailable("the examples on Slurm", "slurm")).concurrent("the examples on Slurm", () => {
+  testExamples(async () => {
+    const lab = await startLab("slurm");
+    const ssh = {
+      host: lab("LAB_SSH_HOST"),
+      port: Number(lab("LAB_SSH_PORT")),
+      user: lab("LAB_SSH_USER"),
+      privateKeyFile: lab("LAB_SSH_KEY"),
+      knownHostsFile: lab("LAB_SSH_KNOWN_HOSTS"),
+    };
+    return {
+      type: "slurm",
+      ssh,
+      workDir: `${lab("LAB_SSH_WORKDIR")}/podferry`,
+      launcher: "bubblewrap",
+      queryIntervalSeconds: 2,
+    };
+  });
 });
 
 describe.concurrent("podferry run", () => {
