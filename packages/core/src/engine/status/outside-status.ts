@@ -65,7 +65,9 @@ export function waitingStatus(
     const waiting = Object.hasOwn(containers, row.status.name) ? containers[row.status.name] : undefined;
     return waiting ? { ...row, status: { ...row.status, state: { waiting } } } : row;
   });
-  return statusAfter(pod, undefined, { rows, phase: "Pending", hasSandbox: false, reason, message }, startedAtMs);
+  // A kubelet has made the sandbox by the time that it fails to get an image.
+  const hasSandbox = Object.values(containers).some((waiting) => waiting.reason.includes("Image"));
+  return statusAfter(pod, undefined, { rows, phase: "Pending", hasSandbox, reason, message }, startedAtMs);
 }
 
 /** Failed, unless `previous` is final already: only the pod's own exits can make it Succeeded. */
