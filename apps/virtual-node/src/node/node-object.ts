@@ -1,5 +1,5 @@
 import type * as k8s from "@kubernetes/client-node";
-import { type Health, type ObjectMeta, type ResourceList, timestamp, type Wire } from "@podferry/core";
+import { type Health, type ObjectMeta, parseQuantity, type ResourceList, timestamp, type Wire } from "@podferry/core";
 import type { NodeConfig } from "../config.ts";
 
 export type Node = Wire<k8s.V1Node> & { readonly metadata: ObjectMeta };
@@ -72,7 +72,10 @@ export function desiredNode(facts: NodeFacts, current: Node | undefined): object
 
 export function capacityOf({ config, backendCapacity }: NodeFacts, current: Node | undefined): ResourceList {
   const configured = Object.entries(config.capacity).map(([name, amount]) => [name, String(amount)]);
-  return { ...DEFAULT_CAPACITY, ...(backendCapacity ?? current?.status?.capacity), ...Object.fromEntries(configured) };
+  // Only the config can close the node with a zero.
+  const told = Object.entries(backendCapacity ?? current?.status?.capacity ?? {});
+  const usable = told.filter(([, amount]) => parseQuantity(amount) > 0);
+  return { ...DEFAULT_CAPACITY, ...Object.fromEntries([...usable, ...configured]) };
 }
 
 /** Ready says that this daemon runs. If it followed the backend, an SSH outage would get healthy jobs evicted. */
