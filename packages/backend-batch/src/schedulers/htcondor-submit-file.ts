@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { SPOOLING_HOLD } from "./htcondor-output.ts";
 import { JOB_SCRIPT, JOB_STDERR, JOB_STDOUT, type JobSpec } from "./scheduler.ts";
 
@@ -31,16 +32,20 @@ export function submitFile(job: JobSpec, ownerId: string, spooled: boolean): str
     accounting_group: request.account && plain(request.account),
     periodic_remove: spooled ? stuckSpooling : undefined,
   });
+  // At a job's end the shadow makes its initial directory anew, even if the pod has been forgotten by then.
+  const staysOutOfDir = !spooled && !job.outputFiles?.length;
+  const inDir = (file: string): string => plain(staysOutOfDir ? posix.resolve(job.dir, file) : file);
   const fixed = lines({
+    initialdir: staysOutOfDir ? "/" : undefined,
     universe: "vanilla",
-    executable: JOB_SCRIPT,
-    output: JOB_STDOUT,
-    error: JOB_STDERR,
+    executable: inDir(JOB_SCRIPT),
+    output: inDir(JOB_STDOUT),
+    error: inDir(JOB_STDERR),
     stream_output: !spooled,
     stream_error: !spooled,
     should_transfer_files: "YES",
     when_to_transfer_output: "ON_EXIT",
-    transfer_input_files: job.inputFiles?.map(plain).join(",") || undefined,
+    transfer_input_files: job.inputFiles?.map(inDir).join(",") || undefined,
     transfer_output_files: job.outputFiles?.map(plain).join(",") || '""',
     want_io_proxy: true,
     job_max_vacate_time: Math.ceil(job.graceSeconds),
