@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 
 /** Answers in place of the site. It can also call `honestly`, to act and then spoil the reply. */
-export type Fault = (response, honestly: () => unknown) => void;
+export type Fault = (response, honestly: () => unknown, body) => void;
 
 /** A stock plugin with the Slurm plugin's habits: it submits on every create, and answers for unknown pods. */
 export async function stockSiteDouble(protocol: "plugin" | "api-server") {
@@ -45,7 +45,7 @@ export async function stockSiteDouble(protocol: "plugin" | "api-server") {
     site.calls.push(call);
     const route = routes[`${call.method} ${call.path}`];
     const fault = site.faults.get(call.path);
-    if (fault) fault(response, () => route(call.body));
+    if (fault) fault(response, () => route(call.body), call.body);
     else if (route) response.end(JSON.stringify(route(call.body)));
     else response.writeHead(404).end("404 page not found");
   });

@@ -26,7 +26,7 @@ function podOf(names = ["app"], spec = {}, container = {}) {
   });
 }
 
-async function rig({ onTestFinished }, { protocol = "plugin", stock = {}, ...more } = {}) {
+async function rig({ onTestFinished }, { protocol = "plugin", stock = {}, config: more = {} } = {}) {
   const site = await stockSiteDouble(protocol);
   const stateDir = await mkdtemp(join(tmpdir(), "interlink-"));
   const config = interlinkConfigSchema.parse({
@@ -123,7 +123,9 @@ describe.concurrent("the interlink backend, with a stock site", () => {
       "a time-out": () => {},
     }),
   )("%s changes no status", async ([, fault], context) => {
-    const { site, submit, reach, polls, statusOf } = await rig(context, { requestTimeoutSeconds: 1 });
+    const { site, submit, reach, polls, statusOf } = await rig(context, {
+      config: { protocol: "plugin", requestTimeoutSeconds: 1 },
+    });
     const pod = podOf();
     await submit(pod);
     site.states.set(pod.metadata.uid, { app: running });
@@ -159,6 +161,24 @@ describe.concurrent("the interlink backend, with a stock site", () => {
       expect(site.callsTo("/create")).toHaveLength(1);
     },
   );
+
+  test("a pod that makes the plugin fail holds up no other, and can be deleted", async (context) => {
+    const { site, provider, submit, reach, statusOf } = await rig(context);
+    const [first, second, poison, last] = [podOf(), podOf(), podOf(), podOf()];
+    for (const pod of [first, second, poison, last]) await submit(pod);
+    site.faults.set("/status", (response, honestly, pods) => {
+      const poisoned = pods.some(({ metadata }) => metadata.uid === poison.metadata.uid);
+      response.writeHead(poisoned ? 500 : 200).end(JSON.stringify(honestly()));
+    });
+    for (const pod of [first, second, last]) {
+      site.states.set(pod.metadata.uid, { app: exited(0) });
+      await reach(pod, "Succeeded");
+    }
+    expect(statusOf(poison).phase).toBe("Pending");
+    await provider.delete(poison.metadata.uid);
+    await reach(poison, "Failed");
+    expect(site.states.has(poison.metadata.uid)).toBe(false);
+  });
 
   test("a create that stays in doubt fails the pod, and its job is deleted just in case", async (context) => {
     const { site, provider, reach } = await rig(context, { stock: { createTimeoutSeconds: 2 } });

@@ -1,8 +1,9 @@
 import { readdir, rm, writeFile } from "node:fs/promises";
 import { connect, createServer } from "node:net";
 import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
-import { eventually, shell } from "../src/index.ts";
+import { eventually, PODFERRY_MAIN, shell, tryProgram } from "../src/index.ts";
 import { listenOnLoopback } from "../src/site/listening.ts";
 import { podOf, SiteUser } from "../src/site/site-user.ts";
 import { TestSite } from "../src/site/test-site.ts";
@@ -135,6 +136,22 @@ describe.concurrent("the interlink backend, with podferry serve", () => {
     await site.start();
     expect(await user.reach(pod, "Failed")).toMatchObject({ reason: "PodLost" });
     await user.provider.forget(pod.metadata.uid);
+  });
+
+  test("podferry run and doctor work through it, and doctor names an outage", async ({ onTestFinished }) => {
+    const { site } = await siteBehindLink(onTestFinished);
+    const config = site.path("client.json");
+    await writeFile(config, JSON.stringify({ stateDir: "client", backend: { type: "interlink", url: site.url } }));
+    const podferry = (...args) => tryProgram(process.execPath, [PODFERRY_MAIN, ...args, "--config", config]);
+    const example = fileURLToPath(new URL("../../../examples/hello-world.yaml", import.meta.url));
+    expect(await podferry("run", example)).toMatchObject({ code: 0, stderr: expect.stringContaining("Ciao, mondo") });
+    expect(await readdir(site.path("state/pods"))).toEqual([]);
+    expect(await podferry("doctor")).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("WebSockets get through"),
+    });
+    await site.daemon.stop();
+    expect(await podferry("doctor")).toMatchObject({ stdout: expect.stringContaining("that the site is up") });
   });
 
   test.for(["api-server", "plugin"])("it also works through the %s protocol", async (protocol, { onTestFinished }) => {

@@ -1,94 +1,51 @@
-import { DEADLINE_EXCEEDED, isTerminal, messageOf, type Pod, statusFromContainers } from "@podferry/core";
+import { PINGS } from "../discovery.ts";
 import { replyStatusOf } from "../http/site-error.ts";
-import { type PodRecord, withoutSecrets } from "../pods/pod-record.ts";
-import { type ReportedContainer, type ReportedPod, statusReplySchema } from "./stock-replies.ts";
+import type { PodRecord } from "../pods/pod-record.ts";
+import { advance, advanceDeletion, podToSend } from "./advance.ts";
+import { statusReplySchema } from "./stock-replies.ts";
 import type { StockLink } from "./submit.ts";
 
-const OUTCOME_UNKNOWN = {
-  reason: "SubmitOutcomeUnknown",
-  message:
-    "The site did not confirm the create and has not reported the pod since. It was not sent again, as it could run twice",
-};
+const MAX_SPLITS = 32;
 
-/** The API server passes on only pods whose phase says that they can still change. */
-function podToSend({ input, status, jobId }: PodRecord): Pod {
-  const { pod } = withoutSecrets(input);
-  const annotations = { ...pod.metadata.annotations, ...(jobId && { JobID: jobId }) };
-  return { ...pod, metadata: { ...pod.metadata, annotations }, status };
+function mayBeOnePodsFault(error: unknown): boolean {
+  return [400, 404, 413, 422, 500].includes(replyStatusOf(error) ?? 0);
 }
 
-/** A pod that the site does not know is as good as deleted, but a proxy's 404 could mean anything. */
-export async function sendDelete({ client, protocol }: StockLink, record: PodRecord, siteIsUp: boolean): Promise<void> {
-  const pod = podToSend(record);
-  const body = {
-    ...pod,
-    metadata: { ...pod.metadata, deletionGracePeriodSeconds: record.deletion?.gracePeriodSeconds },
-  };
-  await client.text({ method: protocol === "plugin" ? "POST" : "DELETE", path: "/delete", body }).catch((error) => {
-    if (!siteIsUp || replyStatusOf(error) !== 404) throw error;
-  });
-}
-
-/** Without an id, a container that has ended counts as one that never ran, and so has no log. */
-function identified(container: ReportedContainer, jobId: string): ReportedContainer {
-  const { name, state, containerID = `interlink://${jobId}/${name}` } = container;
-  if (state?.waiting) return container;
-  return {
-    ...container,
-    containerID,
-    state: state?.terminated ? { terminated: { ...state.terminated, containerID } } : state,
-  };
-}
-
-function takeReport({ book }: StockLink, uid: string, reported: ReportedPod): Promise<void> {
-  return book.change(uid, ({ input, status, jobId = reported.jobId, deletion }) => {
-    const containers = reported.containers.map((each) => identified(each, jobId ?? uid));
-    const derived = statusFromContainers(input.pod, containers, status, Date.now());
-    const ending = isTerminal(derived) && deletion?.failure ? { phase: "Failed", ...deletion.failure } : {};
-    return { stage: "accepted", jobId, status: { ...derived, ...ending } };
-  });
-}
-
-/** A plugin drops a deleted pod without a last word, and can answer 200 to a delete that failed. */
-async function advanceDeletion(link: StockLink, record: PodRecord, reported: ReportedPod | undefined): Promise<void> {
-  const { uid, deletion } = record;
-  if (deletion === undefined) return;
-  const stillRuns = reported?.containers.some(({ state }) => state?.running) === true;
-  if (deletion.delivered && !stillRuns) return link.book.fail(uid, deletion.failure ?? {});
-  await sendDelete(link, record, true);
-  await link.book.change(uid, (now) =>
-    now.deletion === deletion ? { deletion: { ...deletion, delivered: true } } : {},
-  );
-}
-
-async function advance(link: StockLink, asked: PodRecord, reported: ReportedPod | undefined): Promise<void> {
-  const { book, config } = link;
-  const { uid } = asked;
-  if (reported !== undefined) await takeReport(link, uid, reported);
-  const record = book.get(uid);
-  if (record === undefined || isTerminal(record.status)) return;
-
-  const { activeDeadlineSeconds = Number.POSITIVE_INFINITY } = record.input.pod.spec;
-  if (record.deletion === undefined) {
-    const unconfirmed =
-      record.stage === "sent" && Date.now() > (record.sentAtMs ?? 0) + config.createTimeoutSeconds * 1000;
-    const overdue = Date.now() > Date.parse(record.status?.startTime ?? "") + activeDeadlineSeconds * 1000;
-    if (unconfirmed) {
-      // If the delete fails here, forgetting the pod sends another.
-      await sendDelete(link, record, true).catch(() => {});
-      return book.fail(uid, OUTCOME_UNKNOWN);
-    }
-    if (overdue) await book.change(uid, () => ({ deletion: { failure: DEADLINE_EXCEEDED } }));
-  }
-  await advanceDeletion(link, book.get(uid) ?? record, reported).catch((error: unknown) =>
-    book.warn(uid, "FailedKillPod", `Will try again: ${messageOf(error)}`),
-  );
-}
-
-/** Asks about all these pods in one request. Rejects, having changed nothing, if the site gives no usable answer. */
-export async function poll(link: StockLink, records: readonly PodRecord[]): Promise<void> {
-  if (records.length === 0) return;
+async function askAbout(link: StockLink, records: readonly PodRecord[]): Promise<void> {
   const request = { method: "GET", path: "/status", body: records.map(podToSend) } as const;
   const reply = await link.client.json(request, statusReplySchema);
   for (const record of records) await advance(link, record, reply.get(record.uid));
+}
+
+/** Some plugins fail a whole request over one pod, such as one that they do not know. Halving finds the others. */
+async function askInParts(link: StockLink, records: readonly PodRecord[]): Promise<boolean> {
+  const failed = [records];
+  let anyAnswered = false;
+  for (let splits = 0; splits < MAX_SPLITS && failed.length > 0; splits++) {
+    const group = failed.pop() ?? [];
+    const middle = Math.ceil(group.length / 2);
+    for (const half of group.length > 1 ? [group.slice(0, middle), group.slice(middle)] : []) {
+      try {
+        await askAbout(link, half);
+        anyAnswered = true;
+      } catch (error) {
+        if (!mayBeOnePodsFault(error)) throw error;
+        failed.push(half);
+      }
+    }
+    // Deleting that pod is how its owner gets rid of the fault.
+    const culprit = group.length === 1 ? link.book.get(group[0]?.uid ?? "") : undefined;
+    if (culprit !== undefined) await advanceDeletion(link, culprit, undefined);
+  }
+  return anyAnswered;
+}
+
+/** Asks about all these pods in one request. Rejects if the site gives no usable answer about any. */
+export async function poll(link: StockLink, records: readonly PodRecord[]): Promise<void> {
+  if (records.length === 0) return;
+  await askAbout(link, records).catch(async (error: unknown) => {
+    if (!mayBeOnePodsFault(error)) throw error;
+    await link.client.text(PINGS[link.protocol]);
+    if (!(await askInParts(link, records))) throw error;
+  });
 }

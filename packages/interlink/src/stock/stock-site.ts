@@ -20,22 +20,20 @@ import { PINGS } from "../discovery.ts";
 import { parseJson, replyStatusOf } from "../http/site-error.ts";
 import type { Site } from "../site.ts";
 import { atMost } from "../waiting.ts";
-import { poll, sendDelete } from "./poll.ts";
+import { sendDelete } from "./advance.ts";
+import { poll } from "./poll.ts";
 import { stockCapabilities } from "./stock-capabilities.ts";
 import { stockLogs } from "./stock-logs.ts";
 import { capacityIn } from "./stock-replies.ts";
-import { type StockLink, submit } from "./submit.ts";
-
-const MAX_CONCURRENT_CREATES = 4;
+import type { StockLink } from "./submit.ts";
+import { SubmitQueue } from "./submit-queue.ts";
 
 /** An interLink API server or plugin. Calls only change the book; a loop brings the site in line with it. */
 export class StockSite implements Site {
   readonly capabilities: Capabilities;
   readonly caughtUp: Promise<void>;
   readonly #closing = new AbortController();
-  /** The held pods that have not been tried since the last poll. */
-  readonly #due = new Set<string>();
-  readonly #submitting = new Map<string, Promise<void>>();
+  readonly #submits: SubmitQueue;
   readonly #polling: Promise<void>;
   #pollFailure: string | undefined;
 
@@ -44,6 +42,7 @@ export class StockSite implements Site {
     private readonly log: Logger,
   ) {
     this.capabilities = stockCapabilities(link.config.features);
+    this.#submits = new SubmitQueue(link, log, this.#closing.signal);
     this.caughtUp = this.#tick();
     this.#polling = this.#keepPolling();
   }
@@ -62,7 +61,7 @@ export class StockSite implements Site {
     });
     if (record === "deleted") return { outcome: "deleted" };
     if (isNew) for (const { field, message } of warnings) book.warn(uid, "UnsupportedField", `${field}: ${message}`);
-    this.#submitSoon([uid]);
+    this.#submits.add([uid]);
     return { outcome: "accepted" };
   }
 
@@ -76,7 +75,7 @@ export class StockSite implements Site {
           stage === "held" ? input : { ...old, pod: { ...old.pod, spec: { ...old.pod.spec, activeDeadlineSeconds } } },
       };
     });
-    this.#submitSoon([uid]);
+    this.#submits.add([uid]);
   }
 
   async delete(uid: string, { gracePeriodSeconds }: { readonly gracePeriodSeconds?: number } = {}): Promise<void> {
@@ -95,10 +94,11 @@ export class StockSite implements Site {
   async forget(uid: string): Promise<void> {
     const record = this.link.book.forgettable(uid);
     if (record === undefined) return;
-    if (record.stage !== "held" && !record.deletion?.delivered) {
+    if (record.stage !== "held") {
       await sendDelete(this.link, record, this.#pollFailure === undefined).catch((error: unknown) => {
-        // Plugins fail to delete a pod that they never had.
-        if (record.stage === "accepted" || replyStatusOf(error) !== 500) throw error;
+        // Plugins fail to delete a pod that they never had, or have deleted already.
+        const neverHadIt = record.stage === "sent" && replyStatusOf(error) === 500;
+        if (!neverHadIt && !record.deletion?.delivered) throw error;
       });
     }
     await this.link.book.forget(uid);
@@ -128,36 +128,21 @@ export class StockSite implements Site {
   async close(): Promise<void> {
     this.#closing.abort();
     // A create that is cut off leaves its pod in doubt.
-    await atMost(5000, Promise.all(this.#submitting.values()));
+    await atMost(5000, this.#submits.idle());
     this.link.client.close();
-    await Promise.all([this.#polling, ...this.#submitting.values()]);
+    await Promise.all([this.#polling, this.#submits.idle()]);
   }
 
   async #lack(feature: Feature): Promise<never> {
     throw new ProviderError("unsupported", describeGap(this.capabilities, feature));
   }
 
-  #submitSoon(uids: readonly string[]): void {
-    for (const uid of uids) this.#due.add(uid);
-    for (const uid of this.#due) {
-      if (this.#submitting.size >= MAX_CONCURRENT_CREATES || this.#closing.signal.aborted) return;
-      this.#due.delete(uid);
-      const record = this.link.book.get(uid);
-      if (record?.stage !== "held" || isTerminal(record.status) || this.#submitting.has(uid)) continue;
-      const submitting = submit(this.link, uid)
-        .catch((error: unknown) => this.log.error({ uid, error: messageOf(error) }, "cannot record a create"))
-        .finally(() => {
-          this.#submitting.delete(uid);
-          this.#submitSoon([]);
-        });
-      this.#submitting.set(uid, submitting);
-    }
-  }
-
   async #tick(): Promise<void> {
     // A pod whose create is under way is left alone, so that no delete overtakes it.
-    const live = this.link.book.all().filter(({ uid, status }) => !isTerminal(status) && !this.#submitting.has(uid));
-    this.#submitSoon(live.filter(({ stage }) => stage === "held").map(({ uid }) => uid));
+    const live = this.link.book
+      .all()
+      .filter(({ uid, status }) => !isTerminal(status) && !this.#submits.isUnderWay(uid));
+    this.#submits.add(live.filter(({ stage }) => stage === "held").map(({ uid }) => uid));
     try {
       await poll(
         this.link,

@@ -1,0 +1,92 @@
+import { DEADLINE_EXCEEDED, isTerminal, messageOf, type Pod, statusFromContainers } from "@podferry/core";
+import { replyStatusOf } from "../http/site-error.ts";
+import { type PodRecord, withoutSecrets } from "../pods/pod-record.ts";
+import type { ReportedContainer, ReportedPod } from "./stock-replies.ts";
+import type { StockLink } from "./submit.ts";
+
+const OUTCOME_UNKNOWN = {
+  reason: "SubmitOutcomeUnknown",
+  message:
+    "The site did not confirm the create and has not reported the pod since. It was not sent again, as it could run twice",
+};
+
+/** The API server passes on only pods whose phase says that they can still change. */
+export function podToSend({ input, status, jobId }: PodRecord): Pod {
+  const { pod } = withoutSecrets(input);
+  const annotations = { ...pod.metadata.annotations, ...(jobId && { JobID: jobId }) };
+  return { ...pod, metadata: { ...pod.metadata, annotations }, status };
+}
+
+/** A pod that the site does not know is as good as deleted, but a proxy's 404 could mean anything. */
+export async function sendDelete({ client, protocol }: StockLink, record: PodRecord, siteIsUp: boolean): Promise<void> {
+  const pod = podToSend(record);
+  const body = {
+    ...pod,
+    metadata: { ...pod.metadata, deletionGracePeriodSeconds: record.deletion?.gracePeriodSeconds },
+  };
+  await client.text({ method: protocol === "plugin" ? "POST" : "DELETE", path: "/delete", body }).catch((error) => {
+    if (!siteIsUp || replyStatusOf(error) !== 404) throw error;
+  });
+}
+
+/** Without an id, a container that has ended counts as one that never ran, and so has no log. */
+function identified(container: ReportedContainer, jobId: string): ReportedContainer {
+  const { name, state, containerID = `interlink://${jobId}/${name}` } = container;
+  if (state?.waiting) return container;
+  return {
+    ...container,
+    containerID,
+    state: state?.terminated ? { terminated: { ...state.terminated, containerID } } : state,
+  };
+}
+
+function takeReport({ book }: StockLink, uid: string, reported: ReportedPod): Promise<void> {
+  return book.change(uid, ({ input, status, jobId = reported.jobId, deletion }) => {
+    const containers = reported.containers.map((each) => identified(each, jobId ?? uid));
+    const derived = statusFromContainers(input.pod, containers, status, Date.now());
+    const ending = isTerminal(derived) && deletion?.failure ? { phase: "Failed", ...deletion.failure } : {};
+    return { stage: "accepted", jobId, status: { ...derived, ...ending } };
+  });
+}
+
+/** A plugin drops a deleted pod without a last word, and can answer 200 to a delete that failed. */
+export async function advanceDeletion(
+  link: StockLink,
+  record: PodRecord,
+  reported: ReportedPod | undefined,
+): Promise<void> {
+  const { uid, deletion } = record;
+  if (deletion === undefined) return;
+  const stillRuns = reported?.containers.some(({ state }) => state?.running) === true;
+  if (deletion.delivered && !stillRuns) return link.book.fail(uid, deletion.failure ?? {});
+  try {
+    await sendDelete(link, record, true);
+  } catch (error) {
+    return link.book.warn(uid, "FailedKillPod", `Will try again: ${messageOf(error)}`);
+  }
+  await link.book.change(uid, (now) =>
+    now.deletion === deletion ? { deletion: { ...deletion, delivered: true } } : {},
+  );
+}
+
+export async function advance(link: StockLink, asked: PodRecord, reported: ReportedPod | undefined): Promise<void> {
+  const { book, config } = link;
+  const { uid } = asked;
+  if (reported !== undefined) await takeReport(link, uid, reported);
+  const record = book.get(uid);
+  if (record === undefined || isTerminal(record.status)) return;
+
+  const { activeDeadlineSeconds = Number.POSITIVE_INFINITY } = record.input.pod.spec;
+  if (record.deletion === undefined) {
+    const unconfirmed =
+      record.stage === "sent" && Date.now() > (record.sentAtMs ?? 0) + config.createTimeoutSeconds * 1000;
+    const overdue = Date.now() > Date.parse(record.status?.startTime ?? "") + activeDeadlineSeconds * 1000;
+    if (unconfirmed) {
+      // If the delete fails here, forgetting the pod sends another.
+      await sendDelete(link, record, true).catch(() => {});
+      return book.fail(uid, OUTCOME_UNKNOWN);
+    }
+    if (overdue) await book.change(uid, () => ({ deletion: { failure: DEADLINE_EXCEEDED } }));
+  }
+  await advanceDeletion(link, book.get(uid) ?? record, reported);
+}
