@@ -15,7 +15,7 @@ import type { LocalRuntimeOptions } from "../options.ts";
 import { currentBoot } from "../processes/process-table.ts";
 import { killSession } from "../processes/process-tree.ts";
 import { predatesBoot } from "../sandbox/sandbox.ts";
-import { readClaim, readExit, readStartError, removeSurroundings, writeStartError } from "./records.ts";
+import { readClaim, readExit, readProgram, readStartError, removeSurroundings, writeStartError } from "./records.ts";
 import { isShimAlive, RunningInstance } from "./running-instance.ts";
 import { spawnShim } from "./spawn-shim.ts";
 import { recordLaunchFailure } from "./start-error.ts";
@@ -71,10 +71,10 @@ export class Instances {
     const dir = this.dirOf(ref);
     const claim = readClaim(dir);
     const exit = readExit(dir);
-    removeSurroundings(dir);
     // A shim or launcher that was killed had no chance to take its helpers along.
     if (claim?.boot === currentBoot() && (!exit || exit.exitCode > 128)) killSession(claim);
-    if (exit) recordLaunchFailure(dir, exit.exitCode);
+    if (exit?.exitCode) recordLaunchFailure(dir, exit.exitCode, readProgram(dir));
+    removeSurroundings(dir);
     const error = readStartError(dir);
     const ended = error ?? exit;
     if (!ended) return { outcome: "lost" };

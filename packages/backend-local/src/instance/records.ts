@@ -69,6 +69,15 @@ export function readSurroundings(dir: string): Surroundings | undefined {
   return ifPresent(() => JSON.parse(readFileSync(join(dir, "surroundings"), "utf8")) as Surroundings);
 }
 
+/** Nothing if a power cut has torn the record. */
+export function readProgram(dir: string): string | undefined {
+  try {
+    return readSurroundings(dir)?.program;
+  } catch {
+    return undefined;
+  }
+}
+
 export function removeSurroundings(dir: string): void {
   rmSync(join(dir, "surroundings"), { force: true });
 }

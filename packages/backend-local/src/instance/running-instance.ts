@@ -9,7 +9,7 @@ import { currentBoot, processes } from "../processes/process-table.ts";
 import {
   descendantsOf,
   isAlive,
-  isInContainer,
+  isFirstInContainer,
   killSession,
   type ProcessId,
   sendSignal,
@@ -111,21 +111,22 @@ export class RunningInstance {
     return undefined;
   }
 
-  /** Of the processes in a container, the first is the one nearest to the shim. */
   #couldBeMain(pid: number): boolean {
     switch (this.claim.launcher) {
       case "plain":
         return pid === Number(readIfPresent(join(this.dir, "pid")));
       case "bubblewrap":
-        return isInContainer(pid);
+        return isFirstInContainer(pid);
       case "apptainer":
         // It unpacks a SIF in a container of its own.
-        return isInContainer(pid) && hasToolkit(pid);
+        return isFirstInContainer(pid) && hasToolkit(pid);
     }
   }
 
   #findMain(): number | undefined {
-    if (this.#main) return isAlive(this.#main) ? this.#main.pid : undefined;
+    if (this.#main && isAlive(this.#main)) return this.#main.pid;
+    // Until the command runs, what was found may have been one of the launcher's helpers.
+    if (this.#launched) return undefined;
     for (const pid of descendantsOf(this.claim.pid)) {
       if (!this.#couldBeMain(pid)) continue;
       this.#main = processes.find(pid);

@@ -12,16 +12,19 @@ const COMPLAINTS: readonly { readonly exitCodes: readonly number[]; readonly pat
   { exitCodes: [255], pattern: /^(?:\S*ERROR +: |\S*FATAL:\S* {3})(.*)/ },
 ];
 
-export function launchComplaint(exitCode: number, output: string): string | undefined {
+export function launchComplaint(exitCode: number, output: string, program?: string): string | undefined {
+  // Newer coreutils leave the path out. Then only the program's name tells whose `env` it was.
+  const [, bare, named] = /^env: (['‘](.*)['’]: .*)/.exec(output) ?? [];
+  if ((exitCode === 126 || exitCode === 127) && bare && named === program) return bare;
   const complaint = COMPLAINTS.find(({ exitCodes }) => exitCodes.includes(exitCode));
   return complaint?.pattern.exec(output)?.[1];
 }
 
 /** If the launcher and not the command ended the instance, moves its words from the log to the start error. */
-export function recordLaunchFailure(dir: string, exitCode: number): void {
+export function recordLaunchFailure(dir: string, exitCode: number, program: string | undefined): void {
   const log = segmentPath(dir, 0);
   if (exitCode === 0 || (statSync(log, { throwIfNoEntry: false })?.size ?? 0) > MAX_COMPLAINT_BYTES) return;
-  const complaint = launchComplaint(exitCode, readIfPresent(log) ?? "");
+  const complaint = launchComplaint(exitCode, readIfPresent(log) ?? "", program);
   if (complaint === undefined) return;
   writeStartError(dir, `unable to start container process: ${complaint}`);
   rmSync(log, { force: true });

@@ -79,8 +79,13 @@ export function apptainerLauncher(options: LocalRuntimeOptions): Launcher {
       // Apptainer sets the image's variables, except HOME and those whose names a shell cannot hold.
       const variables = environmentOf(spec, { HOME: "/root", ...image.env }, options.gpus);
       const gpuFlags = options.gpus ? gpuVendors(spec).flatMap((vendor) => GPU_FLAGS[vendor] ?? []) : [];
-      const surroundings = { env: gpuFlags.length > 0 ? withDriverLibraries(variables) : variables, cwd };
-      const carrier = carry(surroundings, commandOf(spec, image), {
+      const command = commandOf(spec, image);
+      const surroundings = {
+        program: command[0],
+        env: gpuFlags.length > 0 ? withDriverLibraries(variables) : variables,
+        cwd,
+      };
+      const carrier = carry(surroundings, command, {
         envTool,
         keepExcept: APPTAINERS_OWN,
         changesDirectory: true,

@@ -71,7 +71,7 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions): Launcher {
       const command = commandOf(spec);
       const cwd = view.resolve(resolve("/", container.workingDir ?? ""));
       const env = environmentOf(spec, { PATH: DEFAULT_PATH, HOME: switches && user.uid ? "/" : "/root" }, options.gpus);
-      const surroundings = { env, cwd, user };
+      const surroundings = { env, cwd, user, program: command[0] };
       const shield = options.inJob || container.tty ? signalShield() : [];
       const carrier = carry(surroundings, command, {
         envTool,

@@ -17,6 +17,8 @@ export interface User {
 export interface Surroundings {
   readonly env: readonly (readonly [string, string])[];
   readonly cwd: string;
+  /** The first word of the container's command. */
+  readonly program?: string;
   /** As the container sees it. Left out, podferry's own. */
   readonly user?: User;
 }

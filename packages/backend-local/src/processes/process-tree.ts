@@ -33,16 +33,18 @@ export function* descendantsOf(pid: number): Generator<number> {
   }
 }
 
-function namespaceDepth(pid: number | "self"): number {
-  return (
-    readIfPresent(`/proc/${pid}/status`)
-      ?.match(/^NSpid:(.*)$/m)?.[1]
-      ?.match(/\d+/g)?.length ?? 0
-  );
+/** The process's number in each PID namespace, outermost first. */
+function numbersOf(pid: number | "self"): readonly string[] {
+  const line = readIfPresent(`/proc/${pid}/status`)?.match(/^NSpid:(.*)$/m)?.[1];
+  return line?.match(/\d+/g) ?? [];
 }
 
 export function isInContainer(pid: number): boolean {
-  return namespaceDepth(pid) > namespaceDepth("self");
+  return numbersOf(pid).length > numbersOf("self").length;
+}
+
+export function isFirstInContainer(pid: number): boolean {
+  return isInContainer(pid) && numbersOf(pid).at(-1) === "1";
 }
 
 /** Kills what a session's leader leaves behind, and the leader if it still runs. */
