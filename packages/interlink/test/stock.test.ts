@@ -89,8 +89,7 @@ describe.concurrent("the interlink backend, with a stock site", () => {
     const orders = ["abc", "acb", "bac", "bca", "cab", "cba"];
     const cases = orders.flatMap((listed) => orders.map((exits) => ({ pod: podOf([...listed]), exits })));
     await Promise.all(cases.map(({ pod }) => submit(pod)));
-    await polls();
-    expect(site.callsTo("/status").at(-1).body).toHaveLength(cases.length);
+    await until(() => site.callsTo("/status").at(-1)?.body.length === cases.length);
     for (const step of [0, 1, 2]) {
       for (const { pod, exits } of cases) {
         // Like the Slurm plugin, the site drops a container now and then: here, each one once it has been reported.

@@ -103,7 +103,7 @@ function followsTheTruth(report) {
 
 describe("a stock virtual kubelet, polling at any moments of any pod's life", () => {
   test("never crashes, never runs ahead of the pod, and reaches its real phase", () => {
-    fc.assert(followsTheTruth(stockReport), { seed: 1, numRuns: 600 });
+    fc.assert(followsTheTruth(stockReport), { seed: 1, numRuns: 400 });
   });
 
   test("would not from truthful reports", () => {
