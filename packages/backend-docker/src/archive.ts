@@ -7,7 +7,7 @@ import { instanceName } from "./labels.ts";
 
 const VERSION = 1;
 
-export interface ArchivedInstance {
+interface ArchivedInstance {
   readonly start: StartResult;
   readonly exit: Exit;
   readonly tty: boolean;

@@ -1,6 +1,6 @@
 import type { Session, SessionOptions } from "@podferry/core";
 import type { Inspection, OwnContainers } from "./containers.ts";
-import { inOrder } from "./exec.ts";
+import { inOrder } from "./resize.ts";
 import { sessionStreams, UNTYPED_DETACH_KEYS } from "./session-streams.ts";
 
 export async function attachTo(

@@ -3,13 +3,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Session, SessionOptions } from "@podferry/core";
 import type Docker from "dockerode";
 import { type Daemon, DaemonRefusal } from "./daemon.ts";
+import { inOrder } from "./resize.ts";
 import { sessionStreams, UNTYPED_DETACH_KEYS } from "./session-streams.ts";
 
 /** How long a process has to end by itself after a hang-up, or to be reported after its output has ended. */
 const LINGER_MS = 1000;
 const REPORT_LIMIT_MS = 120_000;
 
-export interface ExecOptions extends SessionOptions {
+interface ExecOptions extends SessionOptions {
   readonly user?: string;
   /** Docker cannot end an exec. This gets the process's id on the Docker host. */
   readonly kill?: (hostPid: number) => Promise<void>;
@@ -83,16 +84,6 @@ export async function execInside(
       closed = true;
       hangUp();
     },
-  };
-}
-
-/** Sends sizes one at a time, skipping those overtaken meanwhile. A failure means that the terminal is gone. */
-export function inOrder(send: (size: Parameters<Session["resize"]>[0]) => Promise<unknown>): Session["resize"] {
-  let queue: Promise<unknown> = Promise.resolve();
-  let latest: unknown;
-  return (size) => {
-    latest = size;
-    queue = queue.then(() => size === latest && send(size)).catch(() => {});
   };
 }
 

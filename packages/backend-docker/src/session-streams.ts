@@ -10,7 +10,7 @@ export const UNTYPED_DETACH_KEYS = "ctrl-^,ctrl-_,ctrl-^,ctrl-_,ctrl-^,ctrl-_";
 const STALL_CHECK_MS = 300;
 const LAST_OUTPUT_BYTES = 8 * 2 ** 20;
 
-export interface SessionStreams extends Pick<Session, "stdin" | "stdout" | "stderr"> {
+interface SessionStreams extends Pick<Session, "stdin" | "stdout" | "stderr"> {
   /** Resolves when the daemon has no more output, or the connection is lost. */
   readonly ended: Promise<void>;
   hangUp(): void;

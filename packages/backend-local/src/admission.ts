@@ -1,7 +1,6 @@
 import { createSocket } from "node:dgram";
 import { createServer } from "node:net";
-import type { Admission, Finding, Pod } from "@podferry/core";
-import { containersOf, errorCode } from "@podferry/core";
+import { type Admission, containersOf, errorCode, type Finding, type Pod } from "@podferry/core";
 import { isRoot } from "./launchers/launcher.ts";
 import type { LauncherName } from "./options.ts";
 

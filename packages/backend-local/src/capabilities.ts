@@ -1,7 +1,7 @@
 import type { Capabilities, Feature } from "@podferry/core";
 import type { LauncherName } from "./options.ts";
 
-export interface Circumstances {
+interface Circumstances {
   readonly trusted: boolean;
   readonly gpus?: boolean;
   readonly root?: boolean;

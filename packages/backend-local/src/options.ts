@@ -8,7 +8,7 @@ export interface LocatingImageStore extends ImageStore {
   locate(name: string): Promise<string>;
 }
 
-export interface ApptainerOptions {
+interface ApptainerOptions {
   readonly command?: string;
   /** Added to `apptainer exec`. */
   readonly options?: readonly string[];

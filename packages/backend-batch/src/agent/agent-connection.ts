@@ -8,7 +8,7 @@ const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 15_000;
 const FAREWELL_MS = 2000;
 
-export interface AgentOptions {
+interface AgentOptions {
   readonly shell: SiteShell;
   readonly provision: () => Promise<Provisioned>;
   /** Holds this owner's job directories. */

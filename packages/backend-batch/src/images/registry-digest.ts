@@ -1,7 +1,7 @@
 import type { RegistryCredential } from "@podferry/core";
 import type { SiteShell } from "../shell/site-shell.ts";
 
-export interface TagQuery {
+interface TagQuery {
   readonly registry: string;
   readonly repository: string;
   readonly tag: string;

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type PodInput, referencedObjects } from "@podferry/core";
+import { type PodInput, referencedObjects, timestamp } from "@podferry/core";
 import { type DesiredFile, type DesiredState, FORMAT_VERSION } from "@podferry/job-runner/protocol";
 import { planJob } from "../request/plan-job.ts";
 import type { PodFacts } from "./pod-facts.ts";
@@ -27,7 +27,7 @@ function forRunner(input: PodInput, startedAtMs: number): PodInput {
   const pod = {
     ...input.pod,
     spec: { ...input.pod.spec, imagePullSecrets: undefined },
-    status: { ...input.pod.status, startTime: new Date(startedAtMs).toISOString().replace(/\.\d+Z$/, "Z") },
+    status: { ...input.pod.status, startTime: timestamp(startedAtMs) },
   };
   const used = referencedObjects(pod).secrets;
   return { ...input, pod, secrets: input.secrets?.filter(({ metadata }) => used.includes(metadata?.name ?? "")) };

@@ -8,7 +8,7 @@ export interface Explanation {
 
 export type EndedState = Extract<JobState, { phase: "ended" }>;
 
-export interface Evidence {
+interface Evidence {
   readonly jobId: string | undefined;
   /** Missing if the scheduler has forgotten the job. */
   readonly state: EndedState | undefined;

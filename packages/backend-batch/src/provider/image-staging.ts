@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Container, messageOf, type Pod, retryDelayMs } from "@podferry/core";
+import { type Container, containersOf, messageOf, type Pod, retryDelayMs } from "@podferry/core";
 import type { StagedImage } from "@podferry/job-runner/protocol";
 import { planJob } from "../request/plan-job.ts";
 import type { PodRecord } from "./pod-record.ts";
@@ -11,9 +11,9 @@ type Waiting = Record<string, { readonly reason: string; readonly message?: stri
 const SHOW_FAILURE_MS = 1000;
 
 export function unstagedContainers(pod: Pod, images: Readonly<Record<string, StagedImage>> = {}): Container[] {
-  return [...(pod.spec.initContainers ?? []), ...pod.spec.containers].filter(
-    ({ image = "" }) => !Object.hasOwn(images, image),
-  );
+  return containersOf(pod)
+    .map(({ container }) => container)
+    .filter(({ image = "" }) => !Object.hasOwn(images, image));
 }
 
 /** A directory or a CVMFS path is expected on the compute node, and so is a file whose name a submit file cannot hold. */

@@ -7,7 +7,7 @@ import { type SiteConfig, trustsPods } from "./site.ts";
 
 type Launcher = LaunchOptions["launcher"];
 
-export interface LauncherChoice {
+interface LauncherChoice {
   /** The best that is known now. */
   current(): Launcher;
   settled(): Promise<Launcher>;

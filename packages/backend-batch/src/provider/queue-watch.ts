@@ -9,7 +9,7 @@ export interface Watched {
   observe(job: Job | undefined): void;
 }
 
-export interface QueueWatchOptions {
+interface QueueWatchOptions {
   readonly scheduler: BatchScheduler;
   readonly intervalMs: number;
   readonly log: Logger;

@@ -6,7 +6,7 @@ export interface Applicant {
   wake(): void;
 }
 
-export interface GateLimits {
+interface GateLimits {
   readonly maxSubmitsPerSecond: number;
   readonly maxQueuedJobs: number;
   readonly queryIntervalSeconds: number;

@@ -14,12 +14,12 @@ const INTERLINK_NAMES: ReadonlyMap<string, AnnotationGrant> = new Map([
   ["singularity-mounts", "apptainer-mounts"],
 ]);
 
-export interface JobAnnotation {
+interface JobAnnotation {
   readonly field: string;
   readonly value: string;
 }
 
-export interface JobAnnotations {
+interface JobAnnotations {
   readonly granted: ReadonlyMap<AnnotationGrant, JobAnnotation>;
   readonly refusals: readonly Finding[];
 }

@@ -1,13 +1,13 @@
 import { splitWords } from "./split-words.ts";
 
-export interface Directives {
+interface Directives {
   readonly kept: readonly string[];
   /** The names of those that podferry sets itself, and whose loss does the job no harm. */
   readonly dropped: readonly string[];
 }
 
 /** Throws an error that completes the sentence "This text …". */
-export type DirectiveReader = (text: string, author: "config" | "pod") => Directives;
+type DirectiveReader = (text: string, author: "config" | "pod") => Directives;
 
 const pairs = (text: string): Map<string, string> =>
   new Map(text.split(" ").map((pair) => [pair[0] ?? "", pair.slice(2)]));

@@ -1,4 +1,4 @@
-import { containersOf, type Finding, messageOf, type Pod, podRequests } from "@podferry/core";
+import { containersOf, type Finding, GPU_RESOURCES, messageOf, type Pod, podRequests } from "@podferry/core";
 import type { AnnotationGrant, BatchConfig, Preset } from "../config.ts";
 import { imageName, readDuration, readMounts, readName } from "./annotation-values.ts";
 import { readAnnotations } from "./annotations.ts";
@@ -9,7 +9,6 @@ import { splitWords } from "./split-words.ts";
 type PlanConfig = Pick<BatchConfig, "job" | "presets" | "allowedAnnotations" | "overheadMemoryMiB">;
 
 const MIB = 2 ** 20;
-const GPU_RESOURCES = ["nvidia.com/gpu", "amd.com/gpu"];
 const KNOWN_RESOURCES = ["cpu", "memory", "ephemeral-storage", ...GPU_RESOURCES];
 /** The job runner shares the job's memory, and a smaller job would be killed for that. */
 const LEAST_MEMORY_MIB = 256;

@@ -4,7 +4,7 @@ import { quote } from "../shell/quote.ts";
 import type { SiteShell } from "../shell/site-shell.ts";
 import { upload } from "../shell/upload.ts";
 
-export interface SiteToken {
+interface SiteToken {
   /** Assignments to put before an HTCondor command. */
   readonly environment: string;
   /** Copies the token to the submit host if it has changed. Rejects if it has expired. */

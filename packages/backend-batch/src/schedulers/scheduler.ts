@@ -26,7 +26,7 @@ export function jobScript(job: JobSpec): string {
   return `#!/bin/sh\numask 022\n${job.script}\n`;
 }
 
-export interface Submission {
+interface Submission {
   /** To be written into the job's directory, by name. */
   readonly files: Readonly<Record<string, string>>;
   /** One sh command, to run in that directory after `prepare`. Give its exit code and outputs to `readSubmit`. */

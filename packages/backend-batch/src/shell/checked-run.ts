@@ -8,7 +8,7 @@ export function wordsOf(result: RunResult): string {
   return words.slice(-KEPT_CHARACTERS) || `exit code ${result.exitCode}`;
 }
 
-export interface CheckedOptions extends RunOptions {
+interface CheckedOptions extends RunOptions {
   /** A complaint that counts as success, such as that a job to remove is gone already. */
   readonly harmless?: RegExp;
 }

@@ -1,6 +1,6 @@
 import { createHash, createHmac } from "node:crypto";
 
-export interface KnownKey {
+interface KnownKey {
   readonly marker?: string;
   readonly type: string;
   readonly key: Buffer;

@@ -7,7 +7,7 @@ import { processChannel } from "./process-channel.ts";
 import { quote } from "./quote.ts";
 import { type ProgramResult, runProgram } from "./run-program.ts";
 
-export interface OpenSshRoute {
+interface OpenSshRoute {
   readonly command: readonly string[];
   readonly keepAliveSeconds: number;
   /** Relative paths in the command are relative to this, like all others in the config. */

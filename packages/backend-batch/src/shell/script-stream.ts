@@ -11,7 +11,7 @@ export interface ScriptCall {
   readonly interactive: boolean;
 }
 
-export interface Attempt {
+interface Attempt {
   readonly channel: Channel;
   /** Rejects with `not-run`: the script is sent only once the shell has answered. */
   readonly stream: Promise<ShellStream>;

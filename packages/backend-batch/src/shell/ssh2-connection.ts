@@ -5,7 +5,7 @@ import type { SshLogin } from "../config.ts";
 import type { Channel, Connection } from "./connection.ts";
 import { prepareLogin } from "./ssh2-login.ts";
 
-export interface Ssh2Route {
+interface Ssh2Route {
   readonly target: SshLogin;
   readonly jump: SshLogin | undefined;
   readonly keepAliveSeconds: number;

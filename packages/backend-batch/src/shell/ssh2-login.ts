@@ -7,7 +7,7 @@ import type { SshLogin } from "../config.ts";
 import { fingerprint, type HostVerdict, judgeHostKey, knownHostsName, knownKeysOf } from "./known-hosts.ts";
 import { quote } from "./quote.ts";
 
-export interface PreparedLogin {
+interface PreparedLogin {
   readonly options: ConnectConfig;
   /** Puts a failure of this login in the user's terms. */
   explain(error: unknown): Error;

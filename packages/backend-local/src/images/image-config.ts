@@ -6,7 +6,7 @@ import type { ImageInfo } from "@podferry/core";
 import type { ImageCommand } from "../launchers/container-process.ts";
 import { readSif } from "./sif.ts";
 
-export interface ImageConfig extends ImageCommand {
+interface ImageConfig extends ImageCommand {
   /** Only the variables that Apptainer would not set. */
   readonly env: Readonly<Record<string, string>>;
   readonly workingDir?: string;

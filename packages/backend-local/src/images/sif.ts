@@ -5,7 +5,7 @@ const HEADER = { magic: 32, id: 48, descriptorsAt: 96, descriptorsSize: 104, byt
 const DESCRIPTOR = { used: 4, dataAt: 17, dataSize: 25, name: 73, bytes: 585 };
 const MAX_METADATA_BYTES = 2 ** 20;
 
-export interface Sif {
+interface Sif {
   readonly id: string;
   /** The configuration of the OCI image that it was converted from, as JSON. */
   readonly ociConfig?: string;

@@ -1,6 +1,6 @@
 import type { LogLimits } from "../options.ts";
 
-export interface ShimOptions {
+interface ShimOptions {
   readonly logs: LogLimits;
   readonly stdin: boolean;
   /** Without a PID namespace, the command's background processes outlive it. */

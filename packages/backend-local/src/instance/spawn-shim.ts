@@ -10,7 +10,7 @@ import { type Claim, reserveExit, writeClaim, writeSurroundings } from "./record
 import { RunningInstance } from "./running-instance.ts";
 import { shimScript } from "./shim.ts";
 
-export interface ShimRequest {
+interface ShimRequest {
   readonly dir: string;
   readonly container: InstanceSpec["container"];
   readonly launcher: LauncherName;

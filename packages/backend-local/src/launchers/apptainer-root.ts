@@ -1,7 +1,6 @@
 import { accessSync, constants, mkdirSync, statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Mount } from "@podferry/core";
-import { isWithin } from "@podferry/core";
+import { isWithin, type Mount } from "@podferry/core";
 
 /** The `statfs` types of ext4, XFS, Btrfs, F2FS, ZFS and tmpfs. A network file system cannot hold an overlay. */
 const HOLDS_OVERLAY = [0xef53, 0x58465342, 0x9123683e, 0xf2f52010, 0x2fc12fc1, 0x01021994];
@@ -14,7 +13,7 @@ export function writableRootOptions(dir: string): string[] {
   return ["--overlay", "overlay"];
 }
 
-export function canMountImages(): boolean {
+function canMountImages(): boolean {
   try {
     accessSync("/dev/fuse", constants.R_OK | constants.W_OK);
     return true;
@@ -27,7 +26,7 @@ export function imageOptions(path: string): string[] {
   return statSync(path).isDirectory() || canMountImages() ? [path] : ["--unsquash", path];
 }
 
-export interface Binds {
+interface Binds {
   readonly options: readonly string[];
   /** Pairs of a path and the link to make to it, once inside. */
   readonly links: readonly string[];

@@ -1,7 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Mount } from "@podferry/core";
-import { isWithin } from "@podferry/core";
+import { isWithin, type Mount } from "@podferry/core";
 import { isRoot } from "./launcher.ts";
 
 const DEVICES = ["null", "zero", "full", "random", "urandom", "tty"];

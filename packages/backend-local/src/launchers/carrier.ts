@@ -3,7 +3,7 @@ import { CannotStart, type HostCommand, type Surroundings } from "./launcher.ts"
 
 const PREFIX = "PODFERRY_";
 
-export interface CarrierOptions {
+interface CarrierOptions {
   readonly envTool: string;
   /** Keeps the variables that are already set, less these. Without it, none is kept. */
   readonly keepExcept?: readonly string[];

@@ -7,7 +7,7 @@ import { requireTool } from "../processes/find-command.ts";
 const INSIDE = "/.podferry";
 
 /** A few of the host's programs, with their loader and libraries, so that they run in any image, even an empty one. */
-export interface HostToolkit {
+interface HostToolkit {
   readonly mounts: readonly Mount[];
   /** Goes before a tool's path. */
   readonly loader: readonly string[];

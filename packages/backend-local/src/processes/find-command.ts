@@ -33,7 +33,7 @@ function isExecutable(root: string, path: string): boolean {
   }
 }
 
-export interface Lookup {
+interface Lookup {
   readonly searchPath: string;
   readonly cwd: string;
   /** A container's root, as this process sees it. */

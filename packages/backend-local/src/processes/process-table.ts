@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { errorCode } from "@podferry/core";
 import { ifPresent, readIfPresent } from "../files.ts";
 
-export interface ProcessInfo {
+interface ProcessInfo {
   readonly pid: number;
   readonly parent: number;
   /** The session's leader or, where the system does not tell it, the process group's. */
@@ -14,7 +14,7 @@ export interface ProcessInfo {
 }
 
 /** Zombies count as gone. */
-export interface ProcessTable {
+interface ProcessTable {
   bootId(): string;
   find(pid: number): ProcessInfo | undefined;
   all(): ProcessInfo[];

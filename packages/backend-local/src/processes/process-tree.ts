@@ -1,5 +1,4 @@
-import type { Usage } from "@podferry/core";
-import { errorCode } from "@podferry/core";
+import { errorCode, type Usage } from "@podferry/core";
 import { readIfPresent } from "../files.ts";
 import { processes } from "./process-table.ts";
 

@@ -1,7 +1,6 @@
 import { chmodSync, existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { InstanceSpec, Mount } from "@podferry/core";
-import { isWithin, removeTree } from "@podferry/core";
+import { type InstanceSpec, isWithin, type Mount, removeTree } from "@podferry/core";
 
 /** What a container may write outside its volumes, within its instance's directory. */
 const SCRATCH_DIRECTORIES = ["tmp", "overlay", "home"];
