@@ -52,7 +52,9 @@ export class JobFollower {
       await record.change(() => ({ jobId: id }));
       starter.adopt();
     }
+    const wasSilent = !record.facts.report;
     await this.#absorbReport();
+    if (wasSilent && record.facts.report) this.#noteSignOfLife();
     if (!record.facts.final && !record.facts.report) await this.#callOffIfDue();
     if (!record.facts.final && !starter.hasSubmitted && !record.facts.calledOff) await starter.step();
     if (!record.facts.final && this.#timesGone > 0) await this.#conclude();
@@ -64,6 +66,11 @@ export class JobFollower {
     const times = [record.facts.report ? undefined : this.#deadlineMs(), this.#courier.stuckMs];
     const ahead = times.filter((time): time is number => time !== undefined && time > steppedAtMs);
     return ahead.length > 0 ? Math.min(...ahead) : undefined;
+  }
+
+  /** Queries that missed the job of an unanswered submit before it appeared do not show that it has gone. */
+  #noteSignOfLife(): void {
+    if (this.record.facts.jobId === undefined && !this.#job) this.#timesGone = 0;
   }
 
   #readNote(note: string | undefined): JobReport | undefined {
@@ -115,7 +122,8 @@ export class JobFollower {
       return record.change(() => ({ calledOff: why }), { sync: true });
     }
     this.#runnerHasClaim = !(await (await site.agent.link()).call("revoke", record.uid));
-    if (!this.#runnerHasClaim) await record.cutShort(why);
+    if (this.#runnerHasClaim) this.#noteSignOfLife();
+    else await record.cutShort(why);
   }
 
   #describeWait(): Explanation {
@@ -130,7 +138,8 @@ export class JobFollower {
   async #conclude(): Promise<void> {
     const { site, record } = this;
     const { jobId } = record.facts;
-    if (jobId === undefined && !record.facts.calledOff && !record.facts.report) return;
+    const mayYetAppear = jobId === undefined && !record.facts.report && !this.#runnerHasClaim;
+    if (mayYetAppear && !record.facts.calledOff) return;
     const state = this.#job?.state as EndedState | undefined;
     const link = await site.agent.link();
     if (state?.reason === "JobExited" && state.needsCancel && jobId !== undefined)
