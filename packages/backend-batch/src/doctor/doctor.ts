@@ -92,6 +92,7 @@ export async function* checkBatch(parts: BatchParts): AsyncIterable<Check> {
   } catch (error) {
     yield { name: "trial job", result: "failed", detail: messageOf(error), fix: "correct what the message names" };
   } finally {
+    await parts.scheduler.withdrawCredentials?.();
     await parts.shell.close();
   }
 }

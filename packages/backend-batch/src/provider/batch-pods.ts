@@ -48,6 +48,12 @@ export class BatchPods {
     private readonly capabilities: () => Capabilities,
   ) {}
 
+  get mayBeSubmitting(): boolean {
+    return [...this.byUid.values()].some(
+      ({ record: { facts } }) => facts.submitBegan && facts.jobId === undefined && !facts.final,
+    );
+  }
+
   add(record: PodRecord): void {
     const pod = new BatchPod(this.site, record);
     this.byUid.set(record.uid, pod);

@@ -121,6 +121,8 @@ export async function openBatchProvider({ config, context, shell, scheduler }: B
         site.gate.close();
         site.puller.close();
         await agent.close();
+        // A submit command outlives the connection, and may still have to log in.
+        if (!pods.mayBeSubmitting) await scheduler.withdrawCredentials?.();
         await shell.close();
       }),
   };

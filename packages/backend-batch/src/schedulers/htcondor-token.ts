@@ -1,14 +1,18 @@
 import { readFile } from "node:fs/promises";
-import { messageOf } from "@podferry/core";
+import { messageOf, withTimeLimit } from "@podferry/core";
 import { quote } from "../shell/quote.ts";
 import type { SiteShell } from "../shell/site-shell.ts";
 import { upload } from "../shell/upload.ts";
+
+const REMOVAL_PATIENCE_MS = 5000;
 
 interface SiteToken {
   /** Assignments to put before an HTCondor command. */
   readonly environment: string;
   /** Copies the token to the submit host if it has changed. Rejects if it has expired. */
   refresh(): Promise<void>;
+  /** Removes the copy for good, if the submit host answers soon. */
+  withdraw(): Promise<void>;
 }
 
 function expiryMs(token: string): number {
@@ -23,6 +27,7 @@ function expiryMs(token: string): number {
 export function siteToken(shell: SiteShell, localFile: string, siteDir: string): SiteToken {
   const path = `${siteDir}/token`;
   let copy: { readonly token: string; readonly done: Promise<void> } | undefined;
+  let isWithdrawn = false;
   return {
     environment: [
       `BEARER_TOKEN_FILE=${quote(path)}`,
@@ -37,11 +42,20 @@ export function siteToken(shell: SiteShell, localFile: string, siteDir: string):
       if (expiryMs(token) <= Date.now()) {
         throw new Error(`the token in ${localFile} expired at ${new Date(expiryMs(token)).toISOString()}; renew it`);
       }
+      if (isWithdrawn) throw new Error("podferry is shutting down");
       if (copy?.token !== token) copy = { token, done: upload(shell, path, `${token}\n`) };
       await copy.done.catch((error) => {
         copy = undefined;
         throw error;
       });
+    },
+    async withdraw() {
+      if (isWithdrawn) return;
+      isWithdrawn = true;
+      await withTimeLimit(REMOVAL_PATIENCE_MS, undefined, async (signal) => {
+        await copy?.done.catch(() => {});
+        await shell.run('rm -f "$1" && rmdir "$2"', { args: [path, siteDir], signal });
+      }).catch(() => {});
     },
   };
 }

@@ -52,6 +52,7 @@ export function htcondorScheduler(
       command: command("condor_submit", "-terse", SUBMIT_FILE),
     }),
     prepare,
+    withdrawCredentials: token?.withdraw,
     readSubmit: parseCondorSubmit,
     query: async () => parseAds(await list("condor_q", "-allusers", "-constraint", owned), "queue"),
     async history(ids) {

@@ -87,6 +87,8 @@ export interface BatchScheduler {
   render(job: JobSpec): Submission;
   /** Puts the current credentials on the submit host. The calls below do it themselves. */
   prepare(): Promise<void>;
+  /** Takes what `prepare` put there off the submit host, before the shell is closed. Never rejects. */
+  withdrawCredentials?(): Promise<void>;
   readSubmit(result: RunResult): SubmitOutcome;
   /** Every job of this owner that the scheduler still lists, in one call. */
   query(): Promise<readonly Job[]>;
