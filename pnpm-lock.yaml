@@ -72,9 +72,6 @@ importers:
         specifier: ^4.6.0
         version: 4.6.7
     devDependencies:
-      '@podferry/lab':
-        specifier: workspace:*
-        version: link:../../tooling/lab
       ajv:
         specifier: ^8.17.0
         version: 8.20.0
@@ -112,9 +109,6 @@ importers:
         specifier: ^4.6.0
         version: 4.6.7
     devDependencies:
-      '@podferry/lab':
-        specifier: workspace:*
-        version: link:../../tooling/lab
       '@types/ws':
         specifier: ^8.18.0
         version: 8.18.2
@@ -149,9 +143,6 @@ importers:
         specifier: ^4.6.0
         version: 4.6.7
     devDependencies:
-      '@podferry/lab':
-        specifier: workspace:*
-        version: link:../../tooling/lab
       '@types/ws':
         specifier: ^8.18.0
         version: 8.18.2
@@ -249,18 +240,12 @@ importers:
         specifier: workspace:*
         version: link:../core
     devDependencies:
-      '@podferry/lab':
-        specifier: workspace:*
-        version: link:../../tooling/lab
       fast-check:
         specifier: ^4.11.0
         version: 4.11.1
       vitest:
         specifier: ^4.1.0
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
-      yaml:
-        specifier: ^2.9.0
-        version: 2.9.1
 
   packages/core:
     dependencies:
@@ -296,12 +281,6 @@ importers:
         specifier: ^4.6.0
         version: 4.6.7
     devDependencies:
-      '@podferry/conformance':
-        specifier: workspace:*
-        version: link:../conformance
-      '@podferry/lab':
-        specifier: workspace:*
-        version: link:../../tooling/lab
       '@types/ws':
         specifier: ^8.18.0
         version: 8.18.2
