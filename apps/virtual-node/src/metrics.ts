@@ -24,7 +24,7 @@ export class NodeMetrics {
     collectDefaultMetrics({ register: this.registry });
     this.gauge("podferry_pods", "Pods on this node, by phase.", ["phase"], (gauge) => {
       for (const phase of PHASES) gauge.set({ phase }, 0);
-      for (const { status } of pods.all()) gauge.inc({ phase: status?.phase ?? "Pending" });
+      for (const { status } of pods.table.all()) gauge.inc({ phase: status?.phase ?? "Pending" });
     });
     this.gauge("podferry_queue_depth", "Pods with work waiting or under way, by its destination.", ["to"], (gauge) => {
       gauge.set({ to: "backend" }, pods.toProvider.depth);

@@ -16,7 +16,7 @@ import { KubeletApi } from "./server/kubelet-api.ts";
 import { listen } from "./server/listener.ts";
 import { ServingTls } from "./tls/serving-tls.ts";
 
-export interface NodeOptions {
+interface NodeOptions {
   readonly config: NodeConfig;
   readonly provider: Provider;
   readonly backendName: string;
@@ -77,7 +77,7 @@ async function serveAsNode(options: NodeOptions, api: ApiClient, metrics: NodeMe
       ServingTls.open({ ...shared, tls: config.tls, subject: { nodeName, address }, stateDir, resolvePath }),
       keeper.watchBackend(),
     ]);
-    const kubeletApi = new KubeletApi({ ...shared, pods, metrics: metrics.registry, holdsLease });
+    const kubeletApi = new KubeletApi({ ...shared, pods: pods.table, metrics: metrics.registry, holdsLease });
     const port = await listen({
       ...shared,
       address: listenAt,

@@ -3,7 +3,7 @@ import type { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Logger, Provider } from "@podferry/core";
 import type { Registry } from "prom-client";
-import type { PodController } from "../pods/pod-controller.ts";
+import type { PodTable } from "../pods/pod-table.ts";
 import { EPHEMERAL_REFUSAL } from "../pods/status-patch.ts";
 import { handleStreamUpgrade } from "../streaming/index.ts";
 import { HttpError } from "./http-error.ts";
@@ -14,9 +14,9 @@ import { resourceMetricsOf, summaryOf } from "./usage-formats.ts";
 
 const PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 
-export interface KubeletApiOptions {
+interface KubeletApiOptions {
   readonly provider: Provider;
-  readonly pods: PodController;
+  readonly pods: PodTable;
   readonly metrics: Registry;
   readonly nodeName: string;
   readonly holdsLease: () => boolean;
