@@ -1,6 +1,6 @@
 import { backOffMs } from "./api/retry.ts";
 
-export interface WorkQueueOptions<Item> {
+interface WorkQueueOptions<Item> {
   readonly concurrency: number;
   /** Brings the item up to date from its present state. After a rejection it is called again, with back-off. */
   readonly work: (item: Item) => Promise<void>;

@@ -35,7 +35,7 @@ export class ContainerLogs {
 
   changed(pod: Pod): void {
     this.#statuses = new Map(containerStatuses(pod).map((status) => [status.name, status]));
-    this.#podHasEnded = isTerminal(pod.status ?? {});
+    this.#podHasEnded = isTerminal(pod.status);
     for (const [container, status] of this.#statuses) {
       for (let attempt = this.#followedCounts.get(container) ?? 0; attempt < instanceCount(status); attempt++) {
         this.#followedCounts.set(container, attempt + 1);

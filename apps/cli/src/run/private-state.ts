@@ -3,22 +3,13 @@ import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import {
-  errorCode,
-  isTerminal,
-  type Logger,
-  messageOf,
-  openBackend,
-  type Provider,
-  removeTree,
-  SetupError,
-} from "@podferry/core";
+import { errorCode, type Logger, messageOf, openBackend, type Provider, removeTree, SetupError } from "@podferry/core";
 import type { Config } from "../config/load.ts";
 import { note } from "./note.ts";
+import { removePods } from "./remove-pods.ts";
 
 const MARKER = "run.json";
 const MARKER_VERSION = 1;
-const KILL_TIMEOUT_MS = 30_000;
 const UNMARKED_MAX_AGE_MS = 3_600_000;
 
 /** Present for as long as the directory may have a pod. */
@@ -30,7 +21,7 @@ interface Marker {
   readonly backendHash: string;
 }
 
-export interface PrivateState {
+interface PrivateState {
   readonly provider: Provider;
   /** Removes the pod, whatever its state, and then the directory. */
   discard(): Promise<void>;
@@ -57,34 +48,6 @@ function readMarker(dir: string): Marker | undefined {
   } catch (error) {
     if (error instanceof SyntaxError || errorCode(error) === "ENOENT") return undefined;
     throw error;
-  }
-}
-
-async function removePods(provider: Provider): Promise<void> {
-  const unfinished = new Set<string>();
-  const uids = new Set<string>();
-  let onChange = (): void => {};
-  const unwatch = provider.watch((notice) => {
-    const reports = notice.type === "snapshot" ? notice.pods : notice.type === "status" ? [notice.pod] : [];
-    for (const { uid, status } of reports) {
-      uids.add(uid);
-      if (isTerminal(status)) unfinished.delete(uid);
-      else unfinished.add(uid);
-    }
-    onChange();
-  });
-  let timer: NodeJS.Timeout | undefined;
-  try {
-    for (const uid of [...unfinished]) await provider.delete(uid, { gracePeriodSeconds: 0 });
-    await new Promise<void>((resolve, reject) => {
-      timer = setTimeout(() => reject(new Error("its pod has not ended yet")), KILL_TIMEOUT_MS);
-      onChange = () => unfinished.size === 0 && resolve();
-      onChange();
-    });
-    for (const uid of uids) await provider.forget(uid);
-  } finally {
-    clearTimeout(timer);
-    unwatch();
   }
 }
 

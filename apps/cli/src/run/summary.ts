@@ -1,7 +1,7 @@
 // The columns of `kubectl get pod`, which come from the containers' states rather than from the phase.
 import { type ContainerStatus, isTerminal, type Pod } from "@podferry/core";
 
-export interface Summary {
+interface Summary {
   readonly ready: string;
   readonly status: string;
   readonly restarts: number;
@@ -49,7 +49,7 @@ export function summarize(pod: Pod): Summary {
     const why = reasonOf(current) ?? "PodInitializing";
     status = `Init:${why === "PodInitializing" ? `${done}/${inits.length}` : why}`;
   }
-  if (pod.metadata.deletionTimestamp !== undefined && !isTerminal(pod.status ?? {})) status = "Terminating";
+  if (pod.metadata.deletionTimestamp !== undefined && !isTerminal(pod.status)) status = "Terminating";
   const counted = current === undefined ? [...sidecars, ...apps] : inits;
   const ready = [...sidecars, ...apps].filter((container) => container.ready).length;
   return {

@@ -8,7 +8,7 @@ import type { Output } from "./output.ts";
 const HEALTH_INTERVAL_MS = 5000;
 const DELETE_RETRY_MS = 2000;
 
-export interface Supervision {
+interface Supervision {
   /** To be called once the pod has been accepted. Resolves when it has ended, and all its output is printed. */
   untilEnded(interrupts: Interrupts): Promise<Pod>;
 }
@@ -41,7 +41,7 @@ export function supervise(provider: Provider, given: Pod, output: Output): Super
   const logs = new ContainerLogs(provider, writeToStderr, abandonLogs.signal);
   let pod = given;
   let jobId: string | undefined;
-  const hasEnded = (): boolean => isTerminal(pod.status ?? {});
+  const hasEnded = (): boolean => isTerminal(pod.status);
 
   const ended = new Promise<void>((resolve) => {
     const report = (reported: PodReport): void => {

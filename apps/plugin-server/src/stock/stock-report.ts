@@ -7,7 +7,7 @@ interface AskedContainer {
 }
 
 /** The pod as it comes in a `/status` request. Its `status` is what the caller has made of earlier replies. */
-export interface AskedPod {
+interface AskedPod {
   readonly spec?: {
     readonly restartPolicy?: string;
     readonly initContainers?: readonly AskedContainer[];

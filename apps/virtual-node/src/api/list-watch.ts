@@ -8,7 +8,7 @@ const WATCH_SECONDS = 300;
 /** The server sends a bookmark each minute, so a longer silence is a dead connection. */
 const SILENCE_MS = 100_000;
 
-export interface ApiObject {
+interface ApiObject {
   readonly metadata: ObjectMeta;
 }
 
@@ -21,7 +21,7 @@ export interface Mirror<T> {
   failed(error: unknown): void;
 }
 
-export interface Collection {
+interface Collection {
   readonly path: string;
   readonly fieldSelector: string;
 }

@@ -10,7 +10,7 @@ import { readTlsFiles } from "../tls/files.ts";
 import { checkApiFromPod } from "./api-from-pod.ts";
 import { checkPermissions } from "./permissions.ts";
 
-export interface NodeCheckOptions {
+interface NodeCheckOptions {
   readonly config: NodeConfig;
   readonly resolvePath: (path: string) => string;
   /** On a scratch state directory. The check closes it. */

@@ -15,7 +15,7 @@ interface Lease {
   readonly spec?: { readonly holderIdentity?: string; readonly leaseDurationSeconds?: number };
 }
 
-export interface LeaseOptions {
+interface LeaseOptions {
   readonly api: ApiClient;
   readonly nodeName: string;
   readonly ownerId: string;

@@ -15,7 +15,7 @@ const STATUS_INTERVAL_MS = 300_000;
 /** A Node that appears with a wrong capacity gets pods that do not fit, but a silent backend must not hold us up. */
 const FIRST_CAPACITY_WAIT_MS = 5000;
 
-export interface NodeKeeperOptions {
+interface NodeKeeperOptions {
   readonly api: ApiClient;
   readonly provider: Provider;
   readonly lease: NodeLease;

@@ -25,7 +25,7 @@ interface Series {
   writtenAtMs: number;
 }
 
-export interface EventRecorderOptions {
+interface EventRecorderOptions {
   readonly api: ApiClient;
   readonly nodeName: string;
   /** When work on pods, which matters more, was last under way. */

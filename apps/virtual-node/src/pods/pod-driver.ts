@@ -1,13 +1,12 @@
-import { endedStatus, type Pod, type PodInput, type PodStatus, type Provider } from "@podferry/core";
+import { endedStatus, isTerminal, type Pod, type PodInput, type PodStatus, type Provider } from "@podferry/core";
 import { digestOf, type PodInputs } from "./pod-inputs.ts";
-import { showsEnd } from "./publish.ts";
 import type { TrackedPod } from "./tracked-pod.ts";
 import { lostStatus, refusedStatus, verdictBeforeCreate } from "./verdicts.ts";
 
 /** A refusal can pass, as when another pod had the port. */
 const HELD_RETRY_MS = 15_000;
 
-export interface PodDriverOptions {
+interface PodDriverOptions {
   readonly provider: Provider;
   readonly inputs: PodInputs;
   readonly onVerdict: (tracked: TrackedPod, status: PodStatus) => void;
@@ -23,7 +22,7 @@ export class PodDriver {
     const { pod } = tracked;
     if (pod === undefined || tracked.gone) return this.remove(tracked);
     if (tracked.ended) return this.options.inputs.release(tracked);
-    if (pod.metadata.deletionTimestamp || showsEnd(pod)) {
+    if (pod.metadata.deletionTimestamp || isTerminal(pod.status)) {
       await this.stop(tracked);
       if (!tracked.accepted) return this.options.onVerdict(tracked, endedStatus(pod, pod.status, { atMs: Date.now() }));
     }

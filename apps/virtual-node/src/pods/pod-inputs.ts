@@ -11,7 +11,7 @@ import type { TrackedPod } from "./tracked-pod.ts";
 /** How long a pod keeps its old tokens before a renewal that failed is tried again. */
 const RENEWAL_RETRY_MS = 10_000;
 
-export interface PodInputsOptions {
+interface PodInputsOptions {
   readonly api: ApiClient;
   readonly objects: ObjectCache<TrackedPod>;
   readonly services: ServiceLinks;

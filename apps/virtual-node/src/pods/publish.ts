@@ -6,10 +6,6 @@ import { pathIn } from "../api/paths.ts";
 import { statusPatch } from "./status-patch.ts";
 import type { TrackedPod } from "./tracked-pod.ts";
 
-export function showsEnd(pod: Pod): boolean {
-  return pod.status !== undefined && isTerminal(pod.status);
-}
-
 const pathOf = ({ metadata }: Pod): string => pathIn(metadata.namespace, "pods", metadata.name);
 
 /**
@@ -31,7 +27,7 @@ function withRefusedRestartsLeftOut(pod: Pod, status: PodStatus, refusal: string
 
 async function writeStatus(api: ApiClient, tracked: TrackedPod, pod: Pod): Promise<Pod | undefined> {
   const { status, written } = tracked;
-  if (status === undefined || showsEnd(pod)) return undefined;
+  if (status === undefined || isTerminal(pod.status)) return undefined;
   // The server may store less than we sent. Asking again would not change that.
   if (written?.status === status && written.version === pod.metadata.resourceVersion) return undefined;
   const write = async (wanted: PodStatus): Promise<Pod> => {
@@ -60,7 +56,8 @@ export async function publish(api: ApiClient, tracked: TrackedPod, onUpdated: (p
   if (updated) onUpdated(updated);
   const { pod } = tracked;
   // With a grace period of 0, only finalizers hold it.
-  if (!pod.metadata.deletionGracePeriodSeconds || !showsEnd(pod) || (tracked.accepted && !tracked.ended)) return;
+  if (!pod.metadata.deletionGracePeriodSeconds || !isTerminal(pod.status) || (tracked.accepted && !tracked.ended))
+    return;
   const options = { gracePeriodSeconds: 0, preconditions: { uid: tracked.uid } };
   await api.delete(pathOf(pod), options).catch(ignoring(404, 409));
 }

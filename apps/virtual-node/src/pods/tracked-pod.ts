@@ -30,7 +30,7 @@ export class TrackedPod {
   }
 
   get ended(): boolean {
-    return this.status !== undefined && isTerminal(this.status);
+    return isTerminal(this.status);
   }
 
   /** For logs. */

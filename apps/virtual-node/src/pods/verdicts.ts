@@ -1,4 +1,5 @@
 import {
+  containersOf,
   describeFindings,
   endedStatus,
   type Finding,
@@ -9,7 +10,7 @@ import {
 } from "@podferry/core";
 
 /** The reason of a pod that stays Pending and was never given to the backend. */
-export const HELD = "PodNotSupported";
+const HELD = "PodNotSupported";
 
 /** These make a new pod for each one that fails, with no limit. A Job or a workflow counts its failures. */
 const TIRELESS_CONTROLLERS = new Set(["DaemonSet", "ReplicaSet", "ReplicationController", "StatefulSet"]);
@@ -20,8 +21,9 @@ function controllerKind(pod: Pod): string {
 
 function heldStatus(pod: Pod, message: string, nowMs: number): PodStatus {
   const startedAtMs = Date.parse(pod.status?.startTime ?? "") || nowMs;
-  const everyContainer = [...(pod.spec.initContainers ?? []), ...pod.spec.containers];
-  const containers = Object.fromEntries(everyContainer.map(({ name }) => [name, { reason: HELD, message }]));
+  const containers = Object.fromEntries(
+    containersOf(pod).map(({ container }) => [container.name, { reason: HELD, message }]),
+  );
   return waitingStatus(pod, { startedAtMs, reason: HELD, message, containers });
 }
 

@@ -11,7 +11,7 @@ const MAX_CACHED = 1024;
 /** Anyone who reaches the port can make us ask about a token, and must not be able to flood the API server. */
 const MAX_TOKEN_REVIEWS_AT_ONCE = 16;
 
-export interface Caller {
+interface Caller {
   readonly username: string;
   readonly uid?: string;
   readonly groups?: readonly string[];

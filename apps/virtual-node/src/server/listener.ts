@@ -1,10 +1,11 @@
 import { once } from "node:events";
-import { type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { createServer, type Server } from "node:https";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { type Logger, messageOf, SetupError } from "@podferry/core";
 import { type HostPort, joinHostPort } from "../host-port.ts";
+import { refuse } from "../streaming/handshake.ts";
 import type { ServingTls } from "../tls/serving-tls.ts";
 import type { Gatekeeper } from "./gatekeeper.ts";
 import { HttpError, statusOf } from "./http-error.ts";
@@ -17,19 +18,13 @@ const KEEP_ALIVE_MS = 120_000;
 const MAX_HEADER_BYTES = 2 ** 20;
 const ERROR_HEADERS = { "content-type": "text/plain; charset=utf-8", "x-content-type-options": "nosniff" };
 
-export interface ListenerOptions {
+interface ListenerOptions {
   readonly address: HostPort;
   readonly tls: ServingTls;
   readonly gatekeeper: Gatekeeper;
   readonly kubeletApi: KubeletApi;
   readonly log: Logger;
   readonly signal: AbortSignal;
-}
-
-function refuseUpgrade(socket: Duplex, status: number, message: string): void {
-  const headers = { ...ERROR_HEADERS, connection: "close", "content-length": Buffer.byteLength(message) };
-  const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
-  socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${lines.join("")}\r\n${message}`, () => socket.destroy());
 }
 
 function serve(server: Server, { gatekeeper, kubeletApi, log }: ListenerOptions): void {
@@ -64,7 +59,7 @@ function serve(server: Server, { gatekeeper, kubeletApi, log }: ListenerOptions)
     socket.on("error", () => socket.destroy());
     admit(request)
       .then(({ route }) => (socket.destroyed ? undefined : kubeletApi.upgrade(route, request, socket, head)))
-      .catch((error: unknown) => refuseUpgrade(socket, note(request, error), messageOf(error)));
+      .catch((error: unknown) => refuse(socket, note(request, error), messageOf(error)));
   });
 }
 

@@ -8,7 +8,7 @@ export interface Sample {
   readonly memoryBytes: number;
 }
 
-export interface PodSample extends Sample {
+interface PodSample extends Sample {
   readonly pod: Pod;
   readonly containers: readonly (Sample & { readonly name: string; readonly startedAtMs: number })[];
 }

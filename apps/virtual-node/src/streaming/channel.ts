@@ -2,7 +2,7 @@ import { Duplex } from "node:stream";
 
 const MAX_MESSAGE_BYTES = 65_536;
 
-export interface ChannelLink {
+interface ChannelLink {
   /** Calls `done` once the connection has taken the bytes, or has failed. */
   send(data: Buffer, done: () => void): void;
   sendEnd?(done: () => void): void;

@@ -54,6 +54,7 @@ export function refuse(socket: Duplex, status: number, message: string): void {
   const head = [
     `HTTP/1.1 ${status} ${STATUS_CODES[status]}`,
     "Content-Type: text/plain; charset=utf-8",
+    "X-Content-Type-Options: nosniff",
     `Content-Length: ${Buffer.byteLength(message)}`,
     "Connection: close",
   ];

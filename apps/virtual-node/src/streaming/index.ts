@@ -4,9 +4,9 @@ import { type CommandRoute, serveCommand } from "./command.ts";
 import { refuse, type Upgrade, UpgradeRefusal } from "./handshake.ts";
 import { servePortForward } from "./port-forward.ts";
 
-export type StreamRoute = CommandRoute | { readonly kind: "portForward"; readonly uid: string };
+type StreamRoute = CommandRoute | { readonly kind: "portForward"; readonly uid: string };
 
-export interface StreamUpgrade extends Upgrade {
+interface StreamUpgrade extends Upgrade {
   readonly provider: Provider;
   readonly log: Logger;
   readonly route: StreamRoute;

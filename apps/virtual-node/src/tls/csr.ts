@@ -20,7 +20,7 @@ interface SigningRequest {
   readonly status?: { readonly certificate?: string; readonly conditions?: readonly { readonly type: string }[] };
 }
 
-export interface CsrOptions {
+interface CsrOptions {
   readonly api: ApiClient;
   readonly csr: NonNullable<NodeConfig["tls"]["csr"]>;
   readonly subject: Subject;

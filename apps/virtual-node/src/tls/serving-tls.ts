@@ -15,7 +15,7 @@ const FILE_POLL_MS = 2000;
 /** Where the API server publishes the CA that signs its clients' certificates. */
 export const CLIENT_CA_CONFIG_MAP = { namespace: "kube-system", name: "extension-apiserver-authentication" };
 
-export interface ServingTlsOptions {
+interface ServingTlsOptions {
   readonly api: ApiClient;
   readonly tls: NodeConfig["tls"];
   readonly subject: Subject;

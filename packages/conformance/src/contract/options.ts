@@ -1,7 +1,7 @@
 import type { Settings } from "@podferry/core";
 
 /** A function is called once, before the first check, so it may start a service. */
-export type Lazy<Value> = Value | (() => Value | Promise<Value>);
+type Lazy<Value> = Value | (() => Value | Promise<Value>);
 
 export interface ConformanceOptions {
   /** The suite's title. Default: the backend's name. */

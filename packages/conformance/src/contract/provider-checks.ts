@@ -16,7 +16,7 @@ const IDLE_POD: PodSketch = {
   spec: { terminationGracePeriodSeconds: 1, containers: [shell("app", idle("app"))] },
 };
 
-export function knownUids(provider: Provider): string[] {
+function knownUids(provider: Provider): string[] {
   const uids: string[] = [];
   provider.watch((notice) => {
     if (notice.type === "snapshot") uids.push(...notice.pods.map(({ uid }) => uid));

@@ -18,7 +18,7 @@ export interface Manifest {
   readonly hostDirectory?: string;
 }
 
-export interface Stage {
+interface Stage {
   readonly image: string;
   /** Containers are plain processes, which can mount nothing but see the same files. */
   readonly onHost: boolean;

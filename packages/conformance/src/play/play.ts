@@ -12,7 +12,7 @@ import { eventually, latestMeeting, waitFor } from "./waiting.ts";
 /** What each look saw, by its label. */
 export type Sightings = Readonly<Record<string, Json>>;
 
-export interface PlayOptions {
+interface PlayOptions {
   /** For each wait. */
   readonly timeoutMs: number;
   /** Without it the run is a recording, and each look first waits for the pod to come to rest. */

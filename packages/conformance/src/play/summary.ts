@@ -15,7 +15,7 @@ const RUNTIME_WORDING: Readonly<Record<string, RegExp>> = {
 const sentence = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join(" ");
 
 /** Keeps a recording readable, and still compares every byte. */
-export function abridge(text: string): string {
+function abridge(text: string): string {
   if (text.length <= 2000) return text;
   const digest = createHash("sha256").update(text).digest("hex").slice(0, 16);
   return `${text.slice(0, 24)}…${text.slice(-24)} (${text.length} characters, sha256 ${digest})`;
@@ -34,7 +34,7 @@ export function anonymise(value: Json, { uid, manifest }: Pick<Subject, "uid" | 
   return JSON.parse(text);
 }
 
-function messageOf({ reason = "", message }: { reason?: string; message?: string }): string | undefined {
+function stableMessage({ reason = "", message }: { reason?: string; message?: string }): string | undefined {
   if (!message) return undefined;
   const wording = RUNTIME_WORDING[reason];
   // The suite shortens the back-off, and which of its rounds is seen is a matter of timing.
@@ -45,7 +45,7 @@ function messageOf({ reason = "", message }: { reason?: string; message?: string
 function summariseState(state: ContainerState): string {
   const { running, terminated, waiting } = state;
   if (running) return "running";
-  const message = messageOf(terminated ?? waiting ?? {});
+  const message = stableMessage(terminated ?? waiting ?? {});
   const what = terminated ? `terminated ${terminated.reason} ${terminated.exitCode}` : `waiting ${waiting?.reason}`;
   return message === undefined ? what : `${what}: ${message}`;
 }

@@ -35,7 +35,7 @@ export const logRequestSchema = z.object({
 const sessionOptions = { ...containerAddress, stdin: z.boolean(), tty: z.boolean() };
 
 /** The first message of a session. It is kept out of the URL, which proxies log. */
-export const sessionRequestSchema = z.discriminatedUnion("type", [
+const sessionRequestSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("exec"), ...sessionOptions, command: z.array(z.string()).min(1) }),
   z.object({ type: z.literal("attach"), ...sessionOptions }),
   z.object({ type: z.literal("connect"), uid: uidSchema, port: z.int().min(1).max(65535) }),
@@ -67,7 +67,7 @@ function shaped<Value>(shape: z.ZodRawShape): z.ZodType<Value> {
   return z.custom<Value>((value) => schema.safeParse(value).success);
 }
 
-export const capabilitiesSchema = shaped<Capabilities>({
+const capabilitiesSchema = shaped<Capabilities>({
   supports: z.array(z.string()),
   podIp: z.enum(["own", "host", "none"]),
 });

@@ -1,4 +1,4 @@
-import { type ContainerState, type ContainerStatus, parseQuantity, type ResourceList } from "@podferry/core";
+import { type ContainerState, type ContainerStatus, parseQuantity, type ResourceList, timestamp } from "@podferry/core";
 import * as z from "zod";
 import { goList, goObject } from "../protocol/go-json.ts";
 
@@ -20,7 +20,7 @@ const time = detail(
     .string()
     .transform((value) => Date.parse(/^[\d-]+T[\d:.]+$/.test(value) ? `${value}Z` : value))
     .pipe(z.number().min(1).max(Date.UTC(9999, 0)))
-    .transform((ms) => new Date(ms).toISOString().replace(/\.\d+Z$/, "Z")),
+    .transform((ms) => timestamp(ms)),
 );
 
 const stateSchema = goObject({

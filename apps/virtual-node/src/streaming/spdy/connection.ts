@@ -10,7 +10,7 @@ const RESET_CANCEL = 5;
 const MAX_UNSENT_CONTROL_FRAMES = 4 * MAX_STREAMS;
 
 /** Takes a stream that the client has opened, or refuses it by returning false. It may write only later. */
-export type StreamAcceptor = (headers: Headers, channel: Channel) => boolean;
+type StreamAcceptor = (headers: Headers, channel: Channel) => boolean;
 
 /** The server's side of SPDY/3.1 as Kubernetes speaks it: only the client opens streams. */
 export class SpdyConnection {

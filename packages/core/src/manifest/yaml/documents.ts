@@ -10,7 +10,7 @@ export interface SourceDocument {
   locate(path: FieldPath): Place;
 }
 
-export interface SourceFile {
+interface SourceFile {
   /** Without the empty ones. */
   readonly documents: readonly SourceDocument[];
   /** The last value of such a key counts. */
