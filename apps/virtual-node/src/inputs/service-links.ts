@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Logger, messageOf, type Pod } from "@podferry/core";
 import type { ApiClient } from "../api/client.ts";
 import { listWatch } from "../api/list-watch.ts";
@@ -5,6 +6,10 @@ import type { HostPort } from "../host-port.ts";
 import { apiServiceAt, type Service, serviceVariables } from "./service-env.ts";
 
 type Variables = Readonly<Record<string, string>>;
+
+function linkedNamespace({ metadata, spec }: Pod): string {
+  return spec.enableServiceLinks === false ? "" : metadata.namespace;
+}
 
 /** The cluster's Services, as environment variables. Pods of one namespace share one record. */
 export class ServiceLinks {
@@ -14,7 +19,15 @@ export class ServiceLinks {
 
   constructor(private readonly apiAddress: HostPort | undefined) {}
 
-  watch(api: ApiClient, onLoaded: () => void, log: Logger, signal: AbortSignal): void {
+  /** `onChange` is told which pods may now have other variables. */
+  watch(api: ApiClient, onChange: (affects: (pod: Pod) => boolean) => void, log: Logger, signal: AbortSignal): void {
+    const update = (service: Service, variables: Variables): void => {
+      const { namespace = "", name = "" } = service.metadata;
+      if (isDeepStrictEqual(this.byNamespace.get(namespace)?.get(name) ?? {}, variables)) return;
+      this.set(service, variables);
+      const isApiService = namespace === "default" && name === "kubernetes";
+      onChange((pod) => isApiService || linkedNamespace(pod) === namespace);
+    };
     listWatch<Service>(
       api,
       { path: "/api/v1/services", fieldSelector: "" },
@@ -24,18 +37,18 @@ export class ServiceLinks {
           this.merged.clear();
           for (const service of services) this.set(service, serviceVariables(service));
           this.loaded = true;
-          onLoaded();
+          onChange(() => true);
         },
-        changed: (service) => this.set(service, serviceVariables(service)),
-        deleted: (service) => this.set(service, undefined),
+        changed: (service) => update(service, serviceVariables(service)),
+        deleted: (service) => update(service, {}),
         failed: (error) => log.warn({ error: messageOf(error) }, "cannot watch Services"),
       },
       signal,
     );
   }
 
-  variablesFor({ metadata, spec }: Pod): Variables {
-    const namespace = spec.enableServiceLinks === false ? "" : metadata.namespace;
+  variablesFor(pod: Pod): Variables {
+    const namespace = linkedNamespace(pod);
     let variables = this.merged.get(namespace);
     if (variables === undefined) {
       const linked = this.byNamespace.get(namespace)?.values() ?? [];
@@ -46,9 +59,9 @@ export class ServiceLinks {
     return variables as Variables;
   }
 
-  private set({ metadata: { namespace = "", name = "" } }: Service, variables: Variables | undefined): void {
+  private set({ metadata: { namespace = "", name = "" } }: Service, variables: Variables): void {
     const services = this.byNamespace.get(namespace) ?? new Map<string, Variables>();
-    if (variables) services.set(name, variables);
+    if (Object.keys(variables).length > 0) services.set(name, variables);
     else services.delete(name);
     if (services.size > 0) this.byNamespace.set(namespace, services);
     else this.byNamespace.delete(namespace);

@@ -98,7 +98,7 @@ export class PodController {
       "abort",
       provider.watch((notice) => this.table.onNotice(notice)),
     );
-    this.services.watch(api, () => this.resume(), log, signal);
+    this.services.watch(api, (affects) => this.onServicesChanged(affects), log, signal);
     listWatch<Pod>(
       api,
       { path: "/api/v1/pods", fieldSelector: `spec.nodeName=${nodeName}` },
@@ -125,6 +125,14 @@ export class PodController {
     this.lastChangeMs = Date.now();
     this.toApi.add(tracked);
     this.toProvider.add(tracked);
+  }
+
+  /** Variables are read when a container starts. Other pods are spared, since an update can cost a remote write. */
+  private onServicesChanged(affects: (pod: Pod) => boolean): void {
+    for (const tracked of this.table.all()) {
+      if (tracked.pod && affects(tracked.pod) && tracked.mayStartContainers) this.toProvider.add(tracked);
+    }
+    this.resume();
   }
 
   private onVerdict(tracked: TrackedPod, status: PodStatus): void {

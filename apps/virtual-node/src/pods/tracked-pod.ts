@@ -1,4 +1,4 @@
-import { isTerminal, type Pod, type PodReport, type PodStatus } from "@podferry/core";
+import { containersOf, isTerminal, type Pod, type PodReport, type PodStatus } from "@podferry/core";
 import type { CachedObject } from "../inputs/object-cache.ts";
 import type { IssuedTokens } from "../inputs/tokens.ts";
 
@@ -31,6 +31,14 @@ export class TrackedPod {
 
   get ended(): boolean {
     return isTerminal(this.status);
+  }
+
+  /** Whether the provider may yet start or restart one, even if the pod does not change. */
+  get mayStartContainers(): boolean {
+    const { pod } = this;
+    if (pod === undefined || !this.accepted || this.ended) return false;
+    if (this.status?.phase !== "Running" || pod.spec.restartPolicy !== "Never") return true;
+    return containersOf(pod).some(({ container }) => container.restartPolicy !== undefined);
   }
 
   /** For logs. */
