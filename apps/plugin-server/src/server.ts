@@ -1,11 +1,12 @@
 import type { Server } from "node:http";
-import { type Logger, type Provider, SetupError } from "@podferry/core";
+import type { Logger, Provider } from "@podferry/core";
 import { authenticator } from "./auth/authenticate.ts";
-import { parseListenAddress, type ServerConfig } from "./config.ts";
+import type { ServerConfig } from "./config.ts";
+import { listenAddress, tlsFiles } from "./endpoint.ts";
 import { extensionRoutes } from "./extension/extension-routes.ts";
 import { sessionUpgrader } from "./extension/sessions.ts";
 import { dispatcher } from "./http/dispatch.ts";
-import { createServer, listen, type TlsFiles } from "./http/listener.ts";
+import { createServer, listen } from "./http/listener.ts";
 import { OpenStreams } from "./http/open-streams.ts";
 import { createMetrics } from "./metrics.ts";
 import { withOperatorRoutes } from "./operator-routes.ts";
@@ -31,12 +32,6 @@ export interface PluginServer {
 
 const DRAIN_TIMEOUT_MS = 10_000;
 
-function tlsFiles({ tls, auth }: ServerConfig, resolvePath: Options["resolvePath"]): TlsFiles | undefined {
-  if (tls === undefined) return undefined;
-  const clientCaFile = auth?.type === "mtls" ? resolvePath(auth.clientCaFile) : undefined;
-  return { certFile: resolvePath(tls.certFile), keyFile: resolvePath(tls.keyFile), clientCaFile };
-}
-
 async function drain(server: Server): Promise<void> {
   // A kept-alive connection that was busy at first would otherwise stay until its own time-out.
   const closeIdle = setInterval(() => server.closeIdleConnections(), 20);
@@ -53,9 +48,7 @@ export async function startPluginServer({
   resolvePath,
   log,
 }: Options): Promise<PluginServer> {
-  const parsed = parseListenAddress(config.listen);
-  if (parsed === undefined) throw new SetupError("server.listen: not an address", "write HOST:PORT or unix:///PATH");
-  const address = "path" in parsed ? { path: resolvePath(parsed.path) } : parsed;
+  const address = listenAddress(config, resolvePath);
   const authenticate = await authenticator(config, address, resolvePath, log);
 
   const feed = new PodFeed();

@@ -265,6 +265,19 @@ describe.concurrent("podferry doctor", () => {
     expect(exitCode).toBe(1);
   });
 
+  test("reads the server's token and certificate files", async () => {
+    const auth = { type: "bearer", tokenFile: "tokens" };
+    const bad = workspace({ server: { auth, tls: { certFile: "absent.pem", keyFile: "absent.pem" } } });
+    const good = workspace({ server: { auth }, security: { trustPods: true } });
+    writeFileSync(join(bad.dir, "tokens"), "# none yet\n");
+    writeFileSync(join(good.dir, "tokens"), "letmein\n");
+    const [failed, passed] = await Promise.all([bad.doctor().ended, good.doctor().ended]);
+    expect(failed.stdout).toMatch(/^failed +server authentication: .*holds no token\n +fix: /m);
+    expect(failed.stdout).toMatch(/^failed +server TLS files: server.tls.certFile: .*absent.pem/m);
+    expect(passed.stdout).toMatch(/^ok +server authentication: bearer/m);
+    expect([failed.exitCode, passed.exitCode]).toEqual([1, 0]);
+  });
+
   test("checks the daemons' sections", async () => {
     const { exitCode, stderr } = await workspace({ node: { adress: "127.0.0.1" } }).doctor().ended;
     expect(stderr).toContain("node.adress: unknown key\n  fix: did you mean address?");

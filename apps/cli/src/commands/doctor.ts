@@ -23,7 +23,7 @@ async function* checkOpens({ backend, backendConfig }: Config, context: BackendC
 export async function doctor(config: Config): Promise<number> {
   const { backend, backendConfig, settings, configDir, resolvePath } = config;
   const node = config.has("node") ? await config.section("node", nodeConfigSchema) : undefined;
-  if (config.has("server")) await config.section("server", serverConfigSchema);
+  const server = config.has("server") ? await config.section("server", serverConfigSchema) : undefined;
 
   let failures = 0;
   const report = ({ name, result, detail, fix }: Check): void => {
@@ -57,6 +57,10 @@ export async function doctor(config: Config): Promise<number> {
     await examine("node", (context) =>
       checkNode({ config: node, resolvePath, openProvider: () => backend.open(backendConfig, context) }),
     );
+  }
+  if (server !== undefined) {
+    const { checkServer } = await import("@podferry/plugin-server");
+    await examine("server", ({ log }) => checkServer(server, resolvePath, log));
   }
   rmSync(scratch, { recursive: true, force: true });
   return failures === 0 ? EXIT.succeeded : EXIT.failed;

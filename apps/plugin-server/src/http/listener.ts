@@ -25,7 +25,7 @@ const TIMEOUTS: http.ServerOptions = {
 /** Longer paths are cut short by the kernel. macOS has the lowest limit. */
 const MAX_SOCKET_PATH_BYTES = 103;
 
-async function loadTls({ certFile, keyFile, clientCaFile }: TlsFiles): Promise<SecureContextOptions> {
+export async function loadTls({ certFile, keyFile, clientCaFile }: TlsFiles): Promise<SecureContextOptions> {
   const options = {
     cert: await readConfiguredFile("server.tls.certFile", certFile),
     key: await readConfiguredFile("server.tls.keyFile", keyFile),
