@@ -1,4 +1,11 @@
-import type { Exit, ImageStore, InstanceRef, InstanceSpec, StartResult } from "@podferry/core";
+import {
+  type Exit,
+  errorCode,
+  type ImageStore,
+  type InstanceRef,
+  type InstanceSpec,
+  type StartResult,
+} from "@podferry/core";
 import type { Archive } from "./archive.ts";
 import type { DockerConfig } from "./config.ts";
 import type { Inspection, OwnContainers } from "./containers.ts";
@@ -8,6 +15,7 @@ import { exitOf, recordedExit } from "./exits.ts";
 import { GpuPool } from "./gpus.ts";
 import { instanceName, labelledInstance, sandboxName } from "./labels.ts";
 import { requestLog } from "./logs.ts";
+import type { StartMarkers } from "./start-markers.ts";
 
 /** Docker notices these on starting. A kubelet's runtime does so on creating, where they do not count as a run. */
 const CREATION_FAULT = /unable to find (user|group)|cannot join|non.running container|No such container/i;
@@ -22,6 +30,10 @@ function startResult({ Id, State }: Inspection): StartResult | undefined {
   return State.Error && !CREATION_FAULT.test(State.Error) ? { outcome: "failed", id, message: State.Error } : undefined;
 }
 
+function wasNeverSent(error: unknown): boolean {
+  return error instanceof Error && ["ECONNREFUSED", "ENOENT"].includes(errorCode(error.cause) ?? "");
+}
+
 export class Instances {
   readonly #gpus: GpuPool;
   /** Docker runs an ended container again if it is started twice, so starts of one instance never overlap. */
@@ -30,6 +42,7 @@ export class Instances {
   constructor(
     private readonly containers: OwnContainers,
     private readonly archive: Archive,
+    private readonly markers: StartMarkers,
     private readonly images: ImageStore,
     private readonly config: DockerConfig,
   ) {
@@ -44,12 +57,12 @@ export class Instances {
   }
 
   async recover(ref: InstanceRef): Promise<StartResult | undefined> {
-    const found = await this.containers.find(instanceName(ref));
-    return found ? startResult(found) : (await this.archive.find(ref))?.start;
+    return this.#earlierStart(ref, await this.containers.find(instanceName(ref)));
   }
 
   async wait(ref: InstanceRef, signal: AbortSignal): Promise<Exit> {
     const ended = await this.containers.ended(instanceName(ref), signal);
+    if (ended && !startResult(ended)) return { outcome: "lost" };
     return ended
       ? exitOf(this.containers.daemon, ended)
       : ((await this.archive.find(ref))?.exit ?? { outcome: "lost" });
@@ -58,10 +71,12 @@ export class Instances {
   async remove(ref: InstanceRef): Promise<void> {
     await this.containers.removeNamed(instanceName(ref));
     await this.archive.remove(ref);
+    await this.markers.clear(ref);
   }
 
   /** Moves the pod's ended instances out of Docker. */
   async archiveAll(podUid: string): Promise<void> {
+    this.markers.forgetPod(podUid);
     const refs = (await this.containers.list(podUid)).flatMap(({ Labels }) => labelledInstance(Labels) ?? []);
     await Promise.all(refs.map((ref) => this.#archive(ref)));
   }
@@ -87,12 +102,21 @@ export class Instances {
     await this.containers.remove(found.Id);
   }
 
+  /** One that may have run counts as started, and `wait` then finds its outcome lost. */
+  async #earlierStart(ref: InstanceRef, found: Inspection | undefined): Promise<StartResult | undefined> {
+    if (!found) return (await this.archive.find(ref))?.start;
+    const result = startResult(found);
+    if (result || !(await this.markers.mayHaveRun(ref))) return result;
+    return { outcome: "started", id: `docker://${found.Id}`, startedAtMs: Date.parse(found.Created) };
+  }
+
   async #startOnce(name: string, spec: InstanceSpec): Promise<StartResult> {
     const earlier = await this.containers.find(name);
-    const settled = earlier ? startResult(earlier) : (await this.archive.find(spec.ref))?.start;
+    const settled = await this.#earlierStart(spec.ref, earlier);
     if (settled) return settled;
     // It never ran, and its sandbox, environment or GPUs may be out of date.
     if (earlier) await this.containers.remove(earlier.Id);
+    await this.markers.clear(spec.ref);
     let refusal = "the container was removed while it started";
     try {
       await this.#gpus.lend(gpuCount(spec.container), (gpuIds) => this.#launch(name, spec, gpuIds));
@@ -112,6 +136,11 @@ export class Instances {
     const image = needsImageUser ? await this.images.inspect(spec.image.id ?? spec.image.name) : undefined;
     const sandboxContainer = this.containers.fullName(sandboxName(spec.sandbox.ref));
     const options = createOptions(spec, { sandboxContainer, imageUser: image?.user, gpuIds, logs: this.config.logs });
-    await this.containers.start(await this.containers.create(name, options));
+    const id = await this.containers.create(name, options);
+    await this.markers.mark(spec.ref, sandboxContainer);
+    await this.containers.start(id).catch(async (error: unknown) => {
+      if (wasNeverSent(error)) await this.markers.clear(spec.ref);
+      throw error;
+    });
   }
 }

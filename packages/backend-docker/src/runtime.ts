@@ -16,6 +16,7 @@ import { Logs } from "./logs.ts";
 import { Sandboxes } from "./sandbox.ts";
 import { SandboxImage } from "./sandbox-image.ts";
 import { seesStateDir } from "./shared-files.ts";
+import { StartMarkers } from "./start-markers.ts";
 import { readUsage } from "./usage.ts";
 
 const PING_LIMIT_MS = 10_000;
@@ -30,7 +31,8 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
   const sandboxes = new Sandboxes(containers, sandboxImage, config.network);
   const archive = new Archive((podUid) => context.sandboxDir(podUid));
   const logs = new Logs(containers, archive);
-  const instances = new Instances(containers, archive, images, config);
+  const markers = new StartMarkers(daemon, (podUid) => context.sandboxDir(podUid));
+  const instances = new Instances(containers, archive, markers, images, config);
   const dialer = new PodDialer(daemon);
 
   async function running(name: string, what: string): Promise<Inspection> {

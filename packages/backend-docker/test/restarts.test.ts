@@ -1,6 +1,7 @@
 import { rm } from "node:fs/promises";
 import { labAvailable, runLab, startLab } from "@podferry/lab";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { OwnContainers } from "../src/containers.ts";
 import { containersOfPod, dockerCommand, openNode, sh, UNTIL_STOPPED, until } from "./harness.ts";
 
 describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("restarts of podferry and Docker", () => {
@@ -81,6 +82,28 @@ describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("resta
     expect(await node.provider.health()).toEqual({ reachable: true });
     expect(survivor.status()).toEqual(before);
     expect(await survivor.exec("echo alive")).toBe("alive\n");
+  });
+
+  test.each([
+    ["is repeated if Docker kept running", [], "Completed"],
+    [
+      "is not repeated if Docker restarted, since it may have run",
+      ["stop-daemon", "start-daemon"],
+      "ContainerStatusUnknown",
+    ],
+  ])("a start that was cut off %s", async (_, verbs, reason) => {
+    const realStart = OwnContainers.prototype.start;
+    let starts = 0;
+    const spy = vi.spyOn(OwnContainers.prototype, "start").mockImplementation(async function (id) {
+      const name = await docker("inspect", "--format", "{{.Name}}", id);
+      if (!name.startsWith("/podferry_cut_") || starts++ > 0) return realStart.call(this, id);
+      for (const verb of verbs) await runLab("docker", verb);
+      throw new Error("socket hang up");
+    });
+    onTestFinished(() => spy.mockRestore());
+    const pod = await node.create({ containers: [sh("true", { name: "cut" })] });
+    expect((await pod.ended()).containerStatuses[0].state.terminated.reason).toBe(reason);
+    expect(starts).toBe(reason === "Completed" ? 2 : 1);
   });
 
   test("a restart of Docker that stops the containers gives a pod a new sandbox", async () => {
