@@ -36,6 +36,8 @@ export interface Outcome {
   readonly pods: number;
   readonly injected: Readonly<Record<string, number>>;
   readonly violations: readonly string[];
+  /** Pods of which the backend's own service lost an exit. */
+  readonly lostOutcomes: number;
   readonly log: string;
 }
 
@@ -90,7 +92,7 @@ async function wage(rig: Rig, { faults: count, seed, progress }: Campaign): Prom
     metadata: { name: SECRET_NAME },
     stringData: { key: secret },
   });
-  const traffic = new Traffic(node, new Dice(`pods/${seed}`), site.ledgerDir, tag);
+  const traffic = new Traffic(node, new Dice(`pods/${seed}`), site, tag);
   const faults = faultsOf(rig, traffic, dice);
   const injected: Record<string, number> = {};
   const noticed = new Set<string>();
@@ -116,7 +118,7 @@ async function wage(rig: Rig, { faults: count, seed, progress }: Campaign): Prom
   await eventually("the clean-up", async () => (await leftovers()).length === 0).catch(() => {});
   if (holdsSecret(node.output, secret)) noticed.add("the secret is in podferry's log");
   const violations = [...unfinished, ...traffic.startViolations(), ...(await leftovers()), ...noticed];
-  return { pods: traffic.uids.length, injected, violations, log: node.output };
+  return { pods: traffic.uids.length, injected, violations, lostOutcomes: traffic.lostOutcomes, log: node.output };
 }
 
 /** Runs pods through `podferry node` on one backend while breaking things, and reports every promise that was broken. */

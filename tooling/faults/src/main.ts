@@ -13,8 +13,15 @@ const [faults, seed, instance] = [Number(values.faults ?? 200), Number(values.se
 
 for (const backend of positionals.length > 0 ? positionals : Object.keys(SITES)) {
   const progress = (line: string): void => console.error(`${backend}: ${line}`);
-  const { pods, injected, violations, log } = await runCampaign({ backend, faults, seed, instance, progress });
+  const { pods, injected, violations, lostOutcomes, log } = await runCampaign({
+    backend,
+    faults,
+    seed,
+    instance,
+    progress,
+  });
   console.log(`${backend}, seed ${seed}: ${faults} faults, ${pods} pods, ${violations.length} violations`, injected);
+  if (lostOutcomes > 0) console.log(`the backend's own service lost an exit in ${lostOutcomes} pods`);
   if (violations.length === 0) continue;
   const logFile = join(tmpdir(), `podferry-faults-${backend}-${seed}.log`);
   writeFileSync(logFile, log);

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isTerminal, type Pod } from "@podferry/core";
+import { isTerminal, type Pod, type PodStatus } from "@podferry/core";
 import { eventually, type TestNode, unlessAbsent } from "@podferry/e2e";
 import type { Dice } from "./dice.ts";
-import { startViolations, statusViolations } from "./verdict.ts";
+import type { Site } from "./sites/site.ts";
+import { afterLostOutcome, startViolations, statusViolations } from "./verdict.ts";
 import { type Workload, workloadOf } from "./workloads.ts";
 
 const MAX_IN_FLIGHT = 10;
@@ -12,14 +13,15 @@ const STUCK_MS = 180_000;
 /** Creates pods, and judges each when it ends. */
 export class Traffic {
   readonly uids: string[] = [];
+  lostOutcomes = 0;
   private readonly violations: string[] = [];
-  private readonly created: { readonly workload: Workload; readonly deleted: boolean }[] = [];
+  private readonly created = new Map<string, { readonly workload: Workload; readonly cutShort: boolean }>();
   private readonly inFlight = new Map<string, Workload>();
 
   constructor(
     private readonly node: TestNode,
     private readonly dice: Dice,
-    private readonly ledgerDir: string,
+    private readonly site: Site,
     private readonly tag: string,
   ) {}
 
@@ -49,12 +51,14 @@ export class Traffic {
 
   /** Call it last: a second run of a container could come at any time. */
   startViolations(): string[] {
-    return this.created.flatMap(({ workload, deleted }) => startViolations(workload, this.ledgerDir, deleted));
+    return [...this.created.values()].flatMap(({ workload, cutShort }) =>
+      startViolations(workload, this.site.ledgerDir, cutShort),
+    );
   }
 
   private async submit(deleted: boolean): Promise<Workload> {
-    const workload = workloadOf(`pod-${this.created.length}`, this.dice, this.ledgerDir, this.tag);
-    this.created.push({ workload, deleted });
+    const workload = workloadOf(`pod-${this.created.size}`, this.dice, this.site.ledgerDir, this.tag);
+    this.created.set(workload.name, { workload, cutShort: deleted });
     // The API server may have only just come back.
     const create = async (): Promise<Pod> =>
       (await this.node.getPod(workload.name)) ?? this.node.createPod(workload.name, workload.spec);
@@ -66,6 +70,17 @@ export class Traffic {
     await this.node.cluster.api("DELETE", this.node.path(`pods/${name}`), { gracePeriodSeconds }).catch(unlessAbsent);
   }
 
+  private judge(workload: Workload, status: PodStatus | undefined): void {
+    const violations = statusViolations(workload, status);
+    const lost = violations.length > 0 && this.site.losesOutcomes && afterLostOutcome(workload, status);
+    if (lost) {
+      this.lostOutcomes++;
+      this.created.set(workload.name, { workload: lost, cutShort: true });
+    } else {
+      this.violations.push(...violations);
+    }
+  }
+
   private async drainTo(count: number): Promise<void> {
     const judgeEnded = async (overdue: boolean): Promise<boolean> => {
       const pods = await this.node.listPods();
@@ -73,7 +88,7 @@ export class Traffic {
         const pod = pods.find(({ metadata }) => metadata.name === name);
         if (pod && !isTerminal(pod.status) && !overdue) continue;
         this.inFlight.delete(name);
-        this.violations.push(...statusViolations(workload, pod?.status));
+        this.judge(workload, pod?.status);
         await this.remove(name);
       }
       return this.inFlight.size <= count;

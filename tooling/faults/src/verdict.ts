@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { allContainerStatuses, type PodStatus } from "@podferry/core";
+import { allContainerStatuses, isTerminal, type PodStatus } from "@podferry/core";
 import type { Workload } from "./workloads.ts";
 
 function startsOf(ledgerDir: string, pod: string, container: string): number {
@@ -33,4 +33,15 @@ export function statusViolations({ name, phase, expected }: Workload, status: Po
   return [
     `${name} should be ${phase} with ${JSON.stringify(expected)}, and is ${JSON.stringify([seenPhase, reason, message, shown])}`,
   ];
+}
+
+/** The outcome that a service's own loss of an exit leaves: no run of a container may have started more than once. */
+export function afterLostOutcome(workload: Workload, status: PodStatus | undefined): Workload | undefined {
+  const statuses = allContainerStatuses(status);
+  const ends = statuses.flatMap(({ state, lastState }) => [state?.terminated, lastState?.terminated]);
+  const shown = ends.some((end) => end?.exitCode === 255 || end?.reason === "ContainerStatusUnknown");
+  // Only the last two runs show, so a third may be all that tells of the first's loss.
+  if (!isTerminal(status) || !(shown || statuses.some(({ restartCount }) => restartCount === 2))) return undefined;
+  const expected = Object.fromEntries(statuses.map(({ name, restartCount }) => [name, { starts: restartCount + 1 }]));
+  return { ...workload, expected };
 }

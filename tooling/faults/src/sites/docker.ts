@@ -16,6 +16,7 @@ export async function dockerSite({ dir }: Ground): Promise<Site> {
     backend: { type: "docker", host, sandboxImage: "busybox:1.36" },
     ledgerDir: join(dir, "ledger"),
     remoteDirs: [],
+    losesOutcomes: true,
     faults: {
       "restart Docker": async (meanwhile) => {
         await lab("stop-daemon");
