@@ -25,7 +25,11 @@ export function pipeCommand(command: string, channel: Duplex): void {
     child.stdout.resume();
     // A command that still waits for its turn in the job reads no input.
     setTimeout(() => {
-      if (!hasExited && child.exitCode === null && child.pid !== undefined) process.kill(-child.pid, "SIGTERM");
+      try {
+        if (!hasExited && child.exitCode === null && child.pid !== undefined) process.kill(-child.pid, "SIGTERM");
+      } catch {
+        // It has just ended.
+      }
     }, HANG_UP_GRACE_MS);
   });
 }
