@@ -16,7 +16,7 @@ async function defaultConfig<Config>(backend: Backend<Config>): Promise<Config> 
 
 async function columns(): Promise<Readonly<Record<string, Capabilities>>> {
   const local = (launcher: Parameters<typeof localCapabilities>[0]): Capabilities =>
-    withEngineFeatures(localCapabilities(launcher, { trusted: false }));
+    withEngineFeatures(localCapabilities(launcher, { trusted: launcher === "plain" }));
   return {
     "local, plain": local("plain"),
     "local, bubblewrap": local("bubblewrap"),
