@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 const EXCLUSIVE = "*/*/test/**/*.exclusive.test.ts";
-const realServices = { testTimeout: 180_000, hookTimeout: 600_000, maxConcurrency: 8 };
+const realServices = { testTimeout: 300_000, hookTimeout: 600_000, maxConcurrency: 8 };
 
 export default defineConfig({
   test: {
