@@ -7,8 +7,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { isTerminal, type PodStatus, type Provider } from "@podferry/core";
 import { applyPodDefaults } from "@podferry/core/manifest";
-import { startLab } from "@podferry/lab";
-import { labLogin, type Scheduler, withBatchProvider } from "./batch-site.ts";
+import { labLogin, startLab } from "@podferry/lab";
+import { type Scheduler, withBatchProvider } from "./batch-site.ts";
 import { compare, elapsedMs } from "./measure.ts";
 
 const INIT = ["init-1", "init-2"];

@@ -5,8 +5,8 @@ import { type AddressInfo, connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Provider } from "@podferry/core";
 import { applyPodDefaults } from "@podferry/core/manifest";
-import { simulateSlurm, startLab } from "@podferry/lab";
-import { labLogin, withBatchProvider } from "./batch-site.ts";
+import { labLogin, simulateSlurm, startLab } from "@podferry/lab";
+import { withBatchProvider } from "./batch-site.ts";
 import { elapsedMs, judge } from "./measure.ts";
 
 const FEW = 10;

@@ -6,16 +6,6 @@ import { type Backend, DEFAULT_SETTINGS, openBackend, type Provider, SILENT_LOGG
 
 export type Scheduler = "slurm" | "htcondor";
 
-export function labLogin(lab: (name: string) => string): Record<string, string | number> {
-  return {
-    host: lab("LAB_SSH_HOST"),
-    port: Number(lab("LAB_SSH_PORT")),
-    user: lab("LAB_SSH_USER"),
-    privateKeyFile: lab("LAB_SSH_KEY"),
-    knownHostsFile: lab("LAB_SSH_KNOWN_HOSTS"),
-  };
-}
-
 /** Runs `work` with a provider on a state directory of its own. `config` is as a user writes it. */
 export async function withBatchProvider(
   scheduler: Scheduler,

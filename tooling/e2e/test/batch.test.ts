@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { labAvailable, startLab } from "@podferry/lab";
+import { labAvailable, labLogin, startLab } from "@podferry/lab";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { eventually, RunningCommand, shell, startNode } from "../src/index.ts";
@@ -54,13 +54,7 @@ function outcomeOf({ status }) {
 
 async function configFor(type) {
   const [lab, images] = await Promise.all([startLab(type), startLab("images")]);
-  const ssh = {
-    host: lab("LAB_SSH_HOST"),
-    port: Number(lab("LAB_SSH_PORT")),
-    user: lab("LAB_SSH_USER"),
-    privateKeyFile: lab("LAB_SSH_KEY"),
-    knownHostsFile: lab("LAB_SSH_KNOWN_HOSTS"),
-  };
+  const ssh = labLogin(lab);
   const registry = images("LAB_REGISTRY");
   return {
     backend: {

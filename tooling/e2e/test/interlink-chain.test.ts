@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { labAvailable, startLab } from "@podferry/lab";
+import { labAvailable, labLogin, startLab } from "@podferry/lab";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { shell } from "../src/index.ts";
@@ -39,13 +39,7 @@ const SITES = {
   docker: async () => ({ backend: { type: "docker", host: (await startLab("docker"))("DOCKER_HOST") } }),
   htcondor: async () => {
     const lab = await startLab("htcondor");
-    const ssh = {
-      host: lab("LAB_SSH_HOST"),
-      port: Number(lab("LAB_SSH_PORT")),
-      user: lab("LAB_SSH_USER"),
-      privateKeyFile: lab("LAB_SSH_KEY"),
-      knownHostsFile: lab("LAB_SSH_KNOWN_HOSTS"),
-    };
+    const ssh = labLogin(lab);
     return {
       backend: {
         type: "htcondor",

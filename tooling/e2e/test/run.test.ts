@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "n
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { labAvailable, startLab } from "@podferry/lab";
+import { labAvailable, labLogin, startLab } from "@podferry/lab";
 import { afterAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { RunningCommand, shell } from "../src/index.ts";
@@ -83,13 +83,7 @@ describe.runIf(labAvailable("the examples on Docker", "docker")).concurrent("the
 describe.runIf(labAvailable("the examples on Slurm", "slurm")).concurrent("the examples on Slurm", () => {
   testExamples(async () => {
     const lab = await startLab("slurm");
-    const ssh = {
-      host: lab("LAB_SSH_HOST"),
-      port: Number(lab("LAB_SSH_PORT")),
-      user: lab("LAB_SSH_USER"),
-      privateKeyFile: lab("LAB_SSH_KEY"),
-      knownHostsFile: lab("LAB_SSH_KNOWN_HOSTS"),
-    };
+    const ssh = labLogin(lab);
     return {
       type: "slurm",
       ssh,

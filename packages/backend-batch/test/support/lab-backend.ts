@@ -1,4 +1,4 @@
-import { runLab, startLab } from "@podferry/lab";
+import { labLogin, runLab, startLab } from "@podferry/lab";
 import { htcondorBackend, slurmBackend } from "../../src/index.ts";
 
 export const BACKENDS = { slurm: slurmBackend, htcondor: htcondorBackend };
@@ -8,13 +8,7 @@ export const SPOOLING = { remote: { schedd: "lab@localhost", pool: "127.0.0.1:24
 export async function labConfig(name, overrides = {}) {
   const lab = await startLab(name);
   return {
-    ssh: {
-      host: lab("LAB_SSH_HOST"),
-      port: Number(lab("LAB_SSH_PORT")),
-      user: lab("LAB_SSH_USER"),
-      privateKeyFile: lab("LAB_SSH_KEY"),
-      knownHostsFile: lab("LAB_SSH_KNOWN_HOSTS"),
-    },
+    ssh: labLogin(lab),
     workDir: `${lab(overrides.sharedFileSystem ? "LAB_SSH_SHARED_WORKDIR" : "LAB_SSH_WORKDIR")}/podferry`,
     launcher: "bubblewrap",
     queryIntervalSeconds: 2,

@@ -1,6 +1,6 @@
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { runLab, startLab } from "@podferry/lab";
+import { labLogin, runLab, startLab } from "@podferry/lab";
 import { CuttableLink } from "../cuttable-link.ts";
 import type { Ground, Site } from "./site.ts";
 
@@ -12,22 +12,17 @@ const SCHEDULERS = {
 export async function batchSite(type: keyof typeof SCHEDULERS, { tag, dir }: Ground): Promise<Site> {
   const lab = await startLab(type);
   const { daemon, listJobs } = SCHEDULERS[type];
-  const link = new CuttableLink({ host: lab("LAB_SSH_HOST"), port: Number(lab("LAB_SSH_PORT")) });
+  const login = labLogin(lab);
+  const link = new CuttableLink({ host: login.host, port: login.port });
   const port = await link.listen();
   const workDir = join(lab("LAB_SSH_WORKDIR"), tag);
   const ledgerDir = join(lab(type === "slurm" ? "LAB_SSH_WORKDIR" : "LAB_SSH_SHARED_WORKDIR"), `${tag}-ledger`);
   // The service has a PID namespace of its own, so this finds the lab's daemon and no other.
   const daemonPids = (await runLab(type, "run", "pidof", daemon)).trim().split(" ");
   const signalDaemon = (signal: string): Promise<string> => runLab(type, "run", "kill", `-${signal}`, ...daemonPids);
-  const ssh = {
-    host: lab("LAB_SSH_HOST"),
-    port,
-    user: lab("LAB_SSH_USER"),
-    privateKeyFile: lab("LAB_SSH_KEY"),
-    knownHostsFile: join(dir, "known_hosts"),
-  };
-  const knownHosts = await readFile(lab("LAB_SSH_KNOWN_HOSTS"), "utf8");
-  await writeFile(ssh.knownHostsFile, knownHosts.replace(`]:${lab("LAB_SSH_PORT")}`, `]:${port}`));
+  const ssh = { ...login, port, knownHostsFile: join(dir, "known_hosts") };
+  const knownHosts = await readFile(login.knownHostsFile, "utf8");
+  await writeFile(ssh.knownHostsFile, knownHosts.replace(`]:${login.port}`, `]:${port}`));
   return {
     backend: { type, ssh, workDir, launcher: "bubblewrap", queryIntervalSeconds: 2 },
     ledgerDir,
