@@ -117,6 +117,17 @@ describe.concurrent("installed", () => {
     expect(exitCode).toBe(0);
   });
 
+  test("a backend's own setup error is shown with its fix, and without a stack trace", async () => {
+    const source = [
+      'import { SetupError } from "podferry/backend";',
+      'export default { apiVersion: 1, name: "unfit", open() { throw new SetupError("no licence", "get one"); } };',
+    ];
+    writeFileSync(join(project, "unfit.js"), source.join("\n"));
+    const args = ["run", "--backend", "./unfit.js", `${installed}/examples/hello-world.yaml`];
+    const result = await new RunningCommand(args, { program: ["node_modules/.bin/podferry"], cwd: project, env }).ended;
+    expect(result).toMatchObject({ exitCode: 2, stderr: "podferry: no licence\n  fix: get one\n" });
+  });
+
   test("the public types are real, and no other module is public", async () => {
     const source = [
       'import type { Pod } from "podferry/backend";',

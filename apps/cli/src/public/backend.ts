@@ -42,3 +42,4 @@ export type {
   StartResult,
   Usage,
 } from "@podferry/core";
+export { ProviderError, SetupError } from "@podferry/core";

@@ -1,3 +1,5 @@
+import { recogniseCopies } from "./error-brand.ts";
+
 export type ProviderErrorKind = "not-found" | "bad-request" | "unsupported" | "unavailable";
 
 /** A failure whose message is written for the pod's owner. */
@@ -12,6 +14,7 @@ export class ProviderError extends Error {
     super(message, options);
   }
 }
+recogniseCopies(ProviderError, "ProviderError");
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

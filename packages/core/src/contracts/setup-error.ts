@@ -1,3 +1,5 @@
+import { recogniseCopies } from "./error-brand.ts";
+
 /** podferry cannot start as it is configured. The command line prints both parts and exits 2. */
 export class SetupError extends Error {
   override readonly name = "SetupError";
@@ -10,3 +12,4 @@ export class SetupError extends Error {
     super(problem, options);
   }
 }
+recogniseCopies(SetupError, "SetupError");
