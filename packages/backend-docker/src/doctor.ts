@@ -1,4 +1,4 @@
-import { type BackendContext, type Check, messageOf, rewriteImage } from "@podferry/core";
+import { type BackendContext, type Check, messageOf, rewriteImage, runCheck } from "@podferry/core";
 import { UNSHARED_FILES_FIX } from "./capabilities.ts";
 import type { DockerConfig } from "./config.ts";
 import { OwnContainers } from "./containers.ts";
@@ -22,13 +22,6 @@ function warnUnless(holds: boolean, name: string, details: { ok: string; otherwi
   return holds
     ? { name, result: "ok", detail: details.ok }
     : { name, result: "warning", detail: details.otherwise, fix };
-}
-
-function attempt(name: string, work: Promise<string>, fix: string): Promise<Check> {
-  return work.then(
-    (detail) => ({ name, result: "ok", detail }),
-    (error: unknown) => ({ name, result: "failed", detail: messageOf(error), fix }),
-  );
 }
 
 async function trySandboxImage(daemon: Daemon, name: string, ownerId: string): Promise<string> {
@@ -55,14 +48,14 @@ export async function* checkDocker(config: DockerConfig, context: BackendContext
   yield info.OSType === "linux" && !(Number.parseInt(info.ServerVersion, 10) < 20)
     ? { name: "Docker daemon", result: "ok", detail }
     : { name: "Docker daemon", result: "failed", detail, fix: "use Docker 20.10 or later, with Linux containers" };
-  yield await attempt(
+  yield runCheck(
     "network",
-    daemon.ask((docker) => docker.getNetwork(config.network).inspect()).then(() => `pods join ${config.network}`),
+    () => daemon.ask((docker) => docker.getNetwork(config.network).inspect()).then(() => `pods join ${config.network}`),
     "create it with `docker network create`, or change backend.network",
   );
-  yield await attempt(
+  yield runCheck(
     "sandbox image",
-    trySandboxImage(daemon, rewriteImage(config.sandboxImage, context.settings), context.ownerId),
+    () => trySandboxImage(daemon, rewriteImage(config.sandboxImage, context.settings), context.ownerId),
     "set backend.sandboxImage to a BusyBox image that Docker holds, or can pull without logging in",
   );
   yield warnUnless(

@@ -2,7 +2,14 @@ import { randomUUID } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { type Check, type ContainerRuntime, type InstanceSpec, messageOf, SetupError } from "@podferry/core";
+import {
+  type Check,
+  type ContainerRuntime,
+  failedCheck,
+  type InstanceSpec,
+  runCheck,
+  SetupError,
+} from "@podferry/core";
 import { chooseLauncher } from "./launchers/choose-launcher.ts";
 import { hostToolkit } from "./launchers/host-toolkit.ts";
 import { isRoot, type Launcher } from "./launchers/launcher.ts";
@@ -49,23 +56,16 @@ async function execInTrial(runtime: ContainerRuntime, { ref, command = [] }: Ins
   if (stdout !== "inside\n") throw new Error(stderr.trim() || "it printed nothing");
 }
 
-async function attempt(name: string, work: Promise<void>, detail: string, fix: string): Promise<Check> {
-  return work.then(
-    (): Check => ({ name, result: "ok", detail }),
-    (error: unknown): Check => ({ name, result: "failed", detail: messageOf(error), fix }),
-  );
-}
-
 async function* runTrial(launcher: Launcher, options: LocalRuntimeOptions): AsyncIterable<Check> {
   const runtime = runtimeOn(launcher, options);
   const spec = await trialSpec(launcher, options);
   try {
     const fix = "allow unprivileged user namespaces, install coreutils 8.30 or later, or choose another launcher";
-    const started = await attempt("container", startTrial(runtime, spec), "a container starts", fix);
+    const started = await runCheck("container", () => startTrial(runtime, spec).then(() => "a container starts"), fix);
     yield started;
     if (started.result !== "ok") return;
     const execFix = "install util-linux, and allow unprivileged user namespaces";
-    yield await attempt("exec", execInTrial(runtime, spec), "exec, probes and hooks can enter it", execFix);
+    yield runCheck("exec", () => execInTrial(runtime, spec).then(() => "exec, probes and hooks can enter it"), execFix);
   } finally {
     await runtime.removePod(spec.ref.podUid);
   }
@@ -90,6 +90,6 @@ export async function* checkMachine(readOptions: () => LocalRuntimeOptions): Asy
     requireIsolation(launcher.name, { trusted: options.trusted, root: isRoot() });
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
-    yield { name: "setup", result: "failed", detail: error.message, fix: error.fix };
+    yield failedCheck("setup", error);
   }
 }

@@ -38,6 +38,7 @@ async function rig({ onTestFinished }, { protocol = "plugin", stock = {}, config
   const events = [];
   const self = {
     site,
+    stateDir,
     events,
     provider: undefined,
     statusOf: (pod) => reports.get(pod.metadata.uid)?.status,
@@ -84,6 +85,13 @@ async function rig({ onTestFinished }, { protocol = "plugin", stock = {}, config
 }
 
 describe.concurrent("the interlink backend, with a stock site", () => {
+  test("another backend cannot take over a state directory that holds its pods", async (context) => {
+    const self = await rig(context);
+    await self.submit(podOf());
+    const options = { stateDir: self.stateDir, settings: DEFAULT_SETTINGS, log: SILENT_LOGGER, lock: false };
+    await expect(openBackend({ name: "other" }, undefined, options)).rejects.toThrow("pods of the interlink backend");
+  });
+
   test("asks about all pods at once, and no order of containers or of exits hides a failure", async (context) => {
     const { site, submit, reach, polls, statusOf } = await rig(context);
     const orders = ["abc", "acb", "bac", "bca", "cab", "cba"];

@@ -1,15 +1,11 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { type BackendContext, type Check, messageOf, SetupError, withBackendContext } from "@podferry/core";
+import { type BackendContext, type Check, failedCheck, withBackendContext } from "@podferry/core";
 import { serverConfigSchema } from "@podferry/plugin-server/config";
 import { nodeConfigSchema } from "@podferry/virtual-node/config";
 import type { Config } from "../config/load.ts";
 import { EXIT } from "../exit.ts";
 import { createTerminalLogger } from "../run/note.ts";
-
-function failure(name: string, error: unknown, fix?: string): Check {
-  return { name, result: "failed", detail: messageOf(error), fix: error instanceof SetupError ? error.fix : fix };
-}
 
 /** All that can be asked of a backend without a `doctor` of its own. */
 async function* checkOpens({ backend, backendConfig }: Config, context: BackendContext): AsyncIterable<Check> {
@@ -39,7 +35,7 @@ export async function doctor(config: Config): Promise<number> {
     mkdirSync(config.stateDir, { recursive: true, mode: 0o700 });
     scratch = mkdtempSync(join(config.stateDir, "doctor-"));
   } catch (error) {
-    report(failure("state directory", error, "set stateDir to a directory that this user can write to"));
+    report(failedCheck("state directory", error, "set stateDir to a directory that this user can write to"));
     return EXIT.failed;
   }
   report({ name: "state directory", result: "ok", detail: `${config.stateDir} is writable` });
@@ -49,7 +45,7 @@ export async function doctor(config: Config): Promise<number> {
   const examine = (name: string, checks: (context: BackendContext) => AsyncIterable<Check>): Promise<void> =>
     withBackendContext({ ...options, stateDir: join(scratch, name) }, async (context) => {
       for await (const check of checks(context)) report(check);
-    }).catch((error: unknown) => report(failure(name, error)));
+    }).catch((error: unknown) => report(failedCheck(name, error)));
 
   await examine("backend", (context) => backend.doctor?.(backendConfig, context) ?? checkOpens(config, context));
   if (node !== undefined) {

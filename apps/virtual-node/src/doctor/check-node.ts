@@ -1,4 +1,4 @@
-import { type Check, messageOf, type Provider, SetupError } from "@podferry/core";
+import { type Check, type Provider, runCheck, SetupError } from "@podferry/core";
 import { ApiClient } from "../api/client.ts";
 import { openConnection } from "../api/connection.ts";
 import { list, named } from "../api/list-watch.ts";
@@ -17,15 +17,6 @@ interface NodeCheckOptions {
   readonly openProvider: () => Promise<Provider>;
 }
 
-async function attempt(name: string, fix: string, check: () => Promise<Check | string>): Promise<Check> {
-  try {
-    const outcome = await check();
-    return typeof outcome === "string" ? { name, result: "ok", detail: outcome } : outcome;
-  } catch (error) {
-    return { name, result: "failed", detail: messageOf(error), fix: error instanceof SetupError ? error.fix : fix };
-  }
-}
-
 async function clusterIpAddress(api: ApiClient): Promise<HostPort> {
   const { items } = await list<Service>(api, named(pathIn("default", "services"), "kubernetes"));
   const { clusterIP: host, ports } = items[0]?.spec ?? {};
@@ -33,32 +24,40 @@ async function clusterIpAddress(api: ApiClient): Promise<HostPort> {
   return { host, port: ports[0].port };
 }
 
+async function checkApiAddress({ config, openProvider }: NodeCheckOptions, api: ApiClient): Promise<Check> {
+  const address = splitHostPort(config.apiAddressForPods ?? "") ?? (await clusterIpAddress(api));
+  const provider = await openProvider();
+  try {
+    const check = await checkApiFromPod(provider, address);
+    // Most pods never call the API server, so only an address that someone chose has to work.
+    return check.result === "failed" && !config.apiAddressForPods ? { ...check, result: "warning" } : check;
+  } finally {
+    await provider.close();
+  }
+}
+
 /** What `podferry doctor` asks about the config's `node` section. */
-export async function* checkNode({ config, resolvePath, openProvider }: NodeCheckOptions): AsyncIterable<Check> {
+export async function* checkNode(options: NodeCheckOptions): AsyncIterable<Check> {
+  const { config, resolvePath } = options;
   if (config.tls.certFile ?? config.tls.clientCaFile) {
-    yield attempt("node TLS files", "", () => readTlsFiles(config.tls, resolvePath).then(() => "readable and valid"));
+    yield runCheck("node TLS files", () => readTlsFiles(config.tls, resolvePath).then(() => "readable and valid"));
   }
   let api: ApiClient | undefined;
-  const reached = await attempt("API server", "check the kubeconfig's server, CA and credentials", async () => {
+  const connect = async (): Promise<string> => {
     api = new ApiClient(await openConnection(config.kubeconfig && resolvePath(config.kubeconfig)));
     return `${api.server.origin} runs Kubernetes ${(await api.get<{ gitVersion: string }>("/version")).gitVersion}`;
-  });
+  };
+  const reached = await runCheck("API server", connect, "check the kubeconfig's server, CA and credentials");
   try {
     yield reached;
     if (api === undefined || reached.result !== "ok") return;
     const client = api;
-    yield attempt("cluster permissions", "check the kubeconfig's credentials", () => checkPermissions(client, config));
-    yield attempt("API server from a pod", "put the other failures right first", async () => {
-      const address = splitHostPort(config.apiAddressForPods ?? "") ?? (await clusterIpAddress(client));
-      const provider = await openProvider();
-      try {
-        const check = await checkApiFromPod(provider, address);
-        // Most pods never call the API server, so only an address that someone chose has to work.
-        return check.result === "failed" && !config.apiAddressForPods ? { ...check, result: "warning" } : check;
-      } finally {
-        await provider.close();
-      }
-    });
+    yield runCheck("cluster permissions", () => checkPermissions(client, config), "check the kubeconfig's credentials");
+    yield runCheck(
+      "API server from a pod",
+      () => checkApiAddress(options, client),
+      "put the other failures right first",
+    );
   } finally {
     api?.close();
   }

@@ -1,17 +1,12 @@
-import { type Check, messageOf } from "@podferry/core";
+import { type Check, failedCheck, runCheck } from "@podferry/core";
 import type { BatchParts } from "../provider/provider.ts";
 import { routeOf, trustsPods } from "../provider/site.ts";
 import { checkSite } from "./site-checks.ts";
 import { runTrial, type Trial } from "./trial-job.ts";
 
-async function schedulerCheck({ scheduler }: BatchParts): Promise<Check> {
-  try {
-    await scheduler.query();
-    return { name: "scheduler", result: "ok", detail: `${scheduler.name} answers` };
-  } catch (error) {
-    const fix = "log in to a submit host, or put the scheduler's commands on PATH in backend.setup";
-    return { name: "scheduler", result: "failed", detail: messageOf(error), fix };
-  }
+function schedulerCheck({ scheduler }: BatchParts): Promise<Check> {
+  const fix = "log in to a submit host, or put the scheduler's commands on PATH in backend.setup";
+  return runCheck("scheduler", () => scheduler.query().then(() => `${scheduler.name} answers`), fix);
 }
 
 function jobCheck({ start: { jobId, status }, hasStarted, findings }: Trial): Check {
@@ -90,7 +85,7 @@ export async function* checkBatch(parts: BatchParts): AsyncIterable<Check> {
     ];
     yield* checks.filter((check) => check !== undefined);
   } catch (error) {
-    yield { name: "trial job", result: "failed", detail: messageOf(error), fix: "correct what the message names" };
+    yield failedCheck("trial job", error, "correct what the message names");
   } finally {
     await parts.scheduler.withdrawCredentials?.();
     await parts.shell.close();

@@ -1,4 +1,4 @@
-import { type Check, messageOf } from "@podferry/core";
+import { type Check, failedCheck } from "@podferry/core";
 import type { BatchConfig } from "../config.ts";
 import { runChecked } from "../shell/checked-run.ts";
 import type { SiteShell } from "../shell/site-shell.ts";
@@ -17,7 +17,7 @@ export async function* checkSite(shell: SiteShell, { workDir }: BatchConfig): As
       const said = await runChecked(shell, `check the ${name}`, script, { args: [workDir] });
       yield { name, result: "ok", detail: said.toString().trim() };
     } catch (error) {
-      yield { name, result: "failed", detail: messageOf(error), fix };
+      yield failedCheck(name, error, fix);
       return;
     }
   }

@@ -1,9 +1,9 @@
 import { chmodSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { SandboxSpec } from "@podferry/core";
+import { mergeResolvConf, type SandboxSpec } from "@podferry/core";
 import { readIfPresent } from "../files.ts";
 import { currentBoot } from "../processes/process-table.ts";
-import { hostsFile, resolvConf } from "./name-files.ts";
+import { hostsFile } from "./hosts-file.ts";
 
 const BOOT_FILE = "boot";
 
@@ -17,7 +17,7 @@ export function prepareSandbox(spec: SandboxSpec, ip: string, withNameFiles: boo
   if (readIfPresent(join(spec.dir, BOOT_FILE)) === currentBoot()) return;
   if (withNameFiles) {
     write("hosts", hostsFile(spec, ip, readIfPresent("/etc/hosts") ?? ""));
-    write("resolv.conf", resolvConf(spec.pod.spec, readIfPresent("/etc/resolv.conf") ?? ""));
+    write("resolv.conf", mergeResolvConf(readIfPresent("/etc/resolv.conf") ?? "", spec.pod.spec));
     write("hostname", `${spec.hostname}\n`);
   }
   write(`${BOOT_FILE}.new`, currentBoot());

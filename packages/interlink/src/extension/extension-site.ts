@@ -11,6 +11,7 @@ import {
   type PodInput,
   type PodUsage,
   ProviderError,
+  parseJson,
   type ResourceList,
   type Session,
   type SessionOptions,
@@ -19,7 +20,7 @@ import {
 import * as z from "zod";
 import { logChunks } from "../http/log-chunks.ts";
 import type { SiteClient } from "../http/site-client.ts";
-import { parseJson, SiteError } from "../http/site-error.ts";
+import { SiteError } from "../http/site-error.ts";
 import type { PodBook } from "../pods/pod-book.ts";
 import { withoutSecrets } from "../pods/pod-record.ts";
 import {

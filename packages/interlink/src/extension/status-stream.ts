@@ -1,9 +1,8 @@
 import { EventEmitter } from "node:events";
-import { type Capabilities, type Logger, messageOf, type Notice, pause } from "@podferry/core";
+import { type Capabilities, type Logger, messageOf, type Notice, parseJson, pause } from "@podferry/core";
 import { describeSite } from "../discovery.ts";
 import { readLines } from "../http/reply.ts";
 import type { SiteClient } from "../http/site-client.ts";
-import { parseJson } from "../http/site-error.ts";
 import type { PodBook } from "../pods/pod-book.ts";
 import { EXTENSION_ROOT, HEARTBEAT_MS, watchLineSchema } from "../protocol/extension.ts";
 import { atMost, reconnectDelayMs } from "../waiting.ts";

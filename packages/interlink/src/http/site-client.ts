@@ -2,7 +2,7 @@ import { once } from "node:events";
 import * as http from "node:http";
 import * as https from "node:https";
 import { connect } from "node:net";
-import { type BackendContext, messageOf } from "@podferry/core";
+import { type BackendContext, messageOf, parseJson } from "@podferry/core";
 import { WebSocket } from "ws";
 import type { z } from "zod";
 import type { InterlinkConfig } from "../config.ts";
@@ -11,7 +11,7 @@ import { MAX_TUNNEL_MESSAGE_BYTES } from "../protocol/tunnel.ts";
 import { readTlsOptions, type TokenSource, tokenFromFile } from "./credentials.ts";
 import { OAuth2Tokens } from "./oauth2.ts";
 import { readText, refusal } from "./reply.ts";
-import { parseJson, replyStatusOf, SiteError } from "./site-error.ts";
+import { replyStatusOf, SiteError } from "./site-error.ts";
 
 export interface SiteRequest {
   readonly method: "GET" | "POST" | "DELETE";

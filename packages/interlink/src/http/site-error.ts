@@ -14,11 +14,3 @@ export class SiteError extends ProviderError {
 export function replyStatusOf(error: unknown): number | undefined {
   return error instanceof SiteError && typeof error.outcome === "object" ? error.outcome.status : undefined;
 }
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

@@ -12,12 +12,13 @@ import {
   type PodInput,
   type PodUsage,
   ProviderError,
+  parseJson,
   pause,
   type ResourceList,
   waitingStatus,
 } from "@podferry/core";
 import { PINGS } from "../discovery.ts";
-import { parseJson, replyStatusOf } from "../http/site-error.ts";
+import { replyStatusOf } from "../http/site-error.ts";
 import type { Site } from "../site.ts";
 import { atMost } from "../waiting.ts";
 import { sendDelete } from "./advance.ts";

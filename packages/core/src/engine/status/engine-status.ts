@@ -1,4 +1,4 @@
-import type { PodStatus } from "../../contracts/kubernetes.ts";
+import type { Phase, PodStatus } from "../../contracts/kubernetes.ts";
 import type { Plan } from "../lifecycle/plan.ts";
 import { type PodState, slotsOf } from "../lifecycle/state.ts";
 import { timestamp } from "../text.ts";
@@ -12,6 +12,11 @@ function rowsOf(plan: Plan, state: PodState): Row[] {
   return slotsOf(plan, state).map((slot) => rowOf(plan, state, slot));
 }
 
+/** A final phase is held back until nothing runs any more. */
+function livePhaseOf(phase: Phase, state: PodState): PodState["livePhase"] {
+  return phase === "Pending" || phase === "Running" ? phase : state.livePhase;
+}
+
 function standingOf(plan: Plan, state: PodState): Standing {
   const { revision, finishedAtMs, termination, sandbox } = state;
   const rows = rowsOf(plan, state);
@@ -20,17 +25,12 @@ function standingOf(plan: Plan, state: PodState): Standing {
     const phase = overdue ? "Failed" : finalPhaseOf(rows);
     return { rows: closedRows(rows, finishedAtMs, { overdue }), phase, hasSandbox: false, revision };
   }
-  // A final phase is held back until nothing runs any more.
-  const phase = phaseOf(rows);
-  const shown = phase === "Pending" || phase === "Running" ? phase : state.livePhase;
-  return { rows, phase: shown, hasSandbox: sandbox.stage === "ready", revision };
+  return { rows, phase: livePhaseOf(phaseOf(rows), state), hasSandbox: sandbox.stage === "ready", revision };
 }
 
 /** Notes what later statuses need to know of this moment. */
 export function withHistory(plan: Plan, state: PodState, nowMs: number): PodState {
   const standing = standingOf(plan, state);
-  const { phase } = standing;
-  const livePhase = phase === "Pending" || phase === "Running" ? phase : state.livePhase;
   // A kubelet fails a pod that was deleted while Pending only after it has made the conditions.
   const undeleted = { ...state, termination: undefined };
   const deletedPending = state.termination?.cause === "deleted" && phaseOf(rowsOf(plan, undeleted)) === "Pending";
@@ -39,7 +39,7 @@ export function withHistory(plan: Plan, state: PodState, nowMs: number): PodStat
     state.conditions,
     nowMs,
   );
-  return { ...state, livePhase, conditions };
+  return { ...state, livePhase: livePhaseOf(standing.phase, state), conditions };
 }
 
 export function statusOf(plan: Plan, state: PodState): PodStatus {

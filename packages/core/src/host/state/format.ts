@@ -19,11 +19,3 @@ export function damaged(where: string, problem: string): SetupError {
     "restore it from a backup, or move it out of the state directory to go on without it",
   );
 }
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

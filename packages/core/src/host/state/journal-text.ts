@@ -1,4 +1,5 @@
-import { checkFormat, damaged, parseJson, STATE_FORMAT } from "./format.ts";
+import { parseJson } from "../../engine/text.ts";
+import { checkFormat, damaged, STATE_FORMAT } from "./format.ts";
 
 export interface ParsedJournal {
   readonly entries: unknown[];

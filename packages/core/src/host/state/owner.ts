@@ -1,8 +1,9 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { SetupError } from "../../contracts/setup-error.ts";
+import { parseJson } from "../../engine/text.ts";
 import { readIfPresent, unlessMissing, writeFileAtomically } from "../files.ts";
-import { checkFormat, damaged, parseJson, STATE_FORMAT } from "./format.ts";
+import { checkFormat, damaged, STATE_FORMAT } from "./format.ts";
 
 interface Owner {
   readonly format: number;
@@ -10,8 +11,11 @@ interface Owner {
   readonly backend?: string;
 }
 
+/** Where the engine, the batch backends and the interLink client keep theirs. */
+const POD_DIRS = ["pods", "backend/pods", "backend/interlink/pods"];
+
 async function holdsPods(stateDir: string): Promise<boolean> {
-  const lists = await Promise.all(["pods", "backend/pods"].map((dir) => unlessMissing(readdir(join(stateDir, dir)))));
+  const lists = await Promise.all(POD_DIRS.map((dir) => unlessMissing(readdir(join(stateDir, dir)))));
   return lists.some((names) => names?.length);
 }
 

@@ -2,9 +2,9 @@ import { open, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { PodInput } from "../../contracts/provider.ts";
 import { ProviderError } from "../../contracts/provider-error.ts";
+import { parseJson } from "../../engine/text.ts";
 import { makePrivateDirectory, readIfPresent, removeTree, syncPath, writeFileAtomically } from "../files.ts";
 import { KeyedQueue } from "../keyed-queue.ts";
-import { parseJson } from "./format.ts";
 import { journalLines, parseJournal, wholeJournal } from "./journal-text.ts";
 import { Tombstones } from "./tombstones.ts";
 

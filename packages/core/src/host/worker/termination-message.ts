@@ -43,7 +43,12 @@ async function logEnd({ runtime }: PodContext, ref: InstanceRef, signal: AbortSi
   return end;
 }
 
-async function messageOf(pod: PodContext, ref: InstanceRef, exitCode: number, signal: AbortSignal): Promise<string> {
+async function terminationMessageOf(
+  pod: PodContext,
+  ref: InstanceRef,
+  exitCode: number,
+  signal: AbortSignal,
+): Promise<string> {
   // An exit must be recorded even if its message cannot be read.
   const nothing = (): Buffer => Buffer.alloc(0);
   const written = await readEnd(messageFileOf(pod, ref)).catch(nothing);
@@ -58,7 +63,7 @@ async function messageOf(pod: PodContext, ref: InstanceRef, exitCode: number, si
 export async function endingOf(pod: PodContext, ref: InstanceRef, exit: Exit, signal: AbortSignal): Promise<Ending> {
   if (exit.outcome === "lost") return { ...NOT_LOCATED, finishedAtMs: Date.now() };
   const { exitCode, finishedAtMs, reason = exitCode === 0 ? "Completed" : "Error" } = exit;
-  const own = reason === "StartError" ? "" : await messageOf(pod, ref, exitCode, signal);
+  const own = reason === "StartError" ? "" : await terminationMessageOf(pod, ref, exitCode, signal);
   const whole = Buffer.from([exit.message, own].filter(Boolean).join(": "));
   const message = whole.toString("utf8", 0, Math.floor(POD_BYTES / pod.plan.containers.length));
   return { exitCode, reason, finishedAtMs, ...(message && { message }) };

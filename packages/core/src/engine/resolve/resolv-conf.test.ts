@@ -9,7 +9,7 @@ const dnsConfig = {
 };
 
 test("the pod's settings follow the inherited ones, and its options win", () => {
-  const base = "# comment\nnameserver 192.0.2.1\r\nsearch a.test\noptions ndots:5 edns0\n";
+  const base = "# comment\nnameserver 192.0.2.1 # first\r\nsearch old.test\nsearch a.test\noptions ndots:5 edns0\n";
   expect(mergeResolvConf(base, { dnsConfig })).toBe(
     "search a.test b.test\nnameserver 192.0.2.1\nnameserver 192.0.2.2\nnameserver 192.0.2.3\noptions ndots:2 edns0 rotate\n",
   );
