@@ -3,6 +3,8 @@ import type { Exit } from "@podferry/core";
 import type { Inspection } from "./containers.ts";
 import type { Daemon } from "./daemon.ts";
 
+export type KnownExit = Exit & { readonly outcome: "exited" };
+
 const KILLED = 137;
 const LATE_OOM_MS = 1000;
 
@@ -20,17 +22,20 @@ async function oomReportedLate(daemon: Daemon, { Id, Created, State, HostConfig 
   }
 }
 
-export function recordedExit({ State, Created }: Inspection): Exit & { readonly outcome: "exited" } {
+/** `heard` is what Docker announced at the time, if that reached us. */
+export function recordedExit({ State, Created }: Inspection, heard: KnownExit | undefined): KnownExit {
   const { ExitCode, OOMKilled, StartedAt, FinishedAt, Error: message } = State;
   if (!(Date.parse(StartedAt) > 0)) {
     return { outcome: "exited", exitCode: 128, finishedAtMs: Date.parse(Created), reason: "StartError", message };
   }
   // Docker notes the start only afterwards, so a short run can seem to end before it.
   const finishedAtMs = Math.max(Date.parse(FinishedAt), Date.parse(StartedAt));
+  // An exit that is dated after its own announcement was made up by a restarted daemon.
+  if (heard && heard.finishedAtMs < finishedAtMs) return heard;
   return { outcome: "exited", exitCode: ExitCode, finishedAtMs, ...(OOMKilled && { reason: "OOMKilled" }) };
 }
 
-export async function exitOf(daemon: Daemon, ended: Inspection): Promise<Exit> {
-  const exit = recordedExit(ended);
+export async function exitOf(daemon: Daemon, ended: Inspection, heard: KnownExit | undefined): Promise<Exit> {
+  const exit = recordedExit(ended, heard);
   return exit.reason === undefined && (await oomReportedLate(daemon, ended)) ? { ...exit, reason: "OOMKilled" } : exit;
 }

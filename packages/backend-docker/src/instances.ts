@@ -11,8 +11,9 @@ import type { DockerConfig } from "./config.ts";
 import type { Inspection, OwnContainers } from "./containers.ts";
 import { createOptions, gpuCount } from "./create-options.ts";
 import { ignoring, refused } from "./daemon.ts";
-import { exitOf, recordedExit } from "./exits.ts";
+import { exitOf, type KnownExit, recordedExit } from "./exits.ts";
 import { GpuPool } from "./gpus.ts";
+import type { HeardExits } from "./heard-exits.ts";
 import { instanceName, labelledInstance, sandboxName } from "./labels.ts";
 import { requestLog } from "./logs.ts";
 import type { StartMarkers } from "./start-markers.ts";
@@ -43,6 +44,7 @@ export class Instances {
     private readonly containers: OwnContainers,
     private readonly archive: Archive,
     private readonly markers: StartMarkers,
+    private readonly heardExits: HeardExits,
     private readonly images: ImageStore,
     private readonly config: DockerConfig,
   ) {
@@ -61,11 +63,17 @@ export class Instances {
   }
 
   async wait(ref: InstanceRef, signal: AbortSignal): Promise<Exit> {
-    const ended = await this.containers.ended(instanceName(ref), signal);
-    if (ended && !startResult(ended)) return { outcome: "lost" };
-    return ended
-      ? exitOf(this.containers.daemon, ended)
-      : ((await this.archive.find(ref))?.exit ?? { outcome: "lost" });
+    let ended: Inspection | undefined;
+    try {
+      await this.heardExits.listen();
+      ended = await this.containers.ended(instanceName(ref), signal);
+    } catch (error) {
+      // Into the journal at once, since the stopped daemon may not have stored it.
+      return this.#heard(ref) ?? Promise.reject(error);
+    }
+    if (!ended) return (await this.archive.find(ref))?.exit ?? { outcome: "lost" };
+    if (!startResult(ended)) return { outcome: "lost" };
+    return exitOf(this.containers.daemon, ended, this.#heard(ref));
   }
 
   async remove(ref: InstanceRef): Promise<void> {
@@ -88,6 +96,10 @@ export class Instances {
     await this.containers.signal(found.Id, signal === "kill" ? "SIGKILL" : StopSignal || "SIGTERM");
   }
 
+  #heard(ref: InstanceRef): KnownExit | undefined {
+    return this.heardExits.of(this.containers.fullName(instanceName(ref)));
+  }
+
   async #archive(ref: InstanceRef): Promise<void> {
     const found = await this.containers.find(instanceName(ref));
     if (!found || found.State.Running) return;
@@ -97,7 +109,11 @@ export class Instances {
       const log = await requestLog(this.containers.daemon, found.Id, { follow: false }, limit).catch(
         ignoring(404, 409),
       );
-      await this.archive.store(ref, { start, exit: recordedExit(found), tty: found.Config.Tty }, log ?? []);
+      await this.archive.store(
+        ref,
+        { start, exit: recordedExit(found, this.#heard(ref)), tty: found.Config.Tty },
+        log ?? [],
+      );
     }
     await this.containers.remove(found.Id);
   }
@@ -106,7 +122,7 @@ export class Instances {
   async #earlierStart(ref: InstanceRef, found: Inspection | undefined): Promise<StartResult | undefined> {
     if (!found) return (await this.archive.find(ref))?.start;
     const result = startResult(found);
-    if (result || !(await this.markers.mayHaveRun(ref))) return result;
+    if (result || !(await this.markers.mayHaveRun(ref, found.Id))) return result;
     return { outcome: "started", id: `docker://${found.Id}`, startedAtMs: Date.parse(found.Created) };
   }
 
@@ -136,6 +152,7 @@ export class Instances {
     const image = needsImageUser ? await this.images.inspect(spec.image.id ?? spec.image.name) : undefined;
     const sandboxContainer = this.containers.fullName(sandboxName(spec.sandbox.ref));
     const options = createOptions(spec, { sandboxContainer, imageUser: image?.user, gpuIds, logs: this.config.logs });
+    await this.heardExits.listen();
     const id = await this.containers.create(name, options);
     await this.markers.mark(spec.ref, sandboxContainer);
     await this.containers.start(id).catch(async (error: unknown) => {

@@ -9,6 +9,8 @@ import { type Inspection, OwnContainers } from "./containers.ts";
 import { Daemon } from "./daemon.ts";
 import { findEndpoint } from "./endpoint.ts";
 import { execInside } from "./exec.ts";
+import { HeardExits } from "./heard-exits.ts";
+import { HostProcesses } from "./host-processes.ts";
 import { DockerImages } from "./images.ts";
 import { Instances } from "./instances.ts";
 import { instanceName, LABELS, sandboxName } from "./labels.ts";
@@ -20,19 +22,19 @@ import { StartMarkers } from "./start-markers.ts";
 import { readUsage } from "./usage.ts";
 
 const PING_LIMIT_MS = 10_000;
-/** The id is checked against the container's cgroup, in case the process has ended and its id has been reused. */
-const KILL_IF_INSIDE = 'grep -q "$1" "/proc/$0/cgroup" && kill -9 "$0"';
 
 export async function createDockerRuntime(config: DockerConfig, context: BackendContext): Promise<ContainerRuntime> {
   const daemon = new Daemon(findEndpoint(config, context.resolvePath));
   const containers = new OwnContainers(daemon, context.ownerId);
   const images = new DockerImages(daemon);
   const sandboxImage = new SandboxImage(rewriteImage(config.sandboxImage, context.settings), containers, images);
-  const sandboxes = new Sandboxes(containers, sandboxImage, config.network);
+  const processes = new HostProcesses(sandboxImage);
+  const sandboxes = new Sandboxes(containers, sandboxImage, processes, config.network);
   const archive = new Archive((podUid) => context.sandboxDir(podUid));
   const logs = new Logs(containers, archive);
-  const markers = new StartMarkers(daemon, (podUid) => context.sandboxDir(podUid));
-  const instances = new Instances(containers, archive, markers, images, config);
+  const markers = new StartMarkers(daemon, processes, (podUid) => context.sandboxDir(podUid));
+  const heardExits = new HeardExits(daemon, context.ownerId);
+  const instances = new Instances(containers, archive, markers, heardExits, images, config);
   const dialer = new PodDialer(daemon);
 
   async function running(name: string, what: string): Promise<Inspection> {
@@ -51,7 +53,7 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
       await containers.ended(sandboxName(ref), signal);
     },
     async stopSandbox(ref) {
-      await Promise.all([containers.removeNamed(sandboxName(ref)), instances.archiveAll(ref.podUid)]);
+      await Promise.all([sandboxes.remove(ref), instances.archiveAll(ref.podUid)]);
     },
 
     start: (spec) => instances.start(spec),
@@ -62,9 +64,7 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
 
     async exec(ref, command, options) {
       const { Id } = await running(instanceName(ref), `container "${ref.container}"`);
-      const kill = async (pid: number): Promise<void> => {
-        await sandboxImage.run(["sh", "-c", KILL_IF_INSIDE, String(pid), Id], { PidMode: "host", CapAdd: ["KILL"] });
-      };
+      const kill = (pid: number): Promise<void> => processes.kill(Id, pid);
       return execInside(daemon, Id, command, { stdin: options.stdin, tty: options.tty, kill });
     },
     async attach(ref, options) {
@@ -104,5 +104,6 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
           () => ({ reachable: true }),
           (error: unknown) => ({ reachable: false, cause: messageOf(error) }),
         ),
+    close: async () => heardExits.close(),
   };
 }

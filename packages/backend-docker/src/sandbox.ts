@@ -1,9 +1,9 @@
-import { findOwnIp, type SandboxResult, type SandboxSpec } from "@podferry/core";
+import { findOwnIp, mergeResolvConf, type SandboxRef, type SandboxResult, type SandboxSpec } from "@podferry/core";
 import type { Inspection, OwnContainers } from "./containers.ts";
 import { refused } from "./daemon.ts";
 import { runInside } from "./exec.ts";
+import type { HostProcesses } from "./host-processes.ts";
 import { sandboxName } from "./labels.ts";
-import { mergeResolvConf } from "./resolv-conf.ts";
 import type { SandboxImage } from "./sandbox-image.ts";
 import { sandboxOptions } from "./sandbox-options.ts";
 
@@ -17,6 +17,7 @@ export class Sandboxes {
   constructor(
     private readonly containers: OwnContainers,
     private readonly image: SandboxImage,
+    private readonly processes: HostProcesses,
     private readonly network: string,
   ) {}
 
@@ -34,10 +35,21 @@ export class Sandboxes {
     }
   }
 
+  async remove(ref: SandboxRef): Promise<void> {
+    const found = await this.containers.find(sandboxName(ref));
+    if (found) await this.#remove(found);
+  }
+
+  async #remove({ Id, State }: Inspection): Promise<void> {
+    if (State.Status === "created") await this.processes.killUntracked(Id);
+    await this.containers.remove(Id);
+  }
+
   async #running(name: string, spec: SandboxSpec): Promise<Inspection | undefined> {
     const earlier = await this.containers.find(name);
     if (earlier?.State.Running) return earlier;
-    await this.containers.start(earlier?.Id ?? (await this.image.create(name, sandboxOptions(spec, this.network))));
+    if (earlier) await this.#remove(earlier);
+    await this.containers.start(await this.image.create(name, sandboxOptions(spec, this.network)));
     return this.containers.find(name);
   }
 

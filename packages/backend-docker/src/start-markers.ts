@@ -2,6 +2,7 @@ import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type InstanceRef, unlessMissing } from "@podferry/core";
 import { type Daemon, ignoring } from "./daemon.ts";
+import type { HostProcesses } from "./host-processes.ts";
 import { instanceName } from "./labels.ts";
 
 /**
@@ -14,6 +15,7 @@ export class StartMarkers {
 
   constructor(
     private readonly daemon: Daemon,
+    private readonly processes: HostProcesses,
     private readonly sandboxDir: (podUid: string) => string,
   ) {}
 
@@ -29,9 +31,13 @@ export class StartMarkers {
     await writeFile(this.#path(ref), witness, { mode: 0o600 });
   }
 
-  async mayHaveRun(ref: InstanceRef): Promise<boolean> {
+  /** For a container that is "created". If it may have run, nothing of it runs any more on return. */
+  async mayHaveRun(ref: InstanceRef, containerId: string): Promise<boolean> {
     const witness = await unlessMissing(readFile(this.#path(ref), "utf8"));
-    return witness ? !(await this.#exists(witness)) : false;
+    if (!witness || (await this.#exists(witness))) return false;
+    if ((await this.processes.killUntracked(containerId)) === "may have run") return true;
+    await this.clear(ref);
+    return false;
   }
 
   async clear(ref: InstanceRef): Promise<void> {

@@ -1,4 +1,4 @@
-import { rm } from "node:fs/promises";
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { labAvailable, runLab, startLab } from "@podferry/lab";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { OwnContainers } from "../src/containers.ts";
@@ -104,6 +104,51 @@ describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("resta
     const pod = await node.create({ containers: [sh("true", { name: "cut" })] });
     expect((await pod.ended()).containerStatuses[0].state.terminated.reason).toBe(reason);
     expect(starts).toBe(reason === "Completed" ? 2 : 1);
+  });
+
+  /** Leaves on disk what a daemon leaves that is stopped just before it would have stored the container's new state. */
+  async function restartWithState(id, state) {
+    await runLab("docker", "stop-daemon");
+    const path = `${labDir}/docker/data/containers/${id}/config.v2.json`;
+    const stored = JSON.parse(await readFile(path, "utf8"));
+    await writeFile(path, JSON.stringify({ ...stored, State: { ...stored.State, ...state } }));
+    await runLab("docker", "start-daemon");
+  }
+
+  test("an exit that Docker announced, and lost in a restart, keeps its code", async () => {
+    const realEnded = OwnContainers.prototype.ended;
+    let madeUp;
+    const spy = vi.spyOn(OwnContainers.prototype, "ended").mockImplementation(async function (name, signal) {
+      const ended = await realEnded.call(this, name, signal);
+      if (!name.startsWith("forgotten_")) return ended;
+      await restartWithState(ended.Id, { Running: true, ExitCode: 0 });
+      madeUp = await realEnded.call(this, name, signal);
+      return madeUp;
+    });
+    onTestFinished(() => spy.mockRestore());
+    const pod = await node.create({ containers: [sh("exit 42", { name: "forgotten" })] });
+    expect(await pod.ended()).toMatchObject(failedWith42);
+    expect(madeUp.State.ExitCode).not.toBe(42);
+  });
+
+  test("a command that runs although Docker forgot its start is ended, and not started again", async () => {
+    const realStart = OwnContainers.prototype.start;
+    const pids = [];
+    const spy = vi.spyOn(OwnContainers.prototype, "start").mockImplementation(async function (id) {
+      await realStart.call(this, id);
+      const [name, pid] = (await docker("inspect", "--format", "{{.Name}} {{.State.Pid}}", id)).split(" ");
+      if (!name.startsWith("/podferry_untracked_")) return;
+      pids.push(pid);
+      await restartWithState(id, { Running: false, Pid: 0, StartedAt: "0001-01-01T00:00:00Z" });
+      await runLab("docker", "run", "test", "-d", `/proc/${pid}`);
+      pids.push("alive");
+      throw new Error("socket hang up");
+    });
+    onTestFinished(() => spy.mockRestore());
+    const pod = await node.create({ containers: [sh("sleep 600", { name: "untracked" })] });
+    expect((await pod.ended()).containerStatuses[0].state.terminated.reason).toBe("ContainerStatusUnknown");
+    expect(pids).toEqual([expect.any(String), "alive"]);
+    await until(() => runLab("docker", "run", "test", "!", "-d", `/proc/${pids[0]}`));
   });
 
   test("a restart of Docker that stops the containers gives a pod a new sandbox", async () => {
