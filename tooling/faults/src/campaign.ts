@@ -105,6 +105,7 @@ async function wage(rig: Rig, { faults: count, seed, progress }: Campaign): Prom
     const outageMs = dice.below(20) === 0 ? LONG_OUTAGE_MS : dice.below(1500);
     progress?.(`${round + 1}/${count} ${name}`);
     await fault(() => traffic.create().then(() => sleep(outageMs)));
+    if (name === site.lossyFault) traffic.expose();
     injected[name] = (injected[name] ?? 0) + 1;
     for (const leak of filesWithSecret(disk.journals(), secret)) noticed.add(leak);
     if (node.daemon.running) continue;

@@ -17,6 +17,7 @@ export class Traffic {
   private readonly violations: string[] = [];
   private readonly created = new Map<string, { readonly workload: Workload; readonly cutShort: boolean }>();
   private readonly inFlight = new Map<string, Workload>();
+  private readonly exposed = new Set<string>();
 
   constructor(
     private readonly node: TestNode,
@@ -34,6 +35,11 @@ export class Traffic {
     const { name } = await this.submit(true);
     await sleep(this.dice.below(400));
     await this.remove(name, this.dice.below(2));
+  }
+
+  /** The pods that are under way have met the fault in which the service can lose outcomes. */
+  expose(): void {
+    for (const name of this.inFlight.keys()) this.exposed.add(name);
   }
 
   /** Waits, with no fault in force, until there is room for more pods. */
@@ -72,7 +78,7 @@ export class Traffic {
 
   private judge(workload: Workload, status: PodStatus | undefined): void {
     const violations = statusViolations(workload, status);
-    const lost = violations.length > 0 && this.site.losesOutcomes && afterLostOutcome(workload, status);
+    const lost = violations.length > 0 && this.exposed.has(workload.name) && afterLostOutcome(workload, status);
     if (lost) {
       this.lostOutcomes++;
       this.created.set(workload.name, { workload: lost, cutShort: true });

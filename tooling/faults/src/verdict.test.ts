@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { filesWithSecret, pathsOfPods, pathsUnder } from "./leftovers.ts";
-import { startViolations, statusViolations } from "./verdict.ts";
+import { afterLostOutcome, startViolations, statusViolations } from "./verdict.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "podferry-verdict-"));
 afterAll(() => rmSync(dir, { recursive: true }));
@@ -19,6 +19,23 @@ test("a wrong phase, exit code or restart count is caught, and so is a lost pod"
   for (const status of [ended("Succeeded", 3), ended("Failed", 137), ended("Failed", 3, 1), undefined]) {
     expect(statusViolations(workload, status)).toHaveLength(1);
   }
+});
+
+test("a lost outcome excuses a failure, but no false success and no other container's code", () => {
+  const pair = { ...workload, expected: { ...workload.expected, b: { starts: 1, exitCode: 0 } } };
+  const excused = (phase, a, b) => {
+    const containerStatuses = [
+      ...ended(phase, a).containerStatuses,
+      { ...ended(phase, b).containerStatuses[0], name: "b" },
+    ];
+    return afterLostOutcome(pair, { phase, containerStatuses }) !== undefined;
+  };
+  expect([excused("Failed", 255, 0), excused("Failed", 3, 255)]).toEqual([true, true]);
+  expect([excused("Succeeded", 255, 0), excused("Failed", 0, 255), excused("Failed", 4, 0)]).toEqual([
+    false,
+    false,
+    false,
+  ]);
 });
 
 test("a second start is caught even in a deleted pod, and a missing one in any other", () => {

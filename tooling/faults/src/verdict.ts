@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { allContainerStatuses, isTerminal, type PodStatus } from "@podferry/core";
+import { allContainerStatuses, type ContainerState, type PodStatus } from "@podferry/core";
 import type { Workload } from "./workloads.ts";
 
 function startsOf(ledgerDir: string, pod: string, container: string): number {
@@ -35,13 +35,22 @@ export function statusViolations({ name, phase, expected }: Workload, status: Po
   ];
 }
 
-/** The outcome that a service's own loss of an exit leaves: no run of a container may have started more than once. */
+/**
+ * For a pod of which the service itself may have lost a run's outcome: the most starts that its status then allows.
+ * Nothing if no loss explains the status. A loss must show as a failure, and spoil no other container's exit code.
+ */
 export function afterLostOutcome(workload: Workload, status: PodStatus | undefined): Workload | undefined {
   const statuses = allContainerStatuses(status);
-  const ends = statuses.flatMap(({ state, lastState }) => [state?.terminated, lastState?.terminated]);
-  const shown = ends.some((end) => end?.exitCode === 255 || end?.reason === "ContainerStatusUnknown");
+  const isLost = ({ terminated }: ContainerState = {}): boolean =>
+    terminated?.exitCode === 255 || terminated?.reason === "ContainerStatusUnknown";
   // Only the last two runs show, so a third may be all that tells of the first's loss.
-  if (!isTerminal(status) || !(shown || statuses.some(({ restartCount }) => restartCount === 2))) return undefined;
+  const showsLoss = statuses.some((each) => isLost(each.state) || isLost(each.lastState) || each.restartCount >= 2);
+  const areOthersRight = statuses.every(({ name, state }) => {
+    const { exitCode } = workload.expected[name] ?? {};
+    return exitCode === undefined || !state?.terminated || isLost(state) || state.terminated.exitCode === exitCode;
+  });
+  const isPhaseRight = status?.phase === "Failed" || status?.phase === workload.phase;
+  if (!showsLoss || !areOthersRight || !isPhaseRight) return undefined;
   const expected = Object.fromEntries(statuses.map(({ name, restartCount }) => [name, { starts: restartCount + 1 }]));
   return { ...workload, expected };
 }

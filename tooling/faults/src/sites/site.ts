@@ -18,8 +18,8 @@ export interface Site {
   /** Where else than in the state directory the backend keeps files. */
   readonly remoteDirs: readonly string[];
   readonly faults: Readonly<Record<string, Fault>>;
-  /** Whether the service can itself lose a container's outcome under these faults. Such pods are counted apart. */
-  readonly losesOutcomes?: boolean;
+  /** The fault in which the service itself can lose a container's outcome. Pods that it hits so are counted apart. */
+  readonly lossyFault?: string;
   /** The containers or jobs of these pods that still exist. */
   leftovers(uids: readonly string[]): Promise<string[]>;
   close(): Promise<void>;
