@@ -51,6 +51,7 @@ describe.runIf(labAvailable("site images", "slurm", "images")).concurrent("site 
     expect(await images.pull(`${name}@${digest}`, credential, signal)).toEqual(info);
     expect(await siteImages(shell, config).inspect(name)).toEqual(info);
     expect(registry.layerPulls).toEqual([]);
+    await expect(images.pull(`${name}@${digest}`, undefined, signal)).rejects.toThrow("authentication required");
 
     const moved = await pushVariant(lab("LAB_REGISTRY"), repository, {});
     expect(await images.pull(name, credential, signal)).toMatchObject({ id: `${name}@${moved}`, user: undefined });

@@ -23,15 +23,15 @@ done
   { echo "it is not an unpacked image, having no bin, usr or .singularity.d" >&2; exit 1; }`;
 
 /**
- * Converts the image unless its digest is known and there already, then writes the name's record. An image whose
+ * Converts the image unless it may be reused and is there already, then writes the name's record. An image whose
  * digest is unknown is filed under its own hash. The credential is exported, and so is on no command line.
  */
-export const PULL = `apptainer=$1 dir=$2 record=$3 version=$4 digest=$5 source=$6 username=$7 password=$8
-shift 8
+export const PULL = `apptainer=$1 dir=$2 record=$3 version=$4 digest=$5 source=$6 username=$7 password=$8 reuse=$9
+shift 9
 mkdir -p "$dir/names" && scratch=$(mktemp -d "$dir/pull.XXXXXX") || exit
 trap 'chmod -R u+rwX "$scratch"; rm -rf "$scratch"' EXIT
 trap 'exit 1' HUP PIPE TERM
-if [ ! -f "$dir/$digest.sif" ]; then
+if [ -z "$reuse" ] || [ ! -f "$dir/$digest.sif" ]; then
   for prefix in APPTAINER SINGULARITY; do
     [ -z "$username" ] || export "\${prefix}_DOCKER_USERNAME=$username" "\${prefix}_DOCKER_PASSWORD=$password"
   done

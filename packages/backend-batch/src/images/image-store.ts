@@ -85,15 +85,19 @@ export function siteImages(shell: SiteShell, config: Pick<BatchConfig, "workDir"
     const reference = isApptainerUri(name) ? undefined : parseImageReference(name);
     if (!reference && !isApptainerUri(name)) throw new Error(`${name} is neither an image's name nor an absolute path`);
     const insecure = apptainer.insecureRegistries.includes(reference?.registry ?? name.split("/")[2] ?? "");
-    let [source, digest] = [name, reference?.digest];
+    let [source, digest, mayReuse] = [name, reference?.digest, false];
     if (reference) {
       const tag = reference.tag ?? "latest";
-      digest ??= await resolveDigest(shell, setup, { ...reference, tag, insecure, credential }, signal);
+      const query = { ...reference, tag: digest ?? tag, insecure, credential };
+      const confirmed = await resolveDigest(shell, setup, query, signal);
+      // Knowing a digest must not be enough to get an image that another pod's secret pulled.
+      mayReuse = confirmed !== undefined;
+      digest ??= confirmed;
       source = `docker://${reference.registry}/${reference.repository}${digest ? `@${digest}` : `:${tag}`}`;
     }
     const record = `${dir}/names/${sha256(name)}`;
     const args = [apptainer.path, dir, record, RECORD_VERSION, digest?.replace(/^\w+:/, "") ?? "", source];
-    args.push(credential?.username ?? "", credential?.password ?? "");
+    args.push(credential?.username ?? "", credential?.password ?? "", mayReuse ? "reuse" : "");
     args.push(`--arch=${architecture}`, ...(insecure ? ["--no-https"] : []));
     return runChecked(shell, `pull ${name}`, setup + PULL, { args, signal, timeoutMs: PULL_TIMEOUT_MS });
   }

@@ -4,6 +4,7 @@ import type { SiteShell } from "../shell/site-shell.ts";
 interface TagQuery {
   readonly registry: string;
   readonly repository: string;
+  /** Or a digest. */
   readonly tag: string;
   readonly insecure: boolean;
   readonly credential: RegistryCredential | undefined;
