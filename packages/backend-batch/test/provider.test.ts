@@ -207,6 +207,19 @@ describe.runIf(labAvailable("batch provider", "slurm", "htcondor")).concurrent("
       expect((await rig.ended(uid)).containerStatuses[0].state.terminated.exitCode).toBe(7);
     }));
 
+  test("a spooled pod whose output cannot be fetched says so, waits, and can still be deleted", () => {
+    const setup = `mkdir -p ~/offline-spool; PATH=~/offline-spool:$PATH; tool=~/offline-spool/condor_transfer_data
+      [ -x $tool ] || { echo 'echo the spool is offline >&2; exit 1' >$tool; chmod +x $tool; }`;
+    return withRig("htcondor", { ...SPOOLING, setup }, async (rig) => {
+      const uid = await rig.create("exit 5");
+      const warning = { reason: "OutputNotFetched", message: expect.stringContaining("the spool is offline") };
+      await eventually(() => expect(rig.events(uid)).toContainEqual(expect.objectContaining(warning)));
+      expect(rig.report(uid).status.phase).not.toBe("Failed");
+      await rig.provider.delete(uid);
+      expect((await rig.ended(uid)).containerStatuses[0].state.terminated.exitCode).toBe(5);
+    });
+  });
+
   test("an update reaches a spooled job", () =>
     withRig("htcondor", SPOOLING, async (rig) => {
       const items = [{ path: "go", fieldRef: { fieldPath: "metadata.annotations['go']" } }];

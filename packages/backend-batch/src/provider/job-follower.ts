@@ -16,6 +16,7 @@ export class JobFollower {
   #timesGone = 0;
   #goneSinceMs = 0;
   #runnerHasClaim = false;
+  #fetchProblem: string | undefined;
   readonly #courier: JobCourier;
 
   constructor(
@@ -142,8 +143,7 @@ export class JobFollower {
     if (mayYetAppear && !record.facts.calledOff) return;
     const state = this.#job?.state as EndedState | undefined;
     const link = await site.agent.link();
-    if (state?.reason === "JobExited" && state.needsCancel && jobId !== undefined)
-      await site.scheduler.fetchOutput?.(jobId);
+    if (state?.reason === "JobExited" && state.needsCancel && jobId !== undefined) await this.#fetchOutput(jobId);
     for (const { text } of await link.call("reports", [record.uid])) this.#receiveLast(text);
     await this.#absorbReport({ areFilesBack: true });
     if (record.facts.final || this.#mayYetReport(state)) return;
@@ -161,6 +161,19 @@ export class JobFollower {
     });
     record.announce({ type: "Warning", reason: why.reason ?? "JobLost", message: why.message ?? "" });
     await record.cutShort(why);
+  }
+
+  /** The pod waits for output that cannot be fetched, since ending would remove it. Only a delete gives it up. */
+  async #fetchOutput(jobId: string): Promise<void> {
+    try {
+      await this.site.scheduler.fetchOutput?.(jobId);
+    } catch (error) {
+      const message = messageOf(error);
+      if (message !== this.#fetchProblem)
+        this.record.announce({ type: "Warning", reason: "OutputNotFetched", message });
+      this.#fetchProblem = message;
+      if (!this.record.facts.deletion) throw error;
+    }
   }
 
   /** A report that a dying node tore counts as none. One of a newer format leaves the pod as it is. */
