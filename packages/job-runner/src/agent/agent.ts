@@ -1,12 +1,11 @@
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
-import type { PodUsage } from "@podferry/core";
 import { unlessMissing } from "@podferry/core";
 import { serveLog } from "../log-files.ts";
 import type { AgentApi } from "../protocol/apis.ts";
 import { encodeJsonFrame } from "../protocol/frames.ts";
-import { OUT_DIR, parseVersioned, REPORT_FILE, USAGE_FILE } from "../protocol/job-directory.ts";
+import { OUT_DIR, REPORT_FILE } from "../protocol/job-directory.ts";
 import { Link, type Operations } from "../protocol/link.ts";
 import { checkRegularly } from "../wakeups.ts";
 import { JobDirectories } from "./job-directories.ts";
@@ -36,10 +35,7 @@ function operationsOn(jobs: JobDirectories): Operations<AgentApi> {
     watch: (_, channel) => watchReports(jobs, channel),
     list: () => jobs.list(),
     reports: (uids) => jobs.readOutputs(uids, REPORT_FILE),
-    async usage(uids) {
-      const files = await jobs.readOutputs(uids, USAGE_FILE);
-      return files.map(({ text }) => parseVersioned(text, "the job's usage").usage as PodUsage);
-    },
+    usage: (uids) => jobs.readUsage(uids),
     async submit(request) {
       await jobs.create(request.uid);
       await jobs.desire(request);

@@ -1,15 +1,17 @@
 import { existsSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { mkdir, open, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { errorCode, ProviderError, unlessMissing, writeFileAtomically } from "@podferry/core";
+import { errorCode, type PodUsage, ProviderError, unlessMissing, writeFileAtomically } from "@podferry/core";
 import type { DesiredFile, ReportFile } from "../protocol/apis.ts";
 import {
   BELL_DIR,
   DESIRED_FILE,
   OUT_DIR,
+  parseVersioned,
   REPORT_FILE,
   REVISION_FILE,
   RUN_CLAIM_FILE,
+  USAGE_FILE,
 } from "../protocol/job-directory.ts";
 
 const REVOKED = "revoked\n";
@@ -53,6 +55,18 @@ export class JobDirectories {
       await Promise.all(uids.slice(at, at + READS_AT_ONCE).map(read));
     }
     return found;
+  }
+
+  /** A file that a dying node tore costs only its own pod's figures. */
+  async readUsage(uids: readonly string[]): Promise<PodUsage[]> {
+    return (await this.readOutputs(uids, USAGE_FILE)).flatMap(({ text }) => {
+      try {
+        const usage = parseVersioned(text, "the job's usage").usage as PodUsage;
+        return Array.isArray(usage.containers) ? [usage] : [];
+      } catch {
+        return [];
+      }
+    });
   }
 
   async revoke(uid: string): Promise<boolean> {
