@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const EXCLUSIVE = "*/*/test/**/*.exclusive.test.ts";
@@ -6,7 +7,16 @@ const realServices = { testTimeout: 300_000, hookTimeout: 600_000, maxConcurrenc
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "unit", include: ["*/*/src/**/*.test.ts"], testTimeout: 30_000, sequence: { groupOrder: 0 } } },
+      {
+        test: {
+          name: "unit",
+          include: ["*/*/src/**/*.test.ts"],
+          // The default leaves one core idle, which on a machine with two doubles the time.
+          maxWorkers: availableParallelism(),
+          testTimeout: 30_000,
+          sequence: { groupOrder: 0 },
+        },
+      },
       {
         test: {
           name: "integration",
