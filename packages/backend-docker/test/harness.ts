@@ -52,6 +52,7 @@ export async function openNode(config, settings = {}, parent = tmpdir()) {
 
   const node = {
     stateDir,
+    ended,
     async open() {
       node.provider = await openBackend(dockerBackend, configSchema.parse(config), options);
       node.provider.watch((notice) => {

@@ -1,0 +1,35 @@
+import { cpSync, mkdtempSync, readdirSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { removeTree, SILENT_LOGGER } from "@podferry/core";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { PodFeed } from "../src/pod-feed.ts";
+import { StockPods } from "../src/stock/stock-pods.ts";
+
+// The fixture is what the first release stored. Never edit it.
+const FIXTURE = new URL("./fixtures/format-1", import.meta.url);
+const ENDED_AT_MS = 1798200850485;
+
+test("records of format 1 have a delete repeated and an ended pod forgotten", async () => {
+  const stateDir = mkdtempSync(join(tmpdir(), "podferry-format-1-"));
+  cpSync(FIXTURE, stateDir, { recursive: true });
+  vi.setSystemTime(ENDED_AT_MS + 3_600_000);
+  const feed = new PodFeed();
+  const phases = { running: "Running", deleting: "Running", ended: "Succeeded" };
+  feed.take({ type: "snapshot", pods: Object.entries(phases).map(([uid, phase]) => ({ uid, status: { phase } })) });
+  const provider = { delete: vi.fn(), forget: vi.fn() };
+  const retention = { deletedSeconds: 600, endedSeconds: 600, abandonedSeconds: 600 };
+  const stop = (await StockPods.open({ provider, feed, stateDir, retention, log: SILENT_LOGGER })).startSweeping();
+  onTestFinished(async () => {
+    await stop();
+    vi.useRealTimers();
+    await removeTree(stateDir);
+  });
+
+  const swept = () => {
+    expect(provider.delete).toHaveBeenCalledWith("deleting", { gracePeriodSeconds: 7 });
+    expect(provider.forget.mock.calls).toEqual([["ended"]]);
+    expect(readdirSync(join(stateDir, "server/pods")).sort()).toEqual(["deleting", "running"]);
+  };
+  await vi.waitFor(swept, { timeout: 60_000 });
+});
