@@ -33,7 +33,8 @@ describe.runIf(labAvailable("batch doctor", "slurm", "htcondor")).concurrent("ba
       "work directory": matching(/^ok/),
       scheduler: `ok: ${name} answers`,
       "trial job": matching(/^ok: job [\d.]+ ran/),
-      Node: matching(/^ok: v\d+/),
+      "Node on the submit host": matching(/^ok: v\d+/),
+      "Node in a job": matching(/^ok: v\d+/),
       launcher: `ok: ${launcher} works on the compute node`,
       "shared file system": matching(fileSystem),
       "reaching in": matching(/^ok/),
@@ -45,6 +46,14 @@ describe.runIf(labAvailable("batch doctor", "slurm", "htcondor")).concurrent("ba
       login: matching(/^ok/),
       "work directory": matching(/^failed: .*Permission denied.*backend.workDir/),
     });
+  });
+
+  test("stops at a Node that cannot run on the submit host", async () => {
+    const checks = await doctor("slurm", { nodePath: "/no/node" });
+    expect(Object.entries(checks).at(-1)).toEqual([
+      "Node on the submit host",
+      matching(/^failed: .*cannot run \/no\/node.*backend.nodePath/s),
+    ]);
   });
 
   test("names a launcher that the compute nodes lack", async () => {

@@ -1,12 +1,22 @@
 import { type Check, failedCheck, runCheck } from "@podferry/core";
 import type { BatchParts } from "../provider/provider.ts";
 import { routeOf, trustsPods } from "../provider/site.ts";
+import { provisioner } from "../provision/provision.ts";
+import type { Provisioned } from "../provision/provisioned.ts";
+import { readRunner } from "../runner-file.ts";
+import { runChecked } from "../shell/checked-run.ts";
 import { checkSite } from "./site-checks.ts";
 import { runTrial, type Trial } from "./trial-job.ts";
 
 function schedulerCheck({ scheduler }: BatchParts): Promise<Check> {
   const fix = "log in to a submit host, or put the scheduler's commands on PATH in backend.setup";
   return runCheck("scheduler", () => scheduler.query().then(() => `${scheduler.name} answers`), fix);
+}
+
+/** Without it no job is submitted, and the trial would wait as if for the queue. */
+function agentNodeCheck({ shell }: BatchParts, { preamble }: Provisioned): Promise<Check> {
+  const script = `${preamble({ transferred: false })}\n"$node" --version`;
+  return runCheck("Node on the submit host", async () => String(await runChecked(shell, "start Node", script)).trim());
 }
 
 function jobCheck({ start: { jobId, status }, hasStarted, findings }: Trial): Check {
@@ -23,7 +33,11 @@ function jobCheck({ start: { jobId, status }, hasStarted, findings }: Trial): Ch
   return { name: "trial job", result: "failed", detail: `${status.reason}: ${status.message}`, fix };
 }
 
-function launcherCheck({ config, context }: BatchParts, { findings, hasApptainer }: Trial): Check | undefined {
+function launcherCheck(
+  { config, context }: BatchParts,
+  { hasApptainer }: Provisioned,
+  { findings }: Trial,
+): Check | undefined {
   const name = "launcher";
   const chosen = config.launcher === "auto" ? (hasApptainer ? "apptainer" : "bubblewrap") : config.launcher;
   if (chosen === "plain") return { name, result: "ok", detail: "plain: commands come from the compute node" };
@@ -74,12 +88,16 @@ export async function* checkBatch(parts: BatchParts): AsyncIterable<Check> {
     const scheduler = await schedulerCheck(parts);
     yield scheduler;
     if (scheduler.result === "failed") return;
+    const provisioned = await provisioner(parts.shell, parts.config, await readRunner())();
+    const agentNode = await agentNodeCheck(parts, provisioned);
+    yield agentNode;
+    if (agentNode.result === "failed") return;
     const trial = await runTrial(parts);
     const node = trial.findings.get("node");
     const checks = [
       jobCheck(trial),
-      node && ({ name: "Node", result: "ok", detail: node.said } as const),
-      launcherCheck(parts, trial),
+      node && ({ name: "Node in a job", result: "ok", detail: node.said } as const),
+      launcherCheck(parts, provisioned, trial),
       fileSystemCheck(parts, trial),
       trial.reachIn,
     ];

@@ -11,8 +11,6 @@ import {
 } from "@podferry/core";
 import { type BatchParts, openBatchProvider } from "../provider/provider.ts";
 import { jobsDirOf, routeOf } from "../provider/site.ts";
-import { provisioner } from "../provision/provision.ts";
-import { readRunner } from "../runner-file.ts";
 import { JOB_STDERR } from "../schedulers/scheduler.ts";
 import { type Finding, readTrial, trialScript } from "./trial-script.ts";
 
@@ -23,8 +21,6 @@ export interface Trial {
   /** The pod when it had started, or had failed to. */
   readonly start: PodReport;
   readonly hasStarted: boolean;
-  /** On the submit host, which settles `launcher: auto`. */
-  readonly hasApptainer: boolean;
   readonly reachIn?: Check;
   readonly findings: ReadonlyMap<string, Finding>;
 }
@@ -75,7 +71,6 @@ async function tryReachIn(provider: Provider, uid: string): Promise<Check> {
 /** Runs a real pod as a real job. Its launcher is plain, so that it can tell what is wrong with the others. */
 export async function runTrial({ config, context, shell, scheduler }: BatchParts): Promise<Trial> {
   const jobsDir = jobsDirOf(config, context);
-  const { hasApptainer } = await provisioner(shell, config, await readRunner())();
   const provider = await openBatchProvider({
     config: { ...config, launcher: "plain", allowedAnnotations: ["pre-exec"] },
     context: { ...context, servesOthers: false },
@@ -98,7 +93,6 @@ export async function runTrial({ config, context, shell, scheduler }: BatchParts
     return {
       start,
       hasStarted: start.status.phase !== "Failed",
-      hasApptainer,
       reachIn,
       findings: readTrial(stdout.toString()),
     };
