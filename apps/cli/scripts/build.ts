@@ -47,8 +47,12 @@ async function bundle(options: BuildOptions): Promise<readonly string[]> {
     platform: "node",
     target: "node20",
     external: ["cpu-features", "*.node", "vitest"],
-    // Its ES module build, which can be shaken.
-    alias: { yaml: "./node_modules/yaml/browser/index.js" },
+    alias: {
+      // Its ES module build, which can be shaken.
+      yaml: "./node_modules/yaml/browser/index.js",
+      // client-node's fallback for a Node without URL. Loading it makes Node 21 and later print a deprecation warning.
+      "whatwg-url": "node:url",
+    },
     // Names and short lines are kept, for stack traces.
     minifyWhitespace: true,
     lineLimit: 200,

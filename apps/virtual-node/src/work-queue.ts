@@ -1,3 +1,4 @@
+import { timerDelay } from "@podferry/core";
 import { backOffMs } from "./api/retry.ts";
 
 interface WorkQueueOptions<Item> {
@@ -35,7 +36,7 @@ export class WorkQueue<Item> {
   /** Replaces the item's timer. Timers are dropped when work on the item begins. */
   addAfter(item: Item, delayMs: number): void {
     clearTimeout(this.timers.get(item));
-    this.timers.set(item, setTimeout(() => this.add(item), delayMs).unref());
+    this.timers.set(item, setTimeout(() => this.add(item), timerDelay(delayMs)).unref());
   }
 
   /** Work begins after the caller's synchronous code, so that a batch of changes is seen whole. */

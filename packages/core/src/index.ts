@@ -27,4 +27,4 @@ export { findOwnIp } from "./host/machine.ts";
 export { NoticeBoard } from "./host/notice-board.ts";
 export { type BackendOptions, openBackend, withBackendContext } from "./host/open-backend.ts";
 export { openPodStore, type PodStore, type StoredPod } from "./host/state/pod-store.ts";
-export { pause, untilAborted, withTimeLimit } from "./host/waiting.ts";
+export { pause, timerDelay, untilAborted, withTimeLimit } from "./host/waiting.ts";

@@ -149,6 +149,11 @@ describe.concurrent("installed", () => {
     const node = join(prefix, "bin/node");
     expect((await succeed(root, node, "--version")).stdout).toMatch(/^v24\./);
     await expectExampleToRun(project, installed, node, "node_modules/.bin/podferry");
+    // Outside node_modules, as in the image: within it, Node keeps deprecation warnings to itself.
+    const libraries = readdirSync(join(repository, "apps/cli/dist")).filter((name) => name.startsWith("library-"));
+    const preloads = libraries.flatMap((name) => ["--require", `./apps/cli/dist/${name}`]);
+    expect(libraries).toContain("library-client-node.cjs");
+    expect((await succeed(repository, node, ...preloads, "--eval", "0")).stderr).toBe("");
   });
 
   const isAble = canRun("an ordinary user's launchers", lacking("bwrap"));

@@ -1,4 +1,4 @@
-import { messageOf } from "@podferry/core";
+import { messageOf, timerDelay } from "@podferry/core";
 import type { JobReport } from "@podferry/job-runner/protocol";
 import type { Job } from "../schedulers/scheduler.ts";
 import { JobFollower } from "./job-follower.ts";
@@ -9,8 +9,6 @@ import type { Site } from "./site.ts";
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 30_000;
-/** A timer that is set for more than 24 days fires at once. */
-const LONGEST_TIMER_MS = 24 * 3600_000;
 
 /** Takes one pod a step further whenever something about it has changed, one step at a time. */
 export class BatchPod implements Watched {
@@ -88,7 +86,7 @@ export class BatchPod implements Watched {
         nextMs = Date.now() + Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS);
       }
       if (nextMs === undefined || this.#isClosed) continue;
-      this.#timer = setTimeout(() => this.wake(), Math.min(nextMs - Date.now(), LONGEST_TIMER_MS));
+      this.#timer = setTimeout(() => this.wake(), timerDelay(nextMs - Date.now()));
     }
     this.#stepping = undefined;
   }

@@ -1,5 +1,7 @@
-/** The longest delay that `setTimeout` takes. Beyond it, the timer would fire at once. */
-export const MAX_TIMER_MS = 2 ** 31 - 1;
+/** A delay that `setTimeout` takes. A longer one would fire at once, and a negative one makes Node print a warning. */
+export function timerDelay(ms: number): number {
+  return Math.min(Math.max(ms, 0), 2 ** 31 - 1);
+}
 
 /** Ends early, without an error, when aborted. */
 export function pause(ms: number, signal: AbortSignal): Promise<void> {
@@ -9,7 +11,7 @@ export function pause(ms: number, signal: AbortSignal): Promise<void> {
       signal.removeEventListener("abort", end);
       resolve();
     };
-    const timer = setTimeout(end, signal.aborted ? 0 : Math.min(ms, MAX_TIMER_MS));
+    const timer = setTimeout(end, signal.aborted ? 0 : timerDelay(ms));
     signal.addEventListener("abort", end);
   });
 }
@@ -32,7 +34,7 @@ export async function withTimeLimit<T>(
 ): Promise<T> {
   const controller = new AbortController();
   const abort = (): void => controller.abort(outer?.reason);
-  const timer = setTimeout(() => controller.abort(new TimeLimitError()), Math.min(ms, MAX_TIMER_MS));
+  const timer = setTimeout(() => controller.abort(new TimeLimitError()), timerDelay(ms));
   if (outer?.aborted) abort();
   outer?.addEventListener("abort", abort);
   try {

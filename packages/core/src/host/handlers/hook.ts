@@ -1,6 +1,6 @@
 import type { LifecycleHandler } from "../../contracts/kubernetes.ts";
 import { errorCode } from "../files.ts";
-import { MAX_TIMER_MS, pause, withTimeLimit } from "../waiting.ts";
+import { pause, withTimeLimit } from "../waiting.ts";
 import { runCommand } from "./command.ts";
 import type { HttpGet } from "./http.ts";
 import type { HandlerTarget } from "./target.ts";
@@ -30,7 +30,7 @@ export async function runHook(
 ): Promise<boolean> {
   try {
     if (exec) return (await runCommand(target, exec.command ?? [], signal)).exitCode === 0;
-    if (httpGet) await withTimeLimit(MAX_TIMER_MS, signal, (limited) => httpHook(target, httpGet, limited));
+    if (httpGet) await withTimeLimit(Number.POSITIVE_INFINITY, signal, (limited) => httpHook(target, httpGet, limited));
     else if (sleep) await pause(sleep.seconds * 1000, signal);
     else return false;
     return true;

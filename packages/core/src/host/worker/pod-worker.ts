@@ -20,7 +20,7 @@ import type { ImagePuller } from "../image-puller.ts";
 import { hostIpOf } from "../machine.ts";
 import type { NoticeBoard } from "../notice-board.ts";
 import type { PodStore } from "../state/pod-store.ts";
-import { MAX_TIMER_MS, withTimeLimit } from "../waiting.ts";
+import { timerDelay, withTimeLimit } from "../waiting.ts";
 import { JournalWriter } from "./journal-writer.ts";
 import { perform } from "./perform.ts";
 import type { PodContext } from "./pod-context.ts";
@@ -165,7 +165,7 @@ export class PodWorker implements PodContext {
     }
     this.#tasks.match(actions);
     const nextMs = observing ? this.#observingUntilMs : wakeAtMs;
-    if (nextMs !== undefined) this.#timer = setTimeout(() => this.#step(), Math.min(nextMs - nowMs, MAX_TIMER_MS));
+    if (nextMs !== undefined) this.#timer = setTimeout(() => this.#step(), timerDelay(nextMs - nowMs));
   }
 
   #publish(state: PodState, events: readonly PodEvent[]): void {
