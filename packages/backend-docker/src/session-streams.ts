@@ -1,4 +1,5 @@
 import { type Duplex, PassThrough, Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Session, SessionOptions } from "@podferry/core";
 import { type Frame, readFrames } from "./frames.ts";
 
@@ -54,15 +55,23 @@ export function sessionStreams(
   });
   let hungUp = false;
   let exited = false;
+  // Docker 26 gives no answer during those two seconds, so a question that stays open counts as an exit meanwhile.
+  let question: Promise<void> | undefined;
+  const ask = async (): Promise<void> => {
+    exited = await hasExited().catch(() => false);
+    question = undefined;
+  };
   const isFull = (output: PassThrough): boolean =>
-    !hungUp && output.writableNeedDrain && !(exited && output.writableLength < LAST_OUTPUT_BYTES);
+    !hungUp && output.writableNeedDrain && !((exited || question) && output.writableLength < LAST_OUTPUT_BYTES);
   const copyOutput = async (): Promise<void> => {
     for await (const { channel, data } of options.tty ? asStdout(socket) : readFrames(socket)) {
       const output = channel === "stdout" ? stdout : stderr;
       if (!output.destroyed) output.write(data);
       while (isFull(output)) {
         await roomOrDelay(output);
-        if (isFull(output)) exited ||= await hasExited().catch(() => false);
+        if (!isFull(output) || exited) continue;
+        question ??= ask();
+        await Promise.race([question, sleep(STALL_CHECK_MS)]);
       }
     }
   };
