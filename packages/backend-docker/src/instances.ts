@@ -17,19 +17,9 @@ import type { HeardExits } from "./heard-exits.ts";
 import { instanceName, labelledInstance, sandboxName } from "./labels.ts";
 import { requestLog } from "./logs.ts";
 import type { StartMarkers } from "./start-markers.ts";
-
-/** Docker notices these on starting. A kubelet's runtime does so on creating, where they do not count as a run. */
-const CREATION_FAULT = /unable to find (user|group)|cannot join|non.running container|No such container/i;
+import { answeredStart, startResult } from "./start-result.ts";
 
 const LOG_COPY_LIMIT_MS = 600_000;
-
-/** Nothing, if no start has been tried. A failed start leaves the status "created", with an error. */
-function startResult({ Id, State }: Inspection): StartResult | undefined {
-  const id = `docker://${Id}`;
-  const startedAtMs = Date.parse(State.StartedAt);
-  if (startedAtMs > 0) return { outcome: "started", id, startedAtMs };
-  return State.Error && !CREATION_FAULT.test(State.Error) ? { outcome: "failed", id, message: State.Error } : undefined;
-}
 
 function wasNeverSent(error: unknown): boolean {
   return error instanceof Error && ["ECONNREFUSED", "ENOENT"].includes(errorCode(error.cause) ?? "");
@@ -141,7 +131,7 @@ export class Instances {
       refusal = error.message;
     }
     const found = await this.containers.find(name);
-    const result = found && startResult(found);
+    const result = found && answeredStart(found);
     if (found && !result) await this.containers.remove(found.Id);
     return result ?? { outcome: "not-created", message: refusal };
   }
