@@ -14,7 +14,7 @@ import {
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { canRun } from "@podferry/lab";
+import { canRun, labAvailable, labLogin, startLab } from "@podferry/lab";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { RunningCommand } from "../src/index.ts";
 
@@ -150,10 +150,22 @@ describe.concurrent("installed", () => {
     expect((await succeed(root, node, "--version")).stdout).toMatch(/^v24\./);
     await expectExampleToRun(project, installed, node, "node_modules/.bin/podferry");
     // Outside node_modules, as in the image: within it, Node keeps deprecation warnings to itself.
-    const libraries = readdirSync(join(repository, "apps/cli/dist")).filter((name) => name.startsWith("library-"));
-    const preloads = libraries.flatMap((name) => ["--require", `./apps/cli/dist/${name}`]);
-    expect(libraries).toContain("library-client-node.cjs");
-    expect((await succeed(repository, node, ...preloads, "--eval", "0")).stderr).toBe("");
+    expect((await succeed(repository, node, "apps/cli/dist/library-client-node.cjs")).stderr).toBe("");
+
+    if (!labAvailable("Node 24 in a job", "slurm")) return;
+    // This build needs its libraries, so a copy of it would not run at the site.
+    const lab = await startLab("slurm");
+    const backend = {
+      type: "slurm",
+      ssh: labLogin(lab),
+      workDir: `${lab("LAB_SSH_WORKDIR")}/podferry`,
+      launcher: "plain",
+    };
+    writeFileSync(join(root, "slurm.json"), JSON.stringify({ backend }));
+    const args = ["run", "--config", "slurm.json", join(installed, "examples/hello-world.yaml")];
+    expect((await succeed(root, node, join(project, "node_modules/.bin/podferry"), ...args)).stderr).toContain(
+      "submitted as job",
+    );
   });
 
   const isAble = canRun("an ordinary user's launchers", lacking("bwrap"));

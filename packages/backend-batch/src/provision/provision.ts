@@ -16,6 +16,10 @@ type ProvisionConfig = Pick<BatchConfig, "workDir" | "setup" | "nodePath" | "app
 /** Scratch file systems purge files that look unused, so ours are looked at and touched again. */
 const RECHECK_MS = 60 * 60_000;
 
+/** A Node that needs its own libraries, as conda's and Debian's do, would not run as a copy. The site may see the original. */
+const OWN_NODE_IN_PLACE =
+  "node_shared" in process.config.variables && process.config.variables.node_shared ? process.execPath : undefined;
+
 const SURVEY = `mkdir -p "$1/bin" || exit
 [ -f "$2" ] && touch -c "$2" && echo runner
 [ -f "$3" ] && touch -c "$3" && echo our-node
@@ -33,7 +37,7 @@ async function provision(shell: SiteShell, config: ProvisionConfig, runner: Uint
   const args = [config.workDir, runnerPath, ourNode, config.apptainer.path, setup && "yes"];
   const survey = await runChecked(shell, `prepare ${config.workDir}`, setup + SURVEY, { args });
   const facts = survey.toString().trim().split("\n");
-  const siteNode = config.nodePath ?? (facts.includes("setup-node") ? "node" : undefined);
+  const siteNode = config.nodePath ?? (facts.includes("setup-node") ? "node" : OWN_NODE_IN_PLACE);
 
   const [here, there] = [`${type()} ${machine()}`, facts.at(-1)];
   if (siteNode === undefined && here !== there) {
