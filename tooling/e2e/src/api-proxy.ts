@@ -2,8 +2,8 @@ import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Agent, createServer, request, type Server } from "node:https";
 import type { AddressInfo } from "node:net";
-import { pipeline } from "node:stream";
 import { text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import type { Cluster } from "./cluster.ts";
 
 export type Fault =
@@ -65,7 +65,7 @@ export class ApiProxy {
         if (fault === "lose-answer") return cut();
         if (fault) return void text(answer).then((body) => response.writeHead(status).end(fault.rewrite(body)), cut);
         response.writeHead(status, answer.headers).flushHeaders();
-        pipeline(answer, response, () => {});
+        pipeline(answer, response).catch(() => answer.destroy());
       });
       incoming.pipe(outgoing.on("error", cut));
     }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { pipeline } from "node:stream";
+import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Provider, ProviderError } from "@podferry/core";
 import { serveLog } from "../log-files.ts";
@@ -35,8 +35,9 @@ function operationsOn({ uid, provider, localDir, desire }: Served): Operations<R
     async connect(port, channel) {
       const socket = await provider.connect(uid, port);
       channel.once("close", () => socket.end());
-      pipeline(channel, socket, () => {});
-      pipeline(socket, channel, () => {});
+      // Node 24 refuses a stream that has closed already, and leaves the other open.
+      pipeline(channel, socket).catch(() => socket.destroy());
+      pipeline(socket, channel).catch(() => socket.destroy());
     },
   };
 }
