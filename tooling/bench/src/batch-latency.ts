@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { isTerminal, type PodStatus, type Provider } from "@podferry/core";
 import { applyPodDefaults } from "@podferry/core/manifest";
-import { labLogin, startLab } from "@podferry/lab";
+import { labLogin, runLab, startLab } from "@podferry/lab";
 import { type Scheduler, withBatchProvider } from "./batch-site.ts";
 import { compare, elapsedMs } from "./measure.ts";
 
@@ -24,8 +24,17 @@ const SUBMIT = {
   htcondor: "condor_submit executable=job.sh should_transfer_files=YES request_memory=1024 /dev/null -queue 1",
 };
 
-/** Both schedulers work in cycles, and runs that follow each other at once would meet the same point of each. */
-const desynchronise = (): Promise<void> => sleep(1000 + Math.random() * 2000);
+/** The timers of both schedulers count whole seconds. */
+const CYCLE_MS = 1000;
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
+let submits = 0;
+
+/** A job's wait depends on when in the cycle it comes. Random points bunch up; these cover it evenly for each side. */
+async function awaitTurn(): Promise<void> {
+  await sleep(2 * CYCLE_MS);
+  const pointMs = ((submits++ * GOLDEN_RATIO) % 1) * CYCLE_MS;
+  await sleep((pointMs - (Date.now() % CYCLE_MS) + CYCLE_MS) % CYCLE_MS);
+}
 
 /** From the create to the final status. */
 async function throughPodferry(provider: Provider): Promise<number> {
@@ -33,7 +42,7 @@ async function throughPodferry(provider: Provider): Promise<number> {
   const spec = { restartPolicy: "Never", initContainers: INIT.map(instant), containers: APPS.map(instant) };
   const pod = applyPodDefaults({ metadata: { name: "bench" }, spec });
   const { promise: ended, stop } = finalStatus(provider);
-  await desynchronise();
+  await awaitTurn();
   const figure = await elapsedMs(() => provider.create({ pod }).then(() => ended));
   stop();
   if ((await ended).phase !== "Succeeded") throw new Error(`the pod failed: ${JSON.stringify(await ended)}`);
@@ -60,13 +69,23 @@ async function bare(
 ): Promise<number> {
   const lines = ["#!/bin/sh", "set -e", "export PATH=/usr/local/bin:/usr/bin:/bin", ...INIT.map(() => command)];
   const script = [...lines, ...APPS.map(() => `${command} &`), "wait", ": >finished"].join("\n");
-  await desynchronise();
+  await awaitTurn();
   return elapsedMs(async () => {
     await ssh(`mkdir -p ${dir} && cd ${dir} && echo '${script}' >job.sh && chmod +x job.sh && ${submit}`);
     for (const end = Date.now() + BARE_TIMEOUT_MS; !existsSync(`${dir}/finished`); await sleep(POLL_MS)) {
       if (Date.now() > end) throw new Error(`the bare job in ${dir} did not finish`);
     }
   });
+}
+
+/**
+ * By default HTCondor matches a job as it arrives. With the lab's cycle of one second, half of all jobs wait a second
+ * more, and each side's median falls on either half by chance.
+ */
+async function setNegotiation(timing: "default" | "lab"): Promise<void> {
+  const file = "/etc/condor/config.d/60-bench.conf";
+  const change = timing === "lab" ? `rm -f ${file}` : `echo 'NEGOTIATOR_INTERVAL = 60' >${file}`;
+  await runLab("htcondor", "run", "sh", "-ec", `${change}; condor_reconfig -daemon negotiator`);
 }
 
 async function measure(scheduler: Scheduler, launcher: keyof typeof LAUNCHERS): Promise<void> {
@@ -78,6 +97,7 @@ async function measure(scheduler: Scheduler, launcher: keyof typeof LAUNCHERS): 
   route.push("-F", "none", "-i", `${login.privateKeyFile}`, "-p", `${login.port}`, `${login.user}@${login.host}`);
   const ssh = (...args: string[]): Promise<unknown> => promisify(execFile)("ssh", [...route, ...args]);
   try {
+    if (scheduler === "htcondor") await setNegotiation("default");
     await withBatchProvider(scheduler, { ssh: login, workDir, launcher }, (provider) =>
       compare({
         work: `a pod of two init and three instant app containers on ${scheduler}, launcher ${launcher}`,
@@ -87,10 +107,11 @@ async function measure(scheduler: Scheduler, launcher: keyof typeof LAUNCHERS): 
           run: () => bare(ssh, `${workDir}/${randomUUID()}`, SUBMIT[scheduler], LAUNCHERS[launcher]),
         },
         target: 1.5,
-        rounds: 15,
+        rounds: 21,
       }),
     );
   } finally {
+    if (scheduler === "htcondor") await setNegotiation("lab");
     await ssh("-O", "exit").catch(() => {});
     await rm(workDir, { recursive: true, force: true });
   }

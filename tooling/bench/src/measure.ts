@@ -48,6 +48,13 @@ export async function compare({ work, ours, beside, target, rounds, unit = "ms" 
     console.log(
       `  ${side.name}: median ${median.toFixed(1)} ${unit}, p99 ${percentile(samples, 0.99).toFixed(1)} ${unit}`,
     );
+    if (process.env.BENCH_SAMPLES)
+      console.log(
+        `    ${samples
+          .map(Math.round)
+          .sort((a, b) => a - b)
+          .join(" ")}`,
+      );
     return median;
   });
   judge("ratio", oursMedian / besideMedian, target);
