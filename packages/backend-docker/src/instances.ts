@@ -25,10 +25,18 @@ function wasNeverSent(error: unknown): boolean {
   return error instanceof Error && ["ECONNREFUSED", "ENOENT"].includes(errorCode(error.cause) ?? "");
 }
 
+function joinOrBegin<T>(underWay: Map<string, Promise<T>>, name: string, begin: () => Promise<T>): Promise<T> {
+  const work = underWay.get(name) ?? begin().finally(() => underWay.delete(name));
+  underWay.set(name, work);
+  return work;
+}
+
 export class Instances {
   readonly #gpus: GpuPool;
   /** Docker runs an ended container again if it is started twice, so starts of one instance never overlap. */
   readonly #starting = new Map<string, Promise<StartResult>>();
+  /** Nor do moves to the archive: the later one would store the empty log of a container that is being removed. */
+  readonly #archiving = new Map<string, Promise<void>>();
 
   constructor(
     private readonly containers: OwnContainers,
@@ -43,9 +51,7 @@ export class Instances {
 
   start(spec: InstanceSpec): Promise<StartResult> {
     const name = instanceName(spec.ref);
-    const start = this.#starting.get(name) ?? this.#startOnce(name, spec).finally(() => this.#starting.delete(name));
-    this.#starting.set(name, start);
-    return start;
+    return joinOrBegin(this.#starting, name, () => this.#startOnce(name, spec));
   }
 
   async recover(ref: InstanceRef): Promise<StartResult | undefined> {
@@ -76,7 +82,7 @@ export class Instances {
   async archiveAll(podUid: string): Promise<void> {
     this.markers.forgetPod(podUid);
     const refs = (await this.containers.list(podUid)).flatMap(({ Labels }) => labelledInstance(Labels) ?? []);
-    await Promise.all(refs.map((ref) => this.#archive(ref)));
+    await Promise.all(refs.map((ref) => joinOrBegin(this.#archiving, instanceName(ref), () => this.#archive(ref))));
   }
 
   async signal(ref: InstanceRef, signal: "stop" | "kill"): Promise<void> {

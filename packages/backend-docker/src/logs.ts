@@ -36,6 +36,14 @@ async function* tailOf(read: () => AsyncIterable<Entry>, count: number): AsyncGe
   for await (const entry of read()) if (left-- <= count) yield entry;
 }
 
+async function* resumed(first: Promise<IteratorResult<Entry>>, rest: AsyncIterator<Entry>): AsyncGenerator<Entry> {
+  try {
+    for (let next = await first; !next.done; next = await rest.next()) yield next.value;
+  } finally {
+    await rest.return?.();
+  }
+}
+
 export class Logs {
   constructor(
     private readonly containers: OwnContainers,
@@ -75,7 +83,11 @@ export class Logs {
       ignoring(404, 409),
     );
     if (!reply) return undefined;
-    const entries = parseLogs(reply, found.Config.Tty);
+    const entries = await this.#unlessMoved(ref, parseLogs(reply, found.Config.Tty), follow);
+    if (!entries) {
+      reply.destroy();
+      return undefined;
+    }
     if (!follow || !followsBadly(reply)) return entries;
     return repairFollow(entries, (sinceMs) =>
       // The pod may be gone by now, and its follower is owed no error for that.
@@ -85,6 +97,26 @@ export class Logs {
         signal,
       ).catch(() => []),
     );
+  }
+
+  /**
+   * While it removes a container, Docker can send part of its log, none, or an error. It has opened the files by its first
+   * entry, and the removal follows the archiving, so a log that is not archived by then is whole.
+   */
+  async #unlessMoved(
+    ref: InstanceRef,
+    entries: AsyncIterable<Entry>,
+    follow: boolean,
+  ): Promise<AsyncIterable<Entry> | undefined> {
+    const rest = entries[Symbol.asyncIterator]();
+    const first = rest.next();
+    const begun = await first.then(
+      ({ done }) => !done,
+      () => false,
+    );
+    // The archive cannot tell which lines came after a follower asked.
+    if (!(follow && begun) && (await this.archive.find(ref))) return undefined;
+    return resumed(first, rest);
   }
 
   async #fromArchive(ref: InstanceRef, { tailLines }: LogSelection): Promise<AsyncIterable<Entry> | undefined> {

@@ -1,0 +1,59 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { expect, onTestFinished, test } from "vitest";
+import { Archive } from "./archive.ts";
+import { Logs } from "./logs.ts";
+
+const ref = { podUid: "pod", container: "main", attempt: 0 };
+
+function frame(channel, text) {
+  const header = Buffer.of(channel, 0, 0, 0, 0, 0, 0, 0);
+  header.writeUInt32BE(text.length, 4);
+  return Buffer.concat([header, Buffer.from(text)]);
+}
+
+const line = (text) => frame(1, `2026-01-02T03:04:05.000000000Z ${text}\n`);
+const MISSING_FILE = frame(3, "Error grabbing logs: open container.log: no such file or directory\n");
+
+/** Reads a log that Docker answers with `reply`. With `moves`, it reaches the archive while the request is under way. */
+async function read({ reply, moves, running = false, selection = { follow: running } }) {
+  const dir = await mkdtemp(join(tmpdir(), "podferry-logs-"));
+  onTestFinished(() => rm(dir, { recursive: true }));
+  const archive = new Archive(() => dir);
+  const containers = {
+    find: async () => ({ Id: "id", State: { Running: running }, Config: { Tty: false } }),
+    daemon: {
+      async stream() {
+        if (moves) await archive.store(ref, { tty: false }, [line("one"), line("two")]);
+        return Object.assign(Readable.from(reply), { headers: { "api-version": "1.45" } });
+      },
+    },
+  };
+  let text = "";
+  for await (const { data } of new Logs(containers, archive).read(ref, selection, new AbortController().signal))
+    text += data;
+  return text;
+}
+
+test.for([
+  { what: "nothing", reply: [] },
+  { what: "an error", reply: [MISSING_FILE] },
+  { what: "only the newest file", reply: [line("two")] },
+  { what: "a follower nothing", reply: [], running: true },
+  { what: "a follower an error", reply: [MISSING_FILE], running: true },
+])("a log is whole when Docker, while it removes the container, sends $what", async ({ reply, running }) => {
+  expect(await read({ reply, running, moves: true })).toBe("one\ntwo\n");
+});
+
+test("a follower keeps the lines that came after it asked", async () => {
+  const selection = { follow: true, tailLines: 0 };
+  expect(await read({ reply: [line("two")], running: true, moves: true, selection })).toBe("two\n");
+});
+
+test("Docker's answer stands for a log that has not moved", async () => {
+  expect(await read({ reply: [line("one"), line("two")] })).toBe("one\ntwo\n");
+  expect(await read({ reply: [] })).toBe("");
+  await expect(read({ reply: [MISSING_FILE] })).rejects.toThrow("Error grabbing logs");
+});
