@@ -7,10 +7,21 @@ function content(contentType: string, schema: z.ZodType | undefined): object {
   return { [contentType]: { schema: jsonSchema } };
 }
 
-function operation({ summary, open, request, reply }: Route): object {
+function parameters(query: z.ZodType): object[] {
+  const { properties = {}, required = [] } = z.toJSONSchema(query, { io: "input" });
+  return Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: "query",
+    required: required.includes(name),
+    schema,
+  }));
+}
+
+function operation({ summary, open, query, request, reply }: Route): object {
   return {
     summary,
     security: open ? [] : undefined,
+    parameters: query && parameters(query),
     requestBody: request && { required: true, content: content(JSON_TYPE, request) },
     responses: {
       200: { description: "Success", content: content(reply.contentType, reply.schema) },
@@ -19,7 +30,7 @@ function operation({ summary, open, request, reply }: Route): object {
   };
 }
 
-/** Made from the routes and the schemas that check their bodies, so it cannot drift from them. */
+/** Made from the routes and the schemas that check their input, so it cannot drift from them. */
 export function openApiDocument(routes: readonly Route[]): object {
   const paths = routes.map((route) => [
     route.path,

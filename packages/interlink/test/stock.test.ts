@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
+import { json, text } from "node:stream/consumers";
 import { DEFAULT_SETTINGS, openBackend, SILENT_LOGGER } from "@podferry/core";
 import { applyPodDefaults } from "@podferry/core/manifest";
 import { describe, expect, test, vi } from "vitest";
@@ -284,6 +284,27 @@ describe.concurrent("the interlink backend, with a stock site", () => {
     await client.provider.forget(uid);
     expect(site.callsTo("/delete")).toMatchObject([{ method: "DELETE", body: { metadata: { uid } } }]);
     expect(await client.provider.create({ pod })).toEqual({ outcome: "deleted" });
+  });
+
+  test("a log that is cut before its first byte is asked for again, and one cut later is an error", async (context) => {
+    const client = await rig(context);
+    const { site } = client;
+    const pod = podOf();
+    const { uid } = pod.metadata;
+    await client.submit(pod);
+    site.states.set(uid, { app: exited(0) });
+    await client.reach(pod, "Succeeded");
+    const cutAfter = (start) => (response) => {
+      response.flushHeaders();
+      response.write(start, () => response.socket.end());
+    };
+    const read = async (...replies) => {
+      site.faults.set("/getLogs", (response) => (replies.shift() ?? answering(200, "whole\n"))(response));
+      return text(await client.provider.logs({ uid, container: "app" }, new AbortController().signal));
+    };
+    expect(await read(cutAfter(""), cutAfter(""))).toBe("whole\n");
+    await expect(read(cutAfter(""), cutAfter(""), cutAfter(""))).rejects.toThrow("cut short");
+    await expect(read(cutAfter("wh"))).rejects.toThrow("cut short");
   });
 
   test("a delete is repeated until the job has stopped, across a restart", async (context) => {

@@ -74,6 +74,16 @@ for (const [backend, configOf] of Object.entries(SITES)) {
       for (const [container, log] of Object.entries(logs)) expect(await chain.node.logs(name, { container })).toBe(log);
     });
 
+    test("no log is lost on its way through the proxy", async () => {
+      await chain.node.waitForPod("hello-world-0", "Succeeded", ALL_PODS_MS);
+      const seen = new Set();
+      const reader = async () => {
+        for (let read = 0; read < 50; read++) seen.add(await chain.node.logs("hello-world-0", { container: "french" }));
+      };
+      await Promise.all(Array.from({ length: 4 }, reader));
+      expect([...seen]).toEqual(["Bonjour, le monde\n"]);
+    });
+
     test("kubectl exec gets through, before and after both daemons restart", async () => {
       const { node, site, proxyUrl } = chain;
       expect((await fetch(`${proxyUrl}/podferry/v1`, { headers: { accept: "application/json" } })).status).toBe(401);

@@ -277,6 +277,17 @@ describe.runIf(labAvailable("interLink's protocols", "sshd")).concurrent("podfer
     expect((await readdir(site.dir)).sort()).toEqual(["podferry.json", "site.sock", "state"]);
   });
 
+  test.for([
+    ["uid=..%2Fescaped&container=app", 400, "uid"],
+    ["uid=a", 400, "container"],
+    ["uid=a&container=app&tailLines=-1", 400, "tailLines"],
+    ["uid=a&container=app&follow=maybe", 400, "follow"],
+    ["uid=a&container=app&tailLines=3&follow=true&sinceMs=1.5", 404, "pod a"],
+  ])("answers the extension's log query %s with %i", async ([query, status, naming]) => {
+    const reply = await site.ask("GET", `/podferry/v1/logs?${query}`);
+    expect(reply).toEqual({ status, body: expect.stringContaining(naming) });
+  });
+
   test("refuses a body past the limit, declared or not", async () => {
     const tooLarge = { status: 413, body: expect.stringContaining("server.limits.maxBodyBytes") };
     expect(await site.ask("POST", "/create", undefined, { headers: { "content-length": 2 ** 30 } })).toEqual(tooLarge);
@@ -297,6 +308,8 @@ describe.runIf(labAvailable("interLink's protocols", "sshd")).concurrent("podfer
       "PodUID",
       "ContainerName",
     ]);
+    const logParameters = paths["/podferry/v1/logs"].get.parameters;
+    expect(logParameters.filter(({ required }) => required).map(({ name }) => name)).toEqual(["uid", "container"]);
     const docs = await readFile(new URL("../../../docs/plugin-server.md", import.meta.url), "utf8");
     for (const path of Object.keys(paths)) expect(docs).toContain(`\`${path}\``);
   });

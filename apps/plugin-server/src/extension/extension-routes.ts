@@ -7,14 +7,14 @@ import {
   EXTENSION_ROOT,
   forgetRequestSchema,
   healthSchema,
-  logRequestSchema,
+  logQuerySchema,
   statsSchema,
   type WatchLine,
   watchLineSchema,
 } from "@podferry/interlink/protocol";
 import type { z } from "zod";
 import { HttpError } from "../http/http-error.ts";
-import { JSON_TYPE, type Route, taking } from "../http/route.ts";
+import { JSON_TYPE, type Route, taking, takingQuery } from "../http/route.ts";
 import type { PodFeed } from "../pod-feed.ts";
 import type { StockPods } from "../stock/stock-pods.ts";
 import { podInputSchema } from "../untrusted-pod.ts";
@@ -84,11 +84,11 @@ export function extensionRoutes(provider: Provider, feed: PodFeed, stockPods: St
     },
     {
       path: `${EXTENSION_ROOT}/logs`,
-      methods: ["POST"],
+      methods: ["GET"],
       summary: "A container's log.",
       streams: true,
       reply: { contentType: BYTES_TYPE },
-      ...taking(logRequestSchema, async (request, { signal }) => ({
+      ...takingQuery(logQuerySchema, async (request, { signal }) => ({
         stream: await provider.logs(request, signal),
         contentType: BYTES_TYPE,
       })),

@@ -1,4 +1,6 @@
+import { describeFault } from "@podferry/interlink/protocol";
 import type { z } from "zod";
+import { HttpError } from "./http-error.ts";
 import { parseBody } from "./request-body.ts";
 
 export interface Call {
@@ -22,6 +24,7 @@ export interface Route {
   /** Counts towards the limit on open streams. */
   readonly streams?: true;
   readonly request?: z.ZodType;
+  readonly query?: z.ZodType;
   /** What a 200 carries. */
   readonly reply: { readonly contentType: string; readonly schema?: z.ZodType };
   answer(call: Call, body: Buffer): Promise<Reply> | Reply;
@@ -36,4 +39,19 @@ export function taking<Body>(
   answer: (body: Body, call: Call) => Promise<Reply> | Reply,
 ): Pick<Route, "request" | "answer"> {
   return { request, answer: (call, body) => answer(parseBody(body, request), call) };
+}
+
+/** The part of a route that takes parameters in its URL. */
+export function takingQuery<Query>(
+  query: z.ZodType<Query>,
+  answer: (query: Query, call: Call) => Promise<Reply> | Reply,
+): Pick<Route, "query" | "answer"> {
+  return {
+    query,
+    answer(call) {
+      const result = query.safeParse(Object.fromEntries(call.query));
+      if (!result.success) throw new HttpError(400, describeFault(result.error));
+      return answer(result.data, call);
+    },
+  };
 }

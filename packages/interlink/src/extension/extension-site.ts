@@ -109,7 +109,9 @@ export class ExtensionSite implements Site {
 
   async logs(request: LogRequest, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
     this.book.require(request.uid);
-    const asking = this.client.stream({ method: "POST", path: `${EXTENSION_ROOT}/logs`, body: request, signal });
+    const query = new URLSearchParams();
+    for (const [name, value] of Object.entries(request)) if (value !== undefined) query.set(name, String(value));
+    const asking = this.client.stream({ method: "GET", path: `${EXTENSION_ROOT}/logs?${query}`, signal });
     return logChunks(asking.catch(rethrowAsSitesOwn), signal);
   }
 

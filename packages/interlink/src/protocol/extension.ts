@@ -14,22 +14,33 @@ export const uidSchema = z
 
 export const containerNameSchema = z.string().regex(/^[a-z0-9][a-z0-9-]{0,62}$/, "must be a container's name");
 
-const count = z.int().nonnegative();
 const containerAddress = { uid: uidSchema, container: containerNameSchema };
 
 export const deleteRequestSchema = z.object({ uid: uidSchema, gracePeriodSeconds: z.number().min(0).optional() });
 
 export const forgetRequestSchema = z.object({ uid: uidSchema });
 
-export const logRequestSchema = z.object({
+const flagText = z.stringbool().optional();
+const countText = z
+  .string()
+  .regex(/^\d{1,16}$/, "must be a whole number, 0 or more")
+  .transform(Number)
+  .optional();
+
+/** In the URL, because a Go proxy such as oauth2-proxy now and then cuts the streamed reply to a request with a body. */
+export const logQuerySchema = z.object({
   ...containerAddress,
-  follow: z.boolean().optional(),
-  previous: z.boolean().optional(),
-  attempt: count.optional(),
-  timestamps: z.boolean().optional(),
-  tailLines: count.optional(),
-  sinceMs: z.number().optional(),
-  limitBytes: count.optional(),
+  follow: flagText,
+  previous: flagText,
+  attempt: countText,
+  timestamps: flagText,
+  tailLines: countText,
+  sinceMs: z
+    .string()
+    .regex(/^-?\d{1,16}(\.\d+)?$/, "must be milliseconds since 1970")
+    .transform(Number)
+    .optional(),
+  limitBytes: countText,
 });
 
 const sessionOptions = { ...containerAddress, stdin: z.boolean(), tty: z.boolean() };

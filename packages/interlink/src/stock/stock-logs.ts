@@ -4,12 +4,32 @@ import type { SiteClient } from "../http/site-client.ts";
 import { type PodRecord, reportOf } from "../pods/pod-record.ts";
 import { UNSET_TIME } from "../protocol/stock.ts";
 
+type Chunks = AsyncIterable<Uint8Array>;
+
+const MAX_ASKS = 3;
+
+/** A Go proxy now and then cuts the reply to a request with a body. Before the first byte, asking again repeats nothing. */
+async function* askingAgainIfCut(first: Chunks, ask: () => Promise<Chunks>): Chunks {
+  for (let chunks = first, asks = 1; ; chunks = await ask(), asks++) {
+    let begun = false;
+    try {
+      for await (const chunk of chunks) {
+        begun = true;
+        yield chunk;
+      }
+      return;
+    } catch (error) {
+      if (begun || asks === MAX_ASKS) throw error;
+    }
+  }
+}
+
 export async function stockLogs(
   client: SiteClient,
   record: PodRecord,
   request: LogRequest,
   signal: AbortSignal,
-): Promise<AsyncIterable<Uint8Array>> {
+): Promise<Chunks> {
   const { container, follow = false, timestamps = false, tailLines, limitBytes } = request;
   const report = reportOf(record);
   const current = allContainerStatuses(report.status).find(({ name }) => name === container);
@@ -36,5 +56,7 @@ export async function stockLogs(
       SinceTime: sinceMs === undefined ? UNSET_TIME : new Date(sinceMs).toISOString(),
     },
   };
-  return logChunks(client.stream({ method: "GET", path: "/getLogs", body, signal }), signal, limitBytes);
+  const ask = (): Promise<Chunks> =>
+    logChunks(client.stream({ method: "GET", path: "/getLogs", body, signal }), signal, limitBytes);
+  return askingAgainIfCut(await ask(), ask);
 }
