@@ -17,7 +17,14 @@ const POLL_MS = 5;
 const BARE_TIMEOUT_MS = 120_000;
 
 const image = (await startLab("images"))("LAB_BUSYBOX_SIF");
-const LAUNCHERS = { plain: "/bin/true", apptainer: `apptainer --silent exec --containall ${image} true` };
+const apptainer = (options: string): string => `apptainer --silent exec ${options} ${image} true`;
+
+/** `command` is the bare job's. A pod's containers always have a writable root, which Apptainer is slow to mount. */
+const CASES = {
+  plain: { launcher: "plain", command: "/bin/true" },
+  apptainer: { launcher: "apptainer", command: apptainer("--containall --overlay $(mktemp -dp .)") },
+  "apptainer-read-only": { launcher: "apptainer", command: apptainer("--containall") },
+};
 
 const SUBMIT = {
   slurm: "sbatch --output=/dev/null job.sh",
@@ -88,7 +95,7 @@ async function setNegotiation(timing: "default" | "lab"): Promise<void> {
   await runLab("htcondor", "run", "sh", "-ec", `${change}; condor_reconfig -daemon negotiator`);
 }
 
-async function measure(scheduler: Scheduler, launcher: keyof typeof LAUNCHERS): Promise<void> {
+async function measure(scheduler: Scheduler, name: string, { launcher, command }: typeof CASES.plain): Promise<void> {
   const lab = await startLab(scheduler);
   const login = labLogin(lab);
   const workDir = `${lab("LAB_SSH_WORKDIR")}/bench-${process.pid}`;
@@ -100,11 +107,11 @@ async function measure(scheduler: Scheduler, launcher: keyof typeof LAUNCHERS): 
     if (scheduler === "htcondor") await setNegotiation("default");
     await withBatchProvider(scheduler, { ssh: login, workDir, launcher }, (provider) =>
       compare({
-        work: `a pod of two init and three instant app containers on ${scheduler}, launcher ${launcher}`,
+        work: `a pod of two init and three instant app containers on ${scheduler}, ${name}`,
         ours: { name: "podferry", run: () => throughPodferry(provider) },
         beside: {
           name: "bare submit",
-          run: () => bare(ssh, `${workDir}/${randomUUID()}`, SUBMIT[scheduler], LAUNCHERS[launcher]),
+          run: () => bare(ssh, `${workDir}/${randomUUID()}`, SUBMIT[scheduler], command),
         },
         target: 1.5,
         rounds: 21,
@@ -118,8 +125,8 @@ async function measure(scheduler: Scheduler, launcher: keyof typeof LAUNCHERS): 
 }
 
 for (const scheduler of ["slurm", "htcondor"] as const) {
-  for (const launcher of ["plain", "apptainer"] as const) {
-    if (process.argv.slice(2).every((word) => word === scheduler || word === launcher))
-      await measure(scheduler, launcher);
+  for (const [name, sides] of Object.entries(CASES)) {
+    if (process.argv.slice(2).every((word) => word === scheduler || word === name))
+      await measure(scheduler, name, sides);
   }
 }
