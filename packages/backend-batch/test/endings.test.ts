@@ -17,7 +17,12 @@ const KILL_STARTER = `ad=$(grep -lx "ClusterId = \${1%.0}" "$(condor_config_val 
 /** `cause` is an administrator's sh text, given the job's id and the options that reach the `reserved` node. */
 const ENDINGS = {
   slurm: [
-    { reason: "JobTimedOut", directives: "--time=10", cause: "scontrol update jobid=$1 EndTime=now" },
+    // Slurm refuses an end that is past by the time it arrives.
+    {
+      reason: "JobTimedOut",
+      directives: "--time=10",
+      cause: "for try in 1 2 3 4 5; do scontrol update jobid=$1 EndTime=now+$try && exit; done; exit 1",
+    },
     { reason: "JobHeld", directives: "--begin=now+1hour", queued: true, cause: "scontrol hold $1" },
     { reason: "JobCancelled", cause: "scancel $1" },
     { reason: "JobOutOfMemory", container: GROWS },
