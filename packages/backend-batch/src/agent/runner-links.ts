@@ -5,6 +5,8 @@ import type { BatchScheduler } from "../schedulers/scheduler.ts";
 import type { AgentConnection } from "./agent-connection.ts";
 
 const IDLE_MS = 30_000;
+/** A delete may be waiting for the way in, and can use a signal instead. */
+const ANSWER_MS = 60_000;
 /** A runner can report before the schedd has learned where its job runs. */
 const NOT_YET = /-auto-retry/;
 const NOT_YET_PAUSE_MS = 500;
@@ -32,31 +34,37 @@ export class RunnerLinks {
 
   async #reachInPatiently(jobId: string, relay: readonly string[], onClose: () => void): Promise<Link<RunnerApi>> {
     for (const giveUpMs = Date.now() + NOT_YET_PATIENCE_MS; ; await sleep(NOT_YET_PAUSE_MS)) {
-      let isUp = false;
-      const link = await this.#reachIn(jobId, relay, () => isUp && onClose());
       try {
-        await link.call("ping", null);
-        isUp = true;
-        return link;
+        return await this.#reachIn(jobId, relay, onClose);
       } catch (error) {
         if (!NOT_YET.test(messageOf(error)) || Date.now() > giveUpMs) throw error;
       }
     }
   }
 
+  /** Resolves once the runner has answered. `onClose` is called only after that. */
   async #reachIn(jobId: string, relay: readonly string[], onClose: () => void): Promise<Link<RunnerApi>> {
+    const failure = (cause: unknown): ProviderError =>
+      new ProviderError(
+        "unavailable",
+        `cannot reach into job ${jobId} with ${WAYS_IN[this.scheduler.name]}, which a site may forbid: ${messageOf(cause)}`,
+      );
     await this.scheduler.prepare();
-    const pipe = await (await this.agent.link()).stream("pipe", this.scheduler.reachIn(jobId, relay));
+    const pipe = await (await this.agent.link())
+      .stream("pipe", this.scheduler.reachIn(jobId, relay))
+      .catch((error: unknown) => Promise.reject(failure(error)));
     const link = new Link<RunnerApi>(pipe, pipe);
-    const timer = setInterval(() => link.isIdle && pipe.destroy(), IDLE_MS).unref();
+    let isUp = false;
+    const idleness = setInterval(() => link.isIdle && pipe.destroy(), IDLE_MS).unref();
+    const silence = setTimeout(() => pipe.destroy(new Error(`no answer in ${ANSWER_MS / 1000} s`)), ANSWER_MS).unref();
     pipe.once("end", () => pipe.destroy());
     pipe.once("close", () => {
-      clearInterval(timer);
-      onClose();
-      const cause = pipe.errored ? messageOf(pipe.errored) : "the job has ended";
-      const message = `cannot reach into job ${jobId} with ${WAYS_IN[this.scheduler.name]}, which a site may forbid: ${cause}`;
-      link.fail(new ProviderError("unavailable", message));
+      clearInterval(idleness);
+      if (isUp) onClose();
+      link.fail(failure(pipe.errored ?? "the job has ended"));
     });
+    await link.call("ping", null).finally(() => clearTimeout(silence));
+    isUp = true;
     return link;
   }
 }

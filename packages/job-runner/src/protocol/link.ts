@@ -79,7 +79,10 @@ export class Link<Api> {
 
   /** Resolves once the operation has begun. */
   async stream<Name extends keyof Api>(name: Name, request: RequestOf<Api[Name]>): Promise<Channel> {
-    return (await this.#open(name, request))[1];
+    const [, channel] = await this.#open(name, request);
+    // A failure that came together with the reply has fired its events before the caller could listen.
+    if (channel.errored) throw channel.errored;
+    return channel;
   }
 
   fail(error: Error): void {
