@@ -4,6 +4,7 @@ import {
   type ImageStore,
   type InstanceRef,
   type InstanceSpec,
+  joinOrBegin,
   type StartResult,
 } from "@podferry/core";
 import type { Archive } from "./archive.ts";
@@ -23,12 +24,6 @@ const LOG_COPY_LIMIT_MS = 600_000;
 
 function wasNeverSent(error: unknown): boolean {
   return error instanceof Error && ["ECONNREFUSED", "ENOENT"].includes(errorCode(error.cause) ?? "");
-}
-
-function joinOrBegin<T>(underWay: Map<string, Promise<T>>, name: string, begin: () => Promise<T>): Promise<T> {
-  const work = underWay.get(name) ?? begin().finally(() => underWay.delete(name));
-  underWay.set(name, work);
-  return work;
 }
 
 export class Instances {

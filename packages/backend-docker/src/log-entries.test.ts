@@ -1,17 +1,12 @@
 import { Readable } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { framed } from "../test/framed.ts";
 import { parseLogs } from "./log-entries.ts";
 
 const PART = "x".repeat(16_384);
 const seeded = { seed: 1, numRuns: 60 };
 const stamp = (index) => `2026-01-02T03:04:05.678${String(index).padStart(6, "0")}Z `;
-
-function framed(entry, channel = 1) {
-  const header = Buffer.of(channel, 0, 0, 0, 0, 0, 0, 0);
-  header.writeUInt32BE(entry.length, 4);
-  return Buffer.concat([header, Buffer.from(entry)]);
-}
 
 async function parse(wire, tty, size = 1000) {
   const count = Math.ceil(wire.length / size);

@@ -3,19 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
+import { framed } from "../test/framed.ts";
 import { Archive } from "./archive.ts";
 import { Logs } from "./logs.ts";
 
 const ref = { podUid: "pod", container: "main", attempt: 0 };
 
-function frame(channel, text) {
-  const header = Buffer.of(channel, 0, 0, 0, 0, 0, 0, 0);
-  header.writeUInt32BE(text.length, 4);
-  return Buffer.concat([header, Buffer.from(text)]);
-}
-
-const line = (text) => frame(1, `2026-01-02T03:04:05.000000000Z ${text}\n`);
-const MISSING_FILE = frame(3, "Error grabbing logs: open container.log: no such file or directory\n");
+const line = (text) => framed(`2026-01-02T03:04:05.000000000Z ${text}\n`);
+const MISSING_FILE = framed("Error grabbing logs: open container.log: no such file or directory\n", 3);
 
 /** Reads a log that Docker answers with `reply`. With `moves`, it reaches the archive while the request is under way. */
 async function read({ reply, moves, running = false, selection = { follow: running } }) {

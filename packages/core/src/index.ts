@@ -22,6 +22,7 @@ export { failedCheck, runCheck } from "./host/checks.ts";
 export { errorCode, removeTree, unlessMissing, writeFileAtomically } from "./host/files.ts";
 export { formatLogs } from "./host/format-logs.ts";
 export { ImagePuller } from "./host/image-puller.ts";
+export { joinOrBegin } from "./host/join-or-begin.ts";
 export { KeyedQueue } from "./host/keyed-queue.ts";
 export { findOwnIp } from "./host/machine.ts";
 export { NoticeBoard } from "./host/notice-board.ts";

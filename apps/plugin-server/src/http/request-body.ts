@@ -47,7 +47,11 @@ export function parseBody<Value>(body: Buffer, schema: z.ZodType<Value>): Value 
     // The parser's own message quotes the text, which can be secret.
     throw new HttpError(400, body.length === 0 ? "body: empty, but JSON is required" : "body: not valid JSON");
   }
-  const result = schema.safeParse(json);
+  return validated(json, schema);
+}
+
+export function validated<Value>(given: unknown, schema: z.ZodType<Value>): Value {
+  const result = schema.safeParse(given);
   if (!result.success) throw new HttpError(400, describeFault(result.error));
   return result.data;
 }

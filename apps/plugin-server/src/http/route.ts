@@ -1,7 +1,5 @@
-import { describeFault } from "@podferry/interlink/protocol";
 import type { z } from "zod";
-import { HttpError } from "./http-error.ts";
-import { parseBody } from "./request-body.ts";
+import { parseBody, validated } from "./request-body.ts";
 
 export interface Call {
   readonly query: URLSearchParams;
@@ -46,12 +44,5 @@ export function takingQuery<Query>(
   query: z.ZodType<Query>,
   answer: (query: Query, call: Call) => Promise<Reply> | Reply,
 ): Pick<Route, "query" | "answer"> {
-  return {
-    query,
-    answer(call) {
-      const result = query.safeParse(Object.fromEntries(call.query));
-      if (!result.success) throw new HttpError(400, describeFault(result.error));
-      return answer(result.data, call);
-    },
-  };
+  return { query, answer: (call) => answer(validated(Object.fromEntries(call.query), query), call) };
 }

@@ -5,6 +5,7 @@ import {
   errorCode,
   type InstanceRef,
   type InstanceSpec,
+  joinOrBegin,
   messageOf,
   removeTree,
   type StartResult,
@@ -54,9 +55,7 @@ export class Instances {
 
   start(spec: InstanceSpec): Promise<StartResult> {
     const dir = this.dirOf(spec.ref);
-    const starting = this.#starting.get(dir) ?? this.#startOnce(spec, dir).finally(() => this.#starting.delete(dir));
-    this.#starting.set(dir, starting);
-    return starting;
+    return joinOrBegin(this.#starting, dir, () => this.#startOnce(spec, dir));
   }
 
   async recover(ref: InstanceRef): Promise<StartResult | undefined> {
