@@ -150,7 +150,12 @@ describe.concurrent("installed", () => {
     expect((await succeed(root, node, "--version")).stdout).toMatch(/^v24\./);
     await expectExampleToRun(project, installed, node, "node_modules/.bin/podferry");
     // Outside node_modules, as in the image: within it, Node keeps deprecation warnings to itself.
-    expect((await succeed(repository, node, "apps/cli/dist/library-client-node.cjs")).stderr).toBe("");
+    const libraries = readdirSync(join(repository, "apps/cli/dist")).filter((name) => name.startsWith("library-"));
+    expect(libraries).toContain("library-client-node.cjs");
+    // The certificate library needs this loaded first, as the daemon does.
+    const polyfill = ["--require", "./apps/virtual-node/node_modules/reflect-metadata"];
+    for (const name of libraries)
+      expect((await succeed(repository, node, ...polyfill, `apps/cli/dist/${name}`)).stderr, name).toBe("");
 
     if (!labAvailable("Node 24 in a job", "slurm")) return;
     // This build needs its libraries, so a copy of it would not run at the site.
