@@ -8,7 +8,7 @@ import { DockerImages } from "./images.ts";
 import { SandboxImage } from "./sandbox-image.ts";
 import { seesStateDir } from "./shared-files.ts";
 
-const TOOLS = ["sleep", "nc", "awk", "readlink", "usleep", "grep", "find", "cat", "kill"];
+const TOOLS = ["sleep", "nc", "awk", "readlink", "usleep", "grep", "find", "du", "cat", "kill"];
 
 interface Info {
   readonly ServerVersion: string;

@@ -91,6 +91,16 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
       });
       if (exitCode !== 0) throw new Error(`could not empty ${path}`);
     },
+    async measureDirectory(path) {
+      // du fails over each file that goes away meanwhile, and still prints the total.
+      const output = await sandboxImage.output(["sh", "-c", "du -skx /volume 2>/dev/null"], {
+        Mounts: [{ Type: "bind", Source: path, Target: "/volume", ReadOnly: true }],
+        CapAdd: ["DAC_OVERRIDE"],
+      });
+      const kibibytes = Number.parseInt(output, 10);
+      if (Number.isNaN(kibibytes)) throw new Error(`could not measure ${path}`);
+      return kibibytes * 1024;
+    },
 
     async capacity() {
       const { NCPU, MemTotal } = await daemon.ask<{ NCPU: number; MemTotal: number }>((docker) => docker.info());

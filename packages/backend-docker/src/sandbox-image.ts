@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { text } from "node:stream/consumers";
 import { type ImageStore, messageOf } from "@podferry/core";
 import type Docker from "dockerode";
-import type { OwnContainers } from "./containers.ts";
+import type { Inspection, OwnContainers } from "./containers.ts";
 import { DaemonRefusal, refused } from "./daemon.ts";
 import { LABELS } from "./labels.ts";
 
@@ -34,18 +35,36 @@ export class SandboxImage {
   }
 
   /** Runs a command to its end, as root and without a network. */
-  async run(command: readonly string[], hostConfig: Docker.HostConfig): Promise<number | undefined> {
+  run(command: readonly string[], hostConfig: Docker.HostConfig): Promise<number | undefined> {
+    return this.#task({ Entrypoint: [...command], HostConfig: hostConfig }, async (ended) => ended?.State.ExitCode);
+  }
+
+  /** The same, for what the command prints. */
+  output(command: readonly string[], hostConfig: Docker.HostConfig): Promise<string> {
+    const HostConfig = { ...hostConfig, LogConfig: { Type: "json-file", Config: {} } };
+    // Docker sends a terminal's log as it is, without frames.
+    return this.#task({ Entrypoint: [...command], Tty: true, HostConfig }, async (ended) => {
+      if (!ended) throw new Error("the helper container was removed while it ran");
+      const limit = AbortSignal.timeout(TIME_LIMIT_MS);
+      return text(await this.containers.daemon.stream("GET", `/containers/${ended.Id}/logs`, { stdout: true }, limit));
+    });
+  }
+
+  async #task<T>(
+    { HostConfig, ...options }: Docker.ContainerCreateOptions,
+    read: (ended: Inspection | undefined) => Promise<T>,
+  ): Promise<T> {
     // Labelled as an unknown pod, so one that a crash leaves behind is removed as an orphan.
     const name = `task-${randomUUID()}`;
     const id = await this.create(name, {
-      Entrypoint: [...command],
+      ...options,
       User: "0",
       Labels: { [LABELS.podUid]: name },
-      HostConfig: { NetworkMode: "none", CapDrop: ["ALL"], LogConfig: { Type: "none", Config: {} }, ...hostConfig },
+      HostConfig: { NetworkMode: "none", CapDrop: ["ALL"], LogConfig: { Type: "none", Config: {} }, ...HostConfig },
     });
     try {
       await this.containers.start(id);
-      return (await this.containers.ended(name, AbortSignal.timeout(TIME_LIMIT_MS)))?.State.ExitCode;
+      return await read(await this.containers.ended(name, AbortSignal.timeout(TIME_LIMIT_MS)));
     } finally {
       await this.containers.remove(id);
     }

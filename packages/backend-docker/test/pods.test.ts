@@ -119,6 +119,18 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
     ]);
   });
 
+  test("a part of an emptyDir that podferry cannot read is measured in a container", async () => {
+    // The tests run as root, from whom only depth hides a tree. The mode is there for the helper to overcome.
+    const hidden = `/data/${"d/".repeat(300)}`;
+    const script = `umask 077; mkdir -p ${hidden}; head -c 8000000 /dev/urandom >${hidden}file; ${UNTIL_STOPPED}`;
+    const pod = await node.create({
+      securityContext: { runAsUser: 1000 },
+      volumes: [{ name: "data", emptyDir: { sizeLimit: "4Mi" } }],
+      containers: [sh(script, { volumeMounts: [{ name: "data", mountPath: "/data" }] })],
+    });
+    expect(await pod.ended()).toMatchObject({ phase: "Failed", reason: "Evicted" });
+  });
+
   test("runAsNonRoot holds back an image that runs as root", async () => {
     const pod = await node.create({ securityContext: { runAsNonRoot: true }, containers: [sh("true")] });
     const waiting = { reason: "CreateContainerConfigError", message: expect.stringContaining("runAsNonRoot") };

@@ -168,4 +168,23 @@ export const volumes: Scenarios = {
       ...logsOf("app"),
     ],
   },
+  "volume-size-limit": {
+    rule: "an emptyDir that outgrows its sizeLimit evicts the pod, whatever its restart policy",
+    needs: ["volumeMounts", "volumeSizeLimits", "restarts"],
+    spec: {
+      restartPolicy: "Always",
+      volumes: [{ name: "small", emptyDir: { sizeLimit: "1024Ki" } }],
+      containers: [
+        shell(
+          "app",
+          ["mkdir -m 700 /data/small/own", "head -c 3000000 /dev/urandom >/data/small/own/file", "sleep 900"],
+          {
+            volumeMounts: mounts("small"),
+          },
+        ),
+      ],
+    },
+    // A kubelet removes an evicted pod's containers at once, at times before it has read how they ended.
+    steps: [{ see: "status", when: "ended", phaseOnly: true }, events("Evicted", "Killing")],
+  },
 };

@@ -14,7 +14,8 @@ export type ContainerFeature =
   | "memoryLimit"
   | "gpus";
 
-export type VolumeFeature = "volumeMounts" | "liveVolumes" | "memoryVolumes" | "hostPath" | "persistentVolumeClaims";
+export type VolumeFeature =
+  "volumeMounts" | "liveVolumes" | "memoryVolumes" | "volumeSizeLimits" | "hostPath" | "persistentVolumeClaims";
 
 export type NetworkFeature = "hostname" | "hostAliases" | "dnsConfig" | "hostPorts";
 

@@ -125,7 +125,7 @@ export interface ImageStore {
  * process, since containers outlive podferry.
  */
 export interface ContainerRuntime {
-  /** The engine adds its own lifecycle features, and `liveVolumes` wherever there are `volumeMounts`. */
+  /** The engine adds its own lifecycle features, and `liveVolumes` and `volumeSizeLimits` wherever there are `volumeMounts`. */
   readonly capabilities: Capabilities;
   readonly images?: ImageStore;
   /** Checks beyond the capabilities. `others` are the pods that have not ended. Calls never overlap. */
@@ -160,6 +160,8 @@ export interface ContainerRuntime {
   listPods?(): Promise<readonly string[]>;
   /** Empties a volume directory that podferry itself may not, because containers wrote to it as another user. */
   emptyDirectory?(path: string): Promise<void>;
+  /** The bytes that such a directory uses, as `du -x` counts. Asked only when podferry itself cannot read all of it. */
+  measureDirectory?(path: string): Promise<number>;
   capacity?(): Promise<ResourceList>;
   health?(): Promise<Health>;
   /** Containers keep running. */

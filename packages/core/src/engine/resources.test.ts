@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { podOf, sidecar } from "../../test/support/pods.ts";
-import { parseQuantity } from "./quantity.ts";
+import { canonicalQuantity, parseQuantity } from "./quantity.ts";
 import { podRequests, qosClass } from "./resources.ts";
 
 const cpu = (name, amount) => ({ name, resources: { requests: { cpu: amount } } });
@@ -16,6 +16,14 @@ test.each([
   ["", Number.NaN],
   ["1 Gi", Number.NaN],
 ])("the quantity %j is %d", (text, value) => expect(parseQuantity(text)).toBe(value));
+
+test.each([
+  ["1024Ki", "1Mi"],
+  ["1.5Gi", "1536Mi"],
+  ["1000M", "1G"],
+  ["1048576", "1048576"],
+  ["1e6", "1e6"],
+])("the API server spells %s as %s", (text, spelled) => expect(canonicalQuantity(text)).toBe(spelled));
 
 test("an init container's peak counts the sidecars before it, and no others", () => {
   const initContainers = [sidecar("before", cpu("before", "1")), cpu("init", "4"), sidecar("after", cpu("after", "2"))];

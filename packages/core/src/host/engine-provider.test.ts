@@ -145,3 +145,30 @@ test("a state directory serves one process and one backend", async () => {
   await provider.close();
   await expect(open(runtime, dir, { name: "other" })).rejects.toThrow("holds pods of the faulty backend");
 });
+
+test("the runtime measures what podferry cannot, and only an eviction reaches the journal", async () => {
+  const [runtime, dir] = [faultyRuntime(), scratchDir()];
+  const journal = () => readFileSync(join(dir, "pods/uid-1/journal.jsonl"), "utf8");
+  const volume = join(dir, "pods/uid-1/volumes/data");
+  const answer = runtime.exit;
+  const stopped = new Promise((resolve) => runtime.signal.mockImplementation(async () => resolve()));
+  runtime.capabilities.supports.push("volumeMounts");
+  runtime.exit = () => stopped.then(answer);
+  // On a busy machine a slow measurement would put off the next.
+  const clock = vi.spyOn(performance, "now").mockReturnValue(0);
+  onTestFinished(() => clock.mockRestore());
+  const journals = [];
+  runtime.measureDirectory = vi.fn(async () => (journals.push(journal()) < 2 ? 0 : 2 ** 31));
+  const seen = await open(runtime, dir);
+  const containers = [{ name: "app", volumeMounts: [{ name: "data", mountPath: "/data" }] }];
+  const volumes = [{ name: "data", emptyDir: { sizeLimit: "1Gi" } }];
+  await seen.provider.create({ pod: podOf({ containers, volumes }) });
+  await eventually(() => expect(seen.status.phase).toBe("Running"));
+  // Depth puts a tree out of reach for root too, which modes do not.
+  mkdirSync(join(volume, "d/".repeat(300)), { recursive: true });
+  await eventually(() => expect(seen.status).toMatchObject({ phase: "Failed", reason: "Evicted" }));
+  expect(runtime.measureDirectory.mock.calls).toEqual([[volume], [volume]]);
+  expect(journals[1]).toBe(journals[0]);
+  await seen.provider.close();
+  expect((await open(runtime, dir)).status).toEqual(seen.status);
+});

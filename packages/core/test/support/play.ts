@@ -1,4 +1,5 @@
 import { deletion } from "../../src/engine/lifecycle/decide.ts";
+import { eviction } from "../../src/engine/lifecycle/eviction.ts";
 import { revisionOf } from "../../src/engine/lifecycle/plan.ts";
 import { nextAttempt } from "../../src/engine/lifecycle/state.ts";
 import { allContainerStatuses } from "../../src/engine/status/outside-status.ts";
@@ -20,6 +21,13 @@ function feed(simulation, pod, step) {
     each(step[probe], (name, result) => current(name, { type: "probed", probe, result, beganAtMs: step.atMs }));
   }
   each(step.exited, (name, code) => current(name, simulation.exitFact(...[code].flat())));
+  each(step.measured, (volume, bytes) => {
+    const fact = eviction(
+      simulation.plan.sizeLimits.find((limit) => limit.volume === volume),
+      bytes,
+    );
+    if (fact) simulation.record(fact);
+  });
   if (step.update) simulation.record({ type: "updated", revision: revisionOf(podOf({ ...pod, ...step.update })) });
   if (step.sandboxLost) simulation.record({ type: "sandboxLost" });
   const deleted = step.delete && deletion(simulation.plan, simulation.state, step.atMs, step.delete.graceSeconds);
@@ -35,7 +43,8 @@ function act(simulation) {
     if (!action) {
       const listed = (type) =>
         actions.filter((wanted) => wanted.type === type).map((wanted) => `${wanted.container} ${wanted[type]}`);
-      return { ...done, wakeAtMs, hooks: listed("hook"), probes: listed("probe") };
+      const watches = actions.flatMap(({ limit }) => limit?.volume ?? []);
+      return { ...done, wakeAtMs, watches, hooks: listed("hook"), probes: listed("probe") };
     }
     const { type, container, attempt, signal } = action;
     if (type === "prepareSandbox") simulation.record({ type: "sandboxReady", ip: "10.0.0.1" });
@@ -59,6 +68,7 @@ function describe(status) {
   return {
     phase: status.phase,
     reason: status.reason,
+    message: status.message,
     states: byName(({ state }) => state.waiting?.reason ?? state.terminated?.reason ?? "Running"),
     messages: byName(({ state }) => state.waiting?.message),
     exitCodes: byName(({ state }) => state.terminated?.exitCode),

@@ -72,3 +72,10 @@ test("on the host's network, a host port is honoured only if it is the container
     "spec.containers[0].ports[1].hostPort",
   ]);
 });
+
+test("an emptyDir's size limit is warned about only where the engine does not keep the volumes", () => {
+  const pod = podOf(mounting({ emptyDir: { sizeLimit: "1Mi" } }));
+  const own = { supports: ["images", "volumeMounts"], podIp: "own" };
+  expect(fields(admit(pod, own, DEFAULT_SETTINGS).warnings)).toEqual(["spec.volumes[0].emptyDir.sizeLimit"]);
+  expect(admit(pod, withEngineFeatures(own), DEFAULT_SETTINGS).warnings).toEqual([]);
+});

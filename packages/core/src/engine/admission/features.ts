@@ -98,6 +98,10 @@ export const FEATURES: Readonly<Record<Feature, FeatureRule>> = {
     "memory-backed emptyDir volumes",
     inVolumes((v) => ({ "emptyDir.medium": v.emptyDir?.medium === "Memory" })),
   ),
+  volumeSizeLimits: warn(
+    "an emptyDir's size limit",
+    inVolumes((v) => ({ "emptyDir.sizeLimit": parseQuantity(v.emptyDir?.sizeLimit ?? 0) > 0 })),
+  ),
   hostPath: refuse(
     "hostPath volumes",
     inVolumes(({ hostPath }) => ({ hostPath })),
@@ -188,8 +192,8 @@ const ENGINE_FEATURES: readonly LifecycleFeature[] = [
 /** What a provider offers when the engine runs on a runtime with these capabilities. */
 export function withEngineFeatures(capabilities: Capabilities): Capabilities {
   const { supports } = capabilities;
-  const live: Feature[] = supports.includes("volumeMounts") ? ["liveVolumes"] : [];
-  return { ...capabilities, supports: [...new Set([...ENGINE_FEATURES, ...supports, ...live])] };
+  const ofVolumes: Feature[] = supports.includes("volumeMounts") ? ["liveVolumes", "volumeSizeLimits"] : [];
+  return { ...capabilities, supports: [...new Set([...ENGINE_FEATURES, ...supports, ...ofVolumes])] };
 }
 
 export function describeGap(capabilities: Capabilities, feature: Feature): string {

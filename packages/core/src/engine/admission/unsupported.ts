@@ -80,7 +80,6 @@ export const LIMITS: readonly Limit[] = [
     fields: inAny(
       inSpec((spec) => ({ "resources.limits": Object.keys(spec.resources?.limits ?? {}).length })),
       inContainers((c) => ({ "resources.limits.ephemeral-storage": c.resources?.limits?.["ephemeral-storage"] })),
-      inVolumes((volume) => ({ "emptyDir.sizeLimit": volume.emptyDir?.sizeLimit })),
     ),
   },
   {

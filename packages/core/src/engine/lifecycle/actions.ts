@@ -1,10 +1,12 @@
 import type { Fact, HookKind, Target } from "./events.ts";
-import type { ProbeKind } from "./plan.ts";
+import type { ProbeKind, SizeLimit } from "./plan.ts";
 
 export type Action =
   | { readonly type: "prepareSandbox" | "watchSandbox" | "stopSandbox"; readonly attempt: number }
   /** Stops the sandbox of a finished pod, and removes its volumes and secrets. */
   | { readonly type: "release"; readonly attempt: number }
+  /** Measures the volume again and again, and has an outcome only once that is an eviction. */
+  | { readonly type: "watchVolume"; readonly limit: SizeLimit }
   /** `start` pulls, resolves, stores `launching` and starts. `recover` finds out how a cut-off start ended. */
   | (Target & { readonly type: "start" | "recover" | "wait" })
   | (Target & { readonly type: "hook"; readonly hook: HookKind })
@@ -27,6 +29,8 @@ export function actionKey(action: Action): string {
     case "stopSandbox":
     case "release":
       return `${action.type}/${action.attempt}`;
+    case "watchVolume":
+      return `watchVolume/${action.limit.volume}`;
     case "start":
     case "recover":
       return `start/${action.container}/${action.attempt}`;

@@ -1,6 +1,6 @@
 import type { Finding } from "../../contracts/capabilities.ts";
 import type { PodEvent } from "../../contracts/provider.ts";
-import { DEADLINE_EXCEEDED } from "../status/phase.ts";
+import { DEADLINE_EXCEEDED, EVICTED } from "../status/phase.ts";
 import { podLabel } from "../text.ts";
 import type { EngineEvent } from "./events.ts";
 import type { Plan, PlannedContainer } from "./plan.ts";
@@ -55,6 +55,7 @@ export function announcementsOf(plan: Plan, state: PodState, event: EngineEvent)
     return [normal("SandboxChanged", "Pod sandbox changed, it will be killed and re-created.")];
   if (event.type === "terminationBegan" && event.cause === "deadline")
     return [normal(DEADLINE_EXCEEDED.reason, DEADLINE_EXCEEDED.message)];
+  if (event.type === "terminationBegan" && event.cause === "evicted") return [warning(EVICTED, event.message ?? "")];
   if (!("container" in event)) return [];
   const slot = slotsOf(plan, state).find(({ planned }) => planned.name === event.container);
   if (!slot) return [];

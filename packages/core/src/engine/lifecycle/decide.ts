@@ -39,6 +39,7 @@ function advance(agenda: Agenda, plan: Plan, state: PodState, slots: readonly Sl
       return;
     case "ready":
       agenda.actions.push({ type: "watchSandbox", attempt: sandbox.attempt });
+      for (const limit of plan.sizeLimits ?? []) agenda.actions.push({ type: "watchVolume", limit });
       decideStarts(agenda, plan, state, slots);
       return;
     case "lost":

@@ -11,7 +11,7 @@ export type PodFact =
   | { readonly type: "sandboxFailed" }
   | { readonly type: "sandboxLost" }
   | { readonly type: "sandboxStopped" }
-  | { readonly type: "terminationBegan"; readonly cause: Termination["cause"]; readonly graceMs: number }
+  | ({ readonly type: "terminationBegan"; readonly graceMs: number } & Pick<Termination, "cause" | "message">)
   | { readonly type: "finished" };
 
 export type LaunchFact =

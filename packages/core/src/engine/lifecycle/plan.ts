@@ -1,6 +1,7 @@
 import type { Pod, PodCondition, Probe } from "../../contracts/kubernetes.ts";
 import { type Settings, SIDECAR_POLICIES, type SidecarPolicy } from "../../contracts/settings.ts";
-import { containersOf, type DeclaredContainer, type Role } from "../containers.ts";
+import { containersOf, type DeclaredContainer, mountedVolumes, type Role } from "../containers.ts";
+import { canonicalQuantity, parseQuantity } from "../quantity.ts";
 import { type QosClass, qosClass } from "../resources.ts";
 
 export const SIDECAR_POLICY_ANNOTATION = "podferry.io/sidecar-policy";
@@ -34,6 +35,14 @@ export interface Backoff {
   readonly maxMs: number;
 }
 
+/** Of an emptyDir. */
+export interface SizeLimit {
+  readonly volume: string;
+  readonly bytes: number;
+  /** The same, as the API server spells it. */
+  readonly quantity: string;
+}
+
 /** What the rules need of a pod, and never changes. The journal stores it, so it holds no command or variable. */
 export interface Plan {
   readonly uid: string;
@@ -46,6 +55,7 @@ export interface Plan {
   readonly backoff: Backoff;
   readonly graceMs: number;
   readonly qosClass: QosClass;
+  readonly sizeLimits?: readonly SizeLimit[];
 }
 
 /** What an update can change. */
@@ -92,6 +102,14 @@ function planContainer({ container, role }: DeclaredContainer, policy: RestartPo
   };
 }
 
+function sizeLimitsOf(pod: Pod): SizeLimit[] {
+  return mountedVolumes(pod).flatMap(({ volume }) => {
+    const limit = volume.emptyDir?.sizeLimit ?? "0";
+    const bytes = parseQuantity(limit);
+    return bytes > 0 ? [{ volume: volume.name, bytes, quantity: canonicalQuantity(limit) }] : [];
+  });
+}
+
 export function backoffOf({ lifecycle }: Settings): Backoff {
   return { initialMs: lifecycle.backoff.initialSeconds * 1000, maxMs: lifecycle.backoff.maxSeconds * 1000 };
 }
@@ -101,6 +119,7 @@ export function planOf(pod: Pod, settings: Settings): Plan {
   const restartPolicy = policyOf(pod.spec.restartPolicy, "Always");
   const graceSeconds = pod.spec.terminationGracePeriodSeconds ?? 30;
   const askedPolicy = SIDECAR_POLICIES.find((policy) => policy === annotations?.[SIDECAR_POLICY_ANNOTATION]);
+  const sizeLimits = sizeLimitsOf(pod);
   return {
     uid,
     namespace,
@@ -111,6 +130,7 @@ export function planOf(pod: Pod, settings: Settings): Plan {
     backoff: backoffOf(settings),
     graceMs: graceSeconds * 1000,
     qosClass: qosClass(pod),
+    ...(sizeLimits.length > 0 && { sizeLimits }),
   };
 }
 

@@ -51,8 +51,10 @@ function reducePod(plan: Plan, state: PodState, event: PodFact & { readonly atMs
         : state;
     case "terminationBegan": {
       const earlier = state.termination;
+      const { cause, message } = earlier ?? event;
       const termination = {
-        cause: earlier?.cause ?? event.cause,
+        cause,
+        ...(message && { message }),
         deadlineMs: Math.min(event.atMs + event.graceMs, earlier?.deadlineMs ?? Number.POSITIVE_INFINITY),
         immediate: event.graceMs === 0 || (earlier?.immediate ?? false),
       };

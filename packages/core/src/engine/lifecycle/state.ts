@@ -74,7 +74,9 @@ export type Sandbox = { readonly attempt: number; readonly ip?: string } & (
 );
 
 export interface Termination {
-  readonly cause: "completed" | "deleted" | "deadline";
+  readonly cause: "completed" | "deleted" | "deadline" | "evicted";
+  /** Why the pod was evicted. */
+  readonly message?: string;
   readonly deadlineMs: number;
   /** No hook and no stop signal. */
   readonly immediate: boolean;

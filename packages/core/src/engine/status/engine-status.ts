@@ -4,7 +4,7 @@ import { type PodState, slotsOf } from "../lifecycle/state.ts";
 import { timestamp } from "../text.ts";
 import { conditionsOf, type Standing } from "./conditions.ts";
 import { rowOf } from "./container-status.ts";
-import { DEADLINE_EXCEEDED, finalPhaseOf, phaseOf } from "./phase.ts";
+import { failureOf, finalPhaseOf, phaseOf } from "./phase.ts";
 import { podStatusOf } from "./pod-status.ts";
 import { closedRows, type Row } from "./row.ts";
 
@@ -21,9 +21,9 @@ function standingOf(plan: Plan, state: PodState): Standing {
   const { revision, finishedAtMs, termination, sandbox } = state;
   const rows = rowsOf(plan, state);
   if (finishedAtMs !== undefined) {
-    const overdue = termination?.cause === "deadline";
-    const phase = overdue ? "Failed" : finalPhaseOf(rows);
-    return { rows: closedRows(rows, finishedAtMs, { overdue }), phase, hasSandbox: false, revision };
+    const cutOff = failureOf(termination) !== undefined;
+    const phase = cutOff ? "Failed" : finalPhaseOf(rows);
+    return { rows: closedRows(rows, finishedAtMs, { cutOff }), phase, hasSandbox: false, revision };
   }
   return { rows, phase: livePhaseOf(phaseOf(rows), state), hasSandbox: sandbox.stage === "ready", revision };
 }
@@ -43,10 +43,9 @@ export function withHistory(plan: Plan, state: PodState, nowMs: number): PodStat
 }
 
 export function statusOf(plan: Plan, state: PodState): PodStatus {
-  const overdue = state.finishedAtMs !== undefined && state.termination?.cause === "deadline";
   return podStatusOf({
     ...standingOf(plan, state),
-    ...(overdue && DEADLINE_EXCEEDED),
+    ...(state.finishedAtMs !== undefined && failureOf(state.termination)),
     conditions: state.conditions,
     qosClass: plan.qosClass,
     startTime: timestamp(state.startedAtMs),

@@ -1,11 +1,20 @@
 import type { Phase, PodStatus } from "../../contracts/kubernetes.ts";
 import { initFailed } from "../lifecycle/restarts.ts";
+import type { Termination } from "../lifecycle/state.ts";
 import { hasRun, isRunning, type Row, stoppedWith } from "./row.ts";
 
 export const DEADLINE_EXCEEDED = {
   reason: "DeadlineExceeded",
   message: "Pod was active on the node longer than the specified deadline",
 } as const;
+
+export const EVICTED = "Evicted";
+
+/** Why a pod that was stopped for this cause fails, whatever its containers exit with. */
+export function failureOf(termination: Termination | undefined): Pick<PodStatus, "reason" | "message"> | undefined {
+  if (termination?.cause === "evicted") return { reason: EVICTED, message: termination.message };
+  return termination?.cause === "deadline" ? DEADLINE_EXCEEDED : undefined;
+}
 
 export function isTerminal(status: Pick<PodStatus, "phase"> | undefined): boolean {
   return status?.phase === "Succeeded" || status?.phase === "Failed";

@@ -51,12 +51,12 @@ export function creatingReason(containers: readonly { readonly role: Role }[]): 
 }
 
 /** In an ended pod, whatever should have an outcome by now and has none is marked as lost. */
-export function closedRows(rows: readonly Row[], atMs: number, { overdue = false } = {}): Row[] {
+export function closedRows(rows: readonly Row[], atMs: number, { cutOff = false } = {}): Row[] {
   const inits = rows.filter(({ role }) => role !== "app");
   const lastInit = inits.at(-1);
-  // An init container that exits 0 when the deadline stops it has not initialized the pod.
+  // An init container that exits 0 when the deadline or an eviction stops it has not initialized the pod.
   const initialized =
-    !lastInit || (passedInit(lastInit) && !overdue) || rows.some((row) => row.role === "app" && hasRun(row));
+    !lastInit || (passedInit(lastInit) && !cutOff) || rows.some((row) => row.role === "app" && hasRun(row));
   const lastInitRun = Math.max(inits.findLastIndex(hasRun), 0);
   return rows.map((row, index) => {
     const { state, containerID } = row.status;

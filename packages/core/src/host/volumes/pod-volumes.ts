@@ -8,6 +8,7 @@ import type { ContainerRuntime, Mount } from "../../contracts/runtime.ts";
 import type { Settings } from "../../contracts/settings.ts";
 import { claimPath } from "../../engine/admission/policy.ts";
 import { mountedVolumes } from "../../engine/containers.ts";
+import type { SizeLimit } from "../../engine/lifecycle/plan.ts";
 import { ConfigError } from "../../engine/resolve/config-error.ts";
 import { expandSubPath } from "../../engine/resolve/environment.ts";
 import { partsOf } from "../../engine/resolve/paths.ts";
@@ -15,6 +16,7 @@ import { projectionsOf, volumeFiles } from "../../engine/resolve/volume-files.ts
 import { makePrivateDirectory, removeTree, unlessMissing } from "../files.ts";
 import { placementOf } from "../machine.ts";
 import { writeVolume } from "./atomic-writer.ts";
+import { diskUsage } from "./disk-usage.ts";
 import { prepareHostPath } from "./host-path.ts";
 import { resolveSubPath } from "./sub-path.ts";
 
@@ -55,6 +57,16 @@ export class PodVolumes {
       });
     }
     return mounts;
+  }
+
+  /** The bytes that an emptyDir uses, or at least enough of them to show that it is over its limit. */
+  async measure(pod: Pod, limit: SizeLimit, signal: AbortSignal): Promise<number> {
+    const volume = pod.spec.volumes?.find(({ name }) => name === limit.volume);
+    if (!volume) return 0;
+    const dir = join(this.#parentOf(volume), volume.name);
+    const { bytes, isWhole } = await diskUsage(dir, signal);
+    if (isWhole || bytes > limit.bytes) return bytes;
+    return (await this.runtime.measureDirectory?.(dir)) ?? bytes;
   }
 
   async remove(): Promise<void> {

@@ -19,7 +19,7 @@ function mustBeDurable(event: EngineEvent): boolean {
   return (
     event.type === "launching" ||
     event.type === "finished" ||
-    (event.type === "terminationBegan" && event.cause === "deleted")
+    (event.type === "terminationBegan" && (event.cause === "deleted" || event.cause === "evicted"))
   );
 }
 

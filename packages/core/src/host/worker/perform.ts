@@ -12,6 +12,7 @@ import { untilAborted } from "../waiting.ts";
 import { type PodContext, sandboxSpecOf } from "./pod-context.ts";
 import { factOfStart, startInstance } from "./start-instance.ts";
 import { endingOf } from "./termination-message.ts";
+import { watchVolume } from "./watch-volume.ts";
 
 const PROBE_NAMES: Readonly<Record<ProbeKind, string>> = {
   startup: "Startup",
@@ -56,7 +57,7 @@ async function prepareSandbox(pod: PodContext, signal: AbortSignal): Promise<Pod
 
 async function onSandbox(
   pod: PodContext,
-  { type, attempt }: Exclude<Action, Target>,
+  { type, attempt }: Exclude<Action, Target | { readonly type: "watchVolume" }>,
   signal: AbortSignal,
 ): Promise<PodFact> {
   const ref = { podUid: pod.plan.uid, attempt };
@@ -110,6 +111,7 @@ async function onInstance(
 
 /** Carries out one action, and returns what came of it. A rejection means that the outcome is unknown. */
 export async function perform(pod: PodContext, action: Action, signal: AbortSignal): Promise<Fact> {
+  if (action.type === "watchVolume") return watchVolume(pod, action.limit, signal);
   if (!("container" in action)) return onSandbox(pod, action, signal);
   return { ...(await onInstance(pod, action, signal)), container: action.container, attempt: action.attempt };
 }
