@@ -4,6 +4,7 @@ const ALWAYS: readonly Feature[] = [
   "images",
   "pidNamespace",
   "shareProcessNamespace",
+  "stopSignal",
   "interactive",
   "cpuLimit",
   "memoryLimit",

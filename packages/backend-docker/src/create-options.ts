@@ -69,6 +69,7 @@ export function createOptions(spec: InstanceSpec, placement: Placement): Docker.
     Tty: container.tty === true,
     OpenStdin: container.stdin === true,
     StdinOnce: container.stdinOnce === true,
+    StopSignal: container.lifecycle?.stopSignal,
     Healthcheck: { Test: ["NONE"] },
     Labels: { ...podLabels(sandbox.pod), ...instanceLabels(spec.ref), [LABELS.gpus]: gpuIds?.join(",") ?? "" },
     HostConfig: {

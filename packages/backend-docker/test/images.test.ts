@@ -69,6 +69,24 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
     containerStatuses: [{ state: { waiting: { reason, message: expect.stringContaining(message) } } }],
   });
 
+  test.for([
+    [undefined, 37],
+    ["SIGUSR1", 10],
+    ["SIGRTMAX-14", 50],
+  ])("with STOPSIGNAL SIGRTMIN+3 and lifecycle.stopSignal %s, the stop is signal %i", async ([stopSignal, number]) => {
+    const image = `signal-${number}-${run}:1`;
+    // Of the ways to make an image without a builder, only a commit keeps a stop signal.
+    const model = await docker("create", "--stop-signal", "SIGRTMIN+3", "busybox:1.36");
+    names.add(image);
+    await docker("commit", model, image).finally(() => docker("rm", model));
+    const script = 'for n in 10 15 37 50; do trap "exit $n" $n; done; echo up; sleep 600 & wait';
+    const containers = [sh(script, { image, lifecycle: { stopSignal } })];
+    const pod = await (await node.create({ os: { name: "linux" }, containers })).prints("up");
+    await node.provider.delete(pod.uid, { gracePeriodSeconds: 60 });
+    expect((await pod.ended()).containerStatuses[0].state.terminated.exitCode).toBe(number);
+    expect(pod.events().filter(({ reason }) => reason === "UnsupportedField")).toEqual([]);
+  });
+
   test("the image's entrypoint, cmd, env, user and directory lie beneath the pod's", async () => {
     const image = `configured-${run}:1`;
     const show = "echo $A $B $(id -u):$(id -g) $PWD $HOME";
@@ -97,18 +115,6 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
     const { containerStatuses } = await pod.ended();
     const outputs = await Promise.all(containerStatuses.map(({ name }) => pod.logs({ container: name })));
     expect(outputs.map((output) => output.trim())).toEqual(Object.keys(cases));
-  });
-
-  test("a container is stopped with its image's signal", async () => {
-    const image = `signalled-${run}:1`;
-    names.add(image);
-    const template = await docker("create", "--stop-signal", "SIGUSR1", "busybox:1.36");
-    await docker("commit", template, image);
-    await docker("rm", template);
-    const containers = [sh("trap 'exit 10' USR1; echo up; sleep 600 & wait", { image })];
-    const pod = await (await node.create({ containers, terminationGracePeriodSeconds: 60 })).prints("up");
-    await node.provider.delete(pod.uid);
-    expect((await pod.ended()).containerStatuses[0].state.terminated.exitCode).toBe(10);
   });
 
   test("an image's unknown user is a CreateContainerError, and no run", async () => {

@@ -4,6 +4,8 @@ import { parse } from "yaml";
 const C = "spec.containers[0]";
 const V = "spec.volumes[0]";
 const exec = "exec: {command: [x]}";
+const stoppedBy = (signal: string, os = "linux") =>
+  `{spec: {os: {name: ${os}}}, container: {lifecycle: {stopSignal: '${signal}'}}}`;
 
 /** The faulty field, and YAML to merge into a valid pod's first container, first volume, spec or metadata. */
 export const INVALID_PODS: readonly (readonly [string, string])[] = [
@@ -38,6 +40,11 @@ export const INVALID_PODS: readonly (readonly [string, string])[] = [
   [`${C}.name`, "container: {name: a_b}"],
   [`${C}.name`, "container: {name: null}"],
   [`${C}.image`, "container: {image: ''}"],
+  [`${C}.lifecycle.stopSignal`, "container: {lifecycle: {stopSignal: SIGINT}}"],
+  [`${C}.lifecycle.stopSignal`, stoppedBy("INT")],
+  [`${C}.lifecycle.stopSignal`, stoppedBy("SIGRTMIN+16")],
+  [`${C}.lifecycle.stopSignal`, stoppedBy("SIGRTMAX-15")],
+  [`${C}.lifecycle.stopSignal`, stoppedBy("SIGINT", "windows")],
   [`${C}.image`, "container: {image: ' x'}"],
   [`${C}.comand`, "container: {comand: [x]}"],
   [`${C}.constructor`, "container: {constructor: x}"],
@@ -139,6 +146,7 @@ export const VALID_PODS: readonly string[] = [
   "volume: {secret: {secretName: s, defaultMode: 0, items: [{key: k, path: a/b, mode: 256}]}}",
   "volume: {projected: {sources: [{serviceAccountToken: {path: t}}, {downwardAPI: {items: [{path: l, fieldRef: {fieldPath: metadata.labels}}]}}]}}",
   "volume: {hostPath: {path: /a}}",
+  ...["SIGINT", "SIGRTMIN+15", "SIGRTMAX-14"].map((signal) => stoppedBy(signal)),
 ];
 
 export function podWith(changes: string, name = "pod") {

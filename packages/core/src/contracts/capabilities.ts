@@ -8,6 +8,8 @@ export type ContainerFeature =
   | "pidNamespace"
   | "shareProcessNamespace"
   | "terminationMessage"
+  /** A container's `lifecycle.stopSignal`. */
+  | "stopSignal"
   /** A container's `stdin` and `tty`. */
   | "interactive"
   | "cpuLimit"

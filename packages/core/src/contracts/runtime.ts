@@ -142,7 +142,7 @@ export interface ContainerRuntime {
   recover(ref: InstanceRef): Promise<StartResult | undefined>;
   /** Also for an instance that ended long ago. By then its log is whole. Rejects when aborted. */
   wait(ref: InstanceRef, signal: AbortSignal): Promise<Exit>;
-  /** `stop` is the image's stop signal, or SIGTERM. Does nothing to an instance that has ended. */
+  /** `stop` is `lifecycle.stopSignal`, else the image's, else SIGTERM. Does nothing to an instance that has ended. */
   signal(ref: InstanceRef, signal: "stop" | "kill"): Promise<void>;
   /** Aborting ends the stream without an error. */
   logs(ref: InstanceRef, selection: LogSelection, signal: AbortSignal): AsyncIterable<LogChunk>;

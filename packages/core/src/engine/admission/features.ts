@@ -68,6 +68,10 @@ export const FEATURES: Readonly<Record<Feature, FeatureRule>> = {
       terminationMessagePath: c.terminationMessagePath && c.terminationMessagePath !== "/dev/termination-log",
     })),
   ),
+  stopSignal: warn(
+    "a container's own stop signal",
+    inContainers((c) => ({ "lifecycle.stopSignal": c.lifecycle?.stopSignal })),
+  ),
   interactive: warn(
     "a container's stdin and TTY",
     inContainers(({ stdin, tty }) => ({ stdin, tty })),

@@ -98,15 +98,14 @@ export const LIMITS: readonly Limit[] = [
         procMount: s.procMount === "Unmasked",
         supplementalGroupsPolicy: s.supplementalGroupsPolicy === "Strict",
       })),
-      inContainers((c) => ({
-        "lifecycle.stopSignal": c.lifecycle?.stopSignal,
-        ...each(
+      inContainers((c) =>
+        each(
           "volumeMounts",
           c.volumeMounts,
           "mountPropagation",
           (mount) => mount.mountPropagation === "HostToContainer",
         ),
-      })),
+      ),
     ),
   },
 ];

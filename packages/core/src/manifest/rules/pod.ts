@@ -5,6 +5,7 @@ import { dnsLabel, dnsSubdomain, ipAddress, qualifiedName } from "./formats.ts";
 import { checkProbesAndHooks } from "./handlers.ts";
 import { checkResources } from "./resources.ts";
 import { checkPodSecurity } from "./security.ts";
+import { checkStopSignal } from "./stop-signal.ts";
 import { checkMounts, checkVolumes } from "./volumes.ts";
 
 const MAX_NAMESERVERS = 3;
@@ -18,6 +19,7 @@ function checkContainers(spec: PodSpec, field: Field): void {
       checkContainer(container, spec.hostNetwork === true, at);
       if (container.name !== "") at.at("name").unique(container.name, names);
       checkProbesAndHooks(container, spec.terminationGracePeriodSeconds ?? 0, at);
+      checkStopSignal(container, spec.os, at);
       checkMounts(container, volumeNames, at.at("volumeMounts"));
     });
   }
