@@ -1,4 +1,5 @@
 import { type Admission, containersOf, type Finding, type Pod, parseQuantity, type Settings } from "@podferry/core";
+import { selectsGpus } from "./gpu-variables.ts";
 
 /** Those that a kubelet allows by default: each affects the pod alone. */
 const SAFE_SYSCTLS = new Set([
@@ -64,8 +65,17 @@ function amdGpus(pod: Pod): Finding[] {
     }));
 }
 
+function gpuSelections(pod: Pod): Finding[] {
+  return containersOf(pod).flatMap(({ container, field }) =>
+    (container.env ?? []).flatMap(({ name }, index) => {
+      const message = `${name} is left out, since it would select GPUs: ask for them with a limit on nvidia.com/gpu`;
+      return selectsGpus(name) ? [{ field: `${field}.env[${index}]`, message }] : [];
+    }),
+  );
+}
+
 /** What Docker cannot run although its capabilities cover the fields. */
 export function admitOnDocker(pod: Pod, others: readonly Pod[], settings: Settings): Admission {
   const sysctls = settings.security.allowPrivileged ? [] : unsafeSysctls(pod);
-  return { refusals: [...takenPorts(pod, others), ...sysctls, ...amdGpus(pod)], warnings: [] };
+  return { refusals: [...takenPorts(pod, others), ...sysctls, ...amdGpus(pod)], warnings: gpuSelections(pod) };
 }

@@ -1,6 +1,7 @@
 import { type Container, type InstanceSpec, parseQuantity } from "@podferry/core";
 import type Docker from "dockerode";
 import type { DockerConfig } from "./config.ts";
+import { gpuVariables, selectsGpus } from "./gpu-variables.ts";
 import { instanceLabels, LABELS, podLabels } from "./labels.ts";
 
 const CPU_PERIOD_MICROSECONDS = 100_000;
@@ -9,8 +10,7 @@ export interface Placement {
   readonly sandboxContainer: string;
   /** The image's `USER`. Needed only for a `runAsGroup` without a `runAsUser`. */
   readonly imageUser?: string;
-  /** Without these, Docker picks the GPUs. */
-  readonly gpuIds?: readonly string[];
+  readonly gpuIds: readonly string[];
   readonly logs: DockerConfig["logs"];
 }
 
@@ -29,13 +29,13 @@ function resources(container: Container, gpuIds: Placement["gpuIds"]): Docker.Ho
   const memory = Math.ceil(limit("memory"));
   const quota = Math.round(limit("cpu") * CPU_PERIOD_MICROSECONDS);
   const shares = Math.floor(parseQuantity(container.resources?.requests?.cpu ?? "0") * 1024);
-  const gpus = gpuCount(container);
-  const devices = gpuIds ? { DeviceIDs: [...gpuIds] } : { Count: gpus };
   return {
     ...(memory > 0 && { Memory: memory, MemorySwap: memory }),
     ...(quota > 0 && { CpuPeriod: CPU_PERIOD_MICROSECONDS, CpuQuota: Math.max(quota, 1000) }),
     ...(shares > 0 && { CpuShares: Math.min(Math.max(shares, 2), 262_144) }),
-    ...(gpus > 0 && { DeviceRequests: [{ Driver: "nvidia", Capabilities: [["gpu"]], ...devices }] }),
+    ...(gpuIds.length > 0 && {
+      DeviceRequests: [{ Driver: "nvidia", Capabilities: [["gpu"]], DeviceIDs: [...gpuIds] }],
+    }),
   };
 }
 
@@ -58,12 +58,13 @@ export function createOptions(spec: InstanceSpec, placement: Placement): Docker.
   const { hostIPC, hostPID, shareProcessNamespace } = sandbox.pod.spec;
   const { sandboxContainer, imageUser, gpuIds, logs } = placement;
   const joined = `container:${sandboxContainer}`;
+  const env = [...spec.env].filter(([name]) => !selectsGpus(name)).map(([name, value]) => `${name}=${value}`);
   return {
     Image: spec.image.id ?? spec.image.name,
     // Docker combines these two with the image's exactly as Kubernetes does.
     Entrypoint: command?.length ? [...command] : undefined,
     Cmd: args?.length ? [...args] : undefined,
-    Env: [...spec.env].map(([name, value]) => `${name}=${value}`),
+    Env: [...env, ...gpuVariables(gpuIds)],
     WorkingDir: container.workingDir,
     User: user(spec.security, imageUser),
     Tty: container.tty === true,
@@ -71,7 +72,7 @@ export function createOptions(spec: InstanceSpec, placement: Placement): Docker.
     StdinOnce: container.stdinOnce === true,
     StopSignal: container.lifecycle?.stopSignal,
     Healthcheck: { Test: ["NONE"] },
-    Labels: { ...podLabels(sandbox.pod), ...instanceLabels(spec.ref), [LABELS.gpus]: gpuIds?.join(",") ?? "" },
+    Labels: { ...podLabels(sandbox.pod), ...instanceLabels(spec.ref), [LABELS.gpus]: gpuIds.join(",") },
     HostConfig: {
       NetworkMode: joined,
       IpcMode: hostIPC ? "host" : joined,

@@ -2,6 +2,9 @@ import type { OwnContainers } from "./containers.ts";
 import { DaemonRefusal } from "./daemon.ts";
 import { LABELS } from "./labels.ts";
 
+/** Docker cannot say how many GPUs it has. Given an index that it lacks, NVIDIA's toolkit fails the start. */
+const ANY_INDEX = Array.from({ length: 64 }, (_, index) => String(index));
+
 /** Asked for a number of GPUs, Docker gives every container the same ones. Labels record who holds which. */
 export class GpuPool {
   #queue: Promise<unknown> = Promise.resolve();
@@ -12,8 +15,8 @@ export class GpuPool {
   ) {}
 
   /** `launch` starts the container that holds the GPUs. No others are handed out meanwhile. */
-  lend<T>(count: number, launch: (ids: readonly string[] | undefined) => Promise<T>): Promise<T> {
-    if (count === 0 || this.ids.length === 0) return launch(undefined);
+  lend<T>(count: number, launch: (ids: readonly string[]) => Promise<T>): Promise<T> {
+    if (count === 0) return launch([]);
     const turn = this.#queue.then(async () => launch(await this.#free(count)));
     this.#queue = turn.catch(() => {});
     return turn;
@@ -22,7 +25,7 @@ export class GpuPool {
   async #free(count: number): Promise<string[]> {
     const live = (await this.containers.list()).filter(({ State }) => State === "running" || State === "paused");
     const held = new Set(live.flatMap(({ Labels }) => Labels[LABELS.gpus]?.split(",") ?? []));
-    const free = this.ids.filter((id) => !held.has(id));
+    const free = (this.ids.length > 0 ? this.ids : ANY_INDEX).filter((id) => !held.has(id));
     if (free.length < count) throw new DaemonRefusal(503, `needs ${count} GPUs, and ${free.length} are free`);
     return free.slice(0, count);
   }

@@ -137,7 +137,7 @@ export class Instances {
     return result ?? { outcome: "not-created", message: refusal };
   }
 
-  async #launch(name: string, spec: InstanceSpec, gpuIds: readonly string[] | undefined): Promise<void> {
+  async #launch(name: string, spec: InstanceSpec, gpuIds: readonly string[]): Promise<void> {
     const { runAsUser, runAsGroup } = spec.security;
     const needsImageUser = runAsUser === undefined && runAsGroup !== undefined;
     const image = needsImageUser ? await this.images.inspect(spec.image.id ?? spec.image.name) : undefined;

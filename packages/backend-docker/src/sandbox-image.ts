@@ -4,6 +4,7 @@ import { type ImageStore, messageOf } from "@podferry/core";
 import type Docker from "dockerode";
 import type { Inspection, OwnContainers } from "./containers.ts";
 import { DaemonRefusal, refused } from "./daemon.ts";
+import { gpuVariables } from "./gpu-variables.ts";
 import { LABELS } from "./labels.ts";
 
 const TIME_LIMIT_MS = 600_000;
@@ -19,7 +20,8 @@ export class SandboxImage {
   ) {}
 
   async create(name: string, options: Docker.ContainerCreateOptions): Promise<string> {
-    const create = (): Promise<string> => this.containers.create(name, { ...options, Image: this.name });
+    const create = (): Promise<string> =>
+      this.containers.create(name, { ...options, Image: this.name, Env: gpuVariables([]) });
     try {
       return await create();
     } catch (error) {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { labAvailable, startLab } from "@podferry/lab";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { dockerCommand, openNode, sh, until } from "./harness.ts";
+import { containersOfPod, dockerCommand, openNode, sh, UNTIL_STOPPED, until } from "./harness.ts";
 
 const PRIVATE_REGISTRY = "127.0.0.1:24501";
 
@@ -85,6 +85,27 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
     await node.provider.delete(pod.uid, { gracePeriodSeconds: 60 });
     expect((await pod.ended()).containerStatuses[0].state.terminated.exitCode).toBe(number);
     expect(pod.events().filter(({ reason }) => reason === "UnsupportedField")).toEqual([]);
+  });
+
+  test("neither an image's variables nor a pod's select a GPU, in the sandbox either", async ({ onTestFinished }) => {
+    const image = `cuda-${run}:1`;
+    await build(image, "ENV NVIDIA_VISIBLE_DEVICES=all AMD_VISIBLE_DEVICES=all DOCKER_RESOURCE_GPU=0");
+    const own = await openNode({ host, sandboxImage: image });
+    onTestFinished(() => own.dispose());
+    const env = ["NVIDIA_VISIBLE_DEVICES", "DOCKER_RESOURCE_OTHER"].map((name) => ({ name, value: "0" }));
+    const containers = [sh(UNTIL_STOPPED, { image }), sh(UNTIL_STOPPED, { name: "asks", env })];
+    const pod = await (await own.create({ containers })).reaches({ phase: "Running" });
+    const selections = async (id) =>
+      (await docker("exec", id, "cat", "/proc/1/environ"))
+        .split("\0")
+        .filter((entry) => /VISIBLE|RESOURCE/.test(entry));
+    expect(await Promise.all((await containersOfPod(host, pod.uid)).map(selections))).toEqual(
+      Array(3).fill(["NVIDIA_VISIBLE_DEVICES=void"]),
+    );
+    const warned = pod
+      .events()
+      .flatMap(({ reason, message }) => (reason === "UnsupportedField" ? message.split(":")[0] : []));
+    expect(warned).toEqual(["spec.containers[1].env[0]", "spec.containers[1].env[1]"]);
   });
 
   test("the image's entrypoint, cmd, env, user and directory lie beneath the pod's", async () => {

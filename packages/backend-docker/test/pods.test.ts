@@ -188,9 +188,12 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
     expect(refusals).toMatchObject([{ field: "spec.containers[0].securityContext.privileged" }]);
     const pod = await (await permissive.create({ containers })).reaches({ phase: "Running" });
     const id = pod.status().containerStatuses[0].containerID.replace("docker://", "");
-    const [{ HostConfig }] = JSON.parse(await dockerCommand(host)("inspect", id));
+    const [{ Config, HostConfig }] = JSON.parse(await dockerCommand(host)("inspect", id));
+    expect(Config.Env).toContain("NVIDIA_VISIBLE_DEVICES=0,1");
     expect(HostConfig.Privileged).toBe(true);
-    expect(HostConfig.DeviceRequests).toMatchObject([{ Driver: "nvidia", Count: 2, Capabilities: [["gpu"]] }]);
+    expect(HostConfig.DeviceRequests).toMatchObject([
+      { Driver: "nvidia", DeviceIDs: ["0", "1"], Capabilities: [["gpu"]] },
+    ]);
   });
 
   test("an ended pod leaves Docker, taking its environment along, and keeps its logs", async () => {
