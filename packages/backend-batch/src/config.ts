@@ -121,8 +121,10 @@ const common = {
   overheadMemoryMiB: z
     .int()
     .nonnegative()
-    .default(0)
-    .describe("Added to each pod's memory request, for the job runner."),
+    .optional()
+    .describe(
+      "Added to a job's memory, for the job runner. Default: 128, and 16 for each container that runs at once.",
+    ),
   job: z.strictObject(preset).prefault({}).describe("What every job asks for, unless its preset or its pod says more."),
   presets: z
     .record(line, z.strictObject(preset))

@@ -12,7 +12,7 @@ export { isWithin } from "./engine/resolve/paths.ts";
 export { missingObjects, referencedObjects } from "./engine/resolve/references.ts";
 export { mergeResolvConf } from "./engine/resolve/resolv-conf.ts";
 export { volumeFiles } from "./engine/resolve/volume-files.ts";
-export { podRequests, qosClass } from "./engine/resources.ts";
+export { peakOf, podMemoryAllowance, podRequests, qosClass } from "./engine/resources.ts";
 export { statusFromContainers } from "./engine/status/foreign-status.ts";
 export { chooseLogAttempt } from "./engine/status/log-attempt.ts";
 export { allContainerStatuses, endedStatus, rejectedStatus, waitingStatus } from "./engine/status/outside-status.ts";

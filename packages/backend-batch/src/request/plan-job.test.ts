@@ -19,8 +19,29 @@ test("sidecars add to the apps and to later init containers, and the time limit 
   const initContainers = [sidecar, asking({ cpu: "3", memory: "100Mi" })];
   const containers = [asking({ cpu: "1", memory: "1G", "nvidia.com/gpu": "2", "example.org/fpga": "1" })];
   const { request, warnings } = plan({ spec: { initContainers, containers, activeDeadlineSeconds: 100 } });
-  expect(request).toMatchObject({ cpus: 4, memoryMiB: 1978, gpus: 2, timeLimitSeconds: 190 });
+  expect(request).toMatchObject({ cpus: 4, memoryMiB: 1978 + 128 + 2 * 16, gpus: 2, timeLimitSeconds: 190 });
   expect(warnings).toMatchObject([{ field: expect.stringContaining("example.org/fpga") }]);
+});
+
+const memory = (request, limit) => ({ resources: { requests: { memory: request }, limits: { memory: limit } } });
+
+test.each([
+  ["a limit, else a request", { containers: [memory("1Mi", "1000Mi"), memory("500Mi")] }, {}, 1500 + 128 + 32],
+  [
+    "an init container's limit",
+    { initContainers: [memory("1Mi", "900Mi")], containers: [memory("5Mi")] },
+    {},
+    900 + 144,
+  ],
+  ["the pod's own limit", { ...memory("1Mi", "700Mi"), containers: [memory("1Mi", "600Mi"), {}] }, {}, 700 + 160],
+  ["limits above the pod's own request", { ...memory("1Mi"), containers: [memory("1Mi", "600Mi")] }, {}, 600 + 144],
+  ["the pod's own request", { ...memory("800Mi"), containers: [memory("1Mi", "600Mi")] }, {}, 800 + 144],
+  ["a stated overhead in place of ours", { containers: [memory("500Mi")] }, { overheadMemoryMiB: 0 }, 500],
+  ["a preset's figure as it is", {}, { job: { memoryMiB: 9000 } }, 9000],
+  ["a preset's figure and a stated overhead", {}, { job: { memoryMiB: 9000 }, overheadMemoryMiB: 50 }, 9050],
+  ["nothing, if nobody names a figure", {}, {}, undefined],
+])("for memory the job asks for %s", (_, spec, config, memoryMiB) => {
+  expect(plan({ spec, config }).request.memoryMiB).toBe(memoryMiB);
 });
 
 test("the pod outranks its preset, which outranks the defaults", () => {

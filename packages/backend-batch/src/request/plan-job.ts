@@ -3,6 +3,7 @@ import type { AnnotationGrant, BatchConfig, Preset } from "../config.ts";
 import { imageName, readDuration, readMounts, readName } from "./annotation-values.ts";
 import { readAnnotations } from "./annotations.ts";
 import { readSbatchOptions, readSubmitCommands } from "./directives.ts";
+import { jobMemoryMiB } from "./job-memory.ts";
 import type { JobPlan, JobRequest } from "./job-request.ts";
 import { splitWords } from "./split-words.ts";
 
@@ -10,20 +11,17 @@ type PlanConfig = Pick<BatchConfig, "job" | "presets" | "allowedAnnotations" | "
 
 const MIB = 2 ** 20;
 const KNOWN_RESOURCES = ["cpu", "memory", "ephemeral-storage", ...GPU_RESOURCES];
-/** The job runner shares the job's memory, and a smaller job would be killed for that. */
-const LEAST_MEMORY_MIB = 256;
 /** The scheduler's limit must fall after the pod's own deadline and its graceful stop. */
 const TIME_MARGIN_SECONDS = 60;
 
-function sizeOf(pod: Pod, preset: Preset, overheadMiB: number): Omit<JobRequest, "directives"> {
+function sizeOf(pod: Pod, preset: Preset, overheadMiB: number | undefined): Omit<JobRequest, "directives"> {
   const requests = podRequests(pod);
   const mib = (bytes: number | undefined): number | undefined => (bytes ? Math.ceil(bytes / MIB) : undefined);
-  const memory = mib(requests.memory) ?? preset.memoryMiB;
   const { activeDeadlineSeconds: deadline, terminationGracePeriodSeconds: grace = 30 } = pod.spec;
   return {
     // Rounded to millicores first, since 0.1 + 0.2 + 0.7 can add up to a little over 1.
     cpus: Math.ceil(Math.round((requests.cpu ?? 0) * 1000) / 1000) || (preset.cpus ?? 1),
-    memoryMiB: memory && Math.max(memory + overheadMiB, LEAST_MEMORY_MIB),
+    memoryMiB: jobMemoryMiB(pod, preset.memoryMiB, overheadMiB),
     diskMiB: mib(requests["ephemeral-storage"]),
     gpus: GPU_RESOURCES.reduce((sum, name) => sum + (requests[name] ?? 0), 0) || (preset.gpus ?? 0),
     timeLimitSeconds: deadline ? deadline + grace + TIME_MARGIN_SECONDS : preset.timeLimitSeconds,

@@ -10,16 +10,22 @@ function requestOf(resources: Requirements, name: string): number {
   return parseQuantity(resources?.requests?.[name] ?? resources?.limits?.[name] ?? 0);
 }
 
-function effectiveRequest(pod: Pod, name: string): number {
+/** The most that the containers which run at one time add up to. */
+export function peakOf(pod: Pod, amountOf: (container: Container) => number): number {
   let lasting = 0;
   let initPeak = 0;
   for (const { container, role } of containersOf(pod)) {
-    const request = requestOf(container.resources, name);
-    if (role === "init") initPeak = Math.max(initPeak, lasting + request);
-    else lasting += request;
+    const amount = amountOf(container);
+    if (role === "init") initPeak = Math.max(initPeak, lasting + amount);
+    else lasting += amount;
   }
+  return Math.max(initPeak, lasting);
+}
+
+function effectiveRequest(pod: Pod, name: string): number {
   const podLevel = pod.spec.resources?.requests?.[name];
-  const request = podLevel === undefined ? Math.max(initPeak, lasting) : parseQuantity(podLevel);
+  const request =
+    podLevel === undefined ? peakOf(pod, ({ resources }) => requestOf(resources, name)) : parseQuantity(podLevel);
   // Quantities are whole thousandths. Without rounding, ten times 100m could come to just over one core.
   return Math.round((request + parseQuantity(pod.spec.overhead?.[name] ?? 0)) * 1000) / 1000;
 }
@@ -33,6 +39,14 @@ export function podRequests(pod: Pod): Record<string, number> {
   ];
   const names = new Set(lists.flatMap((list) => Object.keys(list ?? {})));
   return Object.fromEntries([...names].map((name) => [name, effectiveRequest(pod, name)]));
+}
+
+/** The bytes that the pod may use at its peak: limits where it has them, and requests elsewhere. */
+export function podMemoryAllowance(pod: Pod): number {
+  const limitOf = (resources: Requirements): number => parseQuantity(resources?.limits?.memory ?? 0);
+  const ofContainers = peakOf(pod, ({ resources }) => limitOf(resources) || requestOf(resources, "memory"));
+  const allowed = limitOf(pod.spec.resources) || Math.max(ofContainers, requestOf(pod.spec.resources, "memory"));
+  return allowed + parseQuantity(pod.spec.overhead?.memory ?? 0);
 }
 
 function amountsOf(resources: Requirements): { request: number; limit: number }[] {

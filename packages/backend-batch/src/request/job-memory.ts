@@ -1,0 +1,19 @@
+import { type Pod, peakOf, podMemoryAllowance } from "@podferry/core";
+
+/** The runner holds about 60 MiB at rest, and up to 106 MiB while it copies logs. */
+const RUNNER_MIB = 128;
+/** For a container's launcher and FUSE helpers. */
+const PER_CONTAINER_MIB = 16;
+const LEAST_MIB = 256;
+
+/** A scheduler kills a job at what it asked for, so that must cover the containers' limits and all that we add. */
+export function jobMemoryMiB(
+  pod: Pod,
+  presetMiB: number | undefined,
+  overheadMiB: number | undefined,
+): number | undefined {
+  const podMiB = Math.ceil(podMemoryAllowance(pod) / 2 ** 20);
+  // A preset's figure may be all that its nodes have, so it grows only by an overhead that the config states.
+  if (podMiB === 0) return presetMiB && Math.max(presetMiB + (overheadMiB ?? 0), LEAST_MIB);
+  return Math.max(podMiB + (overheadMiB ?? RUNNER_MIB + peakOf(pod, () => PER_CONTAINER_MIB)), LEAST_MIB);
+}
