@@ -7,7 +7,7 @@ import { eventually, openRig, shell } from "./support/rig.ts";
 // Exits 0 when told to stop, which must not make its pod a success.
 const WAITS = shell("app", "trap 'exit 0' TERM; echo waiting; sleep 600 & wait");
 const GROWS = shell("app", "x=$(head -c 400000000 /dev/zero | tr '\\0' x); sleep 600; echo $x", {
-  resources: { requests: { memory: "256Mi" } },
+  resources: { requests: { memory: "100Mi" } },
 });
 
 // A job's scratch directory is named after its starter's process id.
@@ -81,6 +81,8 @@ describe.runIf(labAvailable("job endings", "slurm", "htcondor")).concurrent("a j
 
       const status = await rig.ended(uid);
       expect(status, status.message).toMatchObject({ phase: "Failed", reason: ending.reason });
+      if (container === GROWS)
+        expect(status.containerStatuses[0].state.terminated).toMatchObject({ reason: "OOMKilled", exitCode: 137 });
       const listing = name === "slurm" ? ["squeue", "-h", "-o", "%j"] : ["condor_q", "-allusers", "-af", "PodferryPod"];
       await eventually(async () => expect(await admin(...listing)).not.toContain(uid));
     });

@@ -30,3 +30,25 @@ test("containers that exit 0 on the scheduler's signal do not make the pod a suc
     containerStatuses,
   });
 });
+
+test.each([
+  ["JobOutOfMemory", "OOMKilled"],
+  ["JobNodeLost", "ContainerStatusUnknown"],
+])("after %s, what was running is %s, and what had ended stays as it was", (reason, shown) => {
+  const spec = {
+    initContainers: [{ name: "sidecar", restartPolicy: "Always" }],
+    containers: [{ name: "a" }, { name: "b" }],
+  };
+  const running = (name) => ({ name, ready: true, started: true, state: { running: { startedAt: "then" } } });
+  const done = { name: "b", state: { terminated: { exitCode: 0, reason: "Completed" } } };
+  const last = {
+    phase: "Running",
+    initContainerStatuses: [running("sidecar")],
+    containerStatuses: [running("a"), done],
+  };
+  const ended = { ready: false, state: { terminated: { exitCode: 137, reason: shown, startedAt: "then" } } };
+  expect(cutShort({ metadata: {}, spec }, last, { reason }, 0)).toMatchObject({
+    initContainerStatuses: [ended],
+    containerStatuses: [ended, done],
+  });
+});

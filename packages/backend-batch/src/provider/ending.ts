@@ -1,4 +1,4 @@
-import { endedStatus, isTerminal, type Pod, type PodStatus } from "@podferry/core";
+import { type ContainerStatus, endedStatus, isTerminal, type Pod, type PodStatus, timestamp } from "@podferry/core";
 import type { JobEnd, JobState } from "../schedulers/scheduler.ts";
 
 export interface Explanation {
@@ -37,6 +37,22 @@ export function explainEnding({ jobId, state, hasRun, wasInterrupted, stderr, wr
   };
 }
 
+/** The scheduler does not say which container took the memory, and all that ran were killed for it. */
+function killedForMemory(last: PodStatus, atMs: number): PodStatus {
+  const killed = (container: ContainerStatus): ContainerStatus => {
+    const { state, containerID } = container;
+    if (!state?.running) return container;
+    const times = { startedAt: state.running.startedAt, finishedAt: timestamp(atMs) };
+    const terminated = { exitCode: 137, reason: "OOMKilled", ...times, containerID };
+    return { ...container, state: { terminated }, ready: false, started: false };
+  };
+  return {
+    ...last,
+    initContainerStatuses: last.initContainerStatuses?.map(killed),
+    containerStatuses: last.containerStatuses?.map(killed),
+  };
+}
+
 /** Failed whatever the exit codes are: a container that exits 0 on the scheduler's SIGTERM has not done its work. */
 export function cutShort(
   pod: Pod,
@@ -44,5 +60,6 @@ export function cutShort(
   why: Explanation & { readonly deleted?: boolean },
   atMs: number,
 ): PodStatus {
-  return endedStatus(pod, last && isTerminal(last) ? { ...last, phase: "Running" } : last, { ...why, atMs });
+  const known = last && why.reason === "JobOutOfMemory" ? killedForMemory(last, atMs) : last;
+  return endedStatus(pod, known && isTerminal(known) ? { ...known, phase: "Running" } : known, { ...why, atMs });
 }
