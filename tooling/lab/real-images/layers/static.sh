@@ -1,0 +1,1 @@
+gcc -static -O2 -Wall -Werror -s -o "$TREE/hello" "$RECIPES/static.c"
