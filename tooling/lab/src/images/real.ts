@@ -63,6 +63,6 @@ export function realImages(layersDirectory: string): Readonly<Record<string, Ima
         StopSignal: "SIGQUIT",
       },
     },
-    static: { layers: [built("static")], config: { Entrypoint: ["/hello"], User: "65532:65532" } },
+    static: { layers: [built("static")], config: { Entrypoint: ["/hello"], User: "65532" } },
   };
 }
