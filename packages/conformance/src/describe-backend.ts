@@ -19,7 +19,8 @@ export function describeBackend<Config>(backend: Backend<Config>, options: Confo
     }, timeout);
 
     const declare = (check: Check, concurrent: boolean): void => {
-      test(`${check.name}: ${check.rule}`, { concurrent, timeout }, async ({ annotate }: TestContext) => {
+      test(`${check.name}: ${check.rule}`, { concurrent, timeout }, async ({ annotate, skip }: TestContext) => {
+        if (check.usesRegistry && options.registry === undefined) skip("it needs the registry option");
         const remark = await check.run(trial);
         if (remark) await annotate(remark);
       });

@@ -16,8 +16,8 @@ export function digestOf({ rule: _rule, needs: _needs, ...played }: Scenario): s
   return createHash("sha256").update(JSON.stringify(played)).digest("hex").slice(0, 16);
 }
 
-export function kubeletResult(name: string, scenario: Scenario): Sightings {
-  const recording = RECORDINGS[name];
+export function kubeletResult(name: string, scenario: Scenario, recordings = RECORDINGS): Sightings {
+  const recording = recordings[name];
   if (recording?.digest === digestOf(scenario)) return recording.seen;
   throw new Error(
     `the scenario ${name} has not been recorded as it is now: run "pnpm --filter @podferry/e2e record ${name}"`,

@@ -19,54 +19,59 @@ async function exampleScenario(name) {
 }
 
 const examples = await Promise.all(["hello-world", "one-container-fails"].map(exampleScenario));
-const all = [...Object.entries(SCENARIOS), ...examples];
+/** Docker itself does otherwise than a kubelet on containerd: see docs/conformance.md. */
+const DOCKER_DIFFERS = ["image-user-group", "image-run-as-group", "image-omitted-parents"];
+const all = [...Object.entries(SCENARIOS).filter(([name]) => !DOCKER_DIFFERS.includes(name)), ...examples];
 
-describe.runIf(labAvailable("conformance of the commands on Docker", "docker", "kubelet"))("on Docker", () => {
-  let config;
-  let cluster;
-  const live = new Map();
-  beforeAll(async () => {
-    const docker = await startLab("docker");
-    cluster = await Cluster.start("kubelet");
-    config = {
-      backend: { type: "docker", host: docker("DOCKER_HOST") },
-      lifecycle: { backoff: { initialSeconds: 1, maxSeconds: 2 } },
-    };
-  });
-
-  /** The examples have no recording: the kubelet runs them now. */
-  function expectedOf(entry) {
-    const [name, scenario] = entry;
-    if (name in SCENARIOS) return kubeletResult(name, scenario);
-    const record = (pod) => play(scenario, pod, { timeoutMs });
-    if (!live.has(name)) live.set(name, withClusterPod(cluster, "kubelet", entry, record));
-    return live.get(name);
-  }
-
-  describe("podferry run gives the kubelet's result", () => {
-    let dir;
+describe.runIf(labAvailable("conformance of the commands on Docker", "docker", "kubelet", "images"))(
+  "on Docker",
+  () => {
+    let config;
+    let cluster;
+    const live = new Map();
     beforeAll(async () => {
-      dir = await mkdtemp(join(tmpdir(), "conformance-run-"));
-      await writeFile(join(dir, "config.json"), JSON.stringify({ ...config, stateDir: "state" }));
+      const docker = await startLab("docker");
+      cluster = await Cluster.start("kubelet");
+      config = {
+        backend: { type: "docker", host: docker("DOCKER_HOST") },
+        lifecycle: { backoff: { initialSeconds: 1, maxSeconds: 2 } },
+      };
     });
-    afterAll(() => rm(dir, { recursive: true, force: true }));
 
-    test.for(all.filter(([, scenario]) => runCanExpress(scenario)))("%s", options, async (entry) => {
-      const { exitCode, phase } = await playThroughRun(join(dir, "config.json"), entry, await expectedOf(entry));
-      expect(exitCode).toBe({ Succeeded: 0, Failed: 1 }[phase]);
-    });
-  });
+    /** The examples have no recording: the kubelet runs them now. */
+    function expectedOf(entry) {
+      const [name, scenario] = entry;
+      if (name in SCENARIOS) return kubeletResult(name, scenario);
+      const record = (pod) => play(scenario, pod, { timeoutMs });
+      if (!live.has(name)) live.set(name, withClusterPod(cluster, "kubelet", entry, record));
+      return live.get(name);
+    }
 
-  describe("the virtual node gives the kubelet's result", () => {
-    let node;
-    beforeAll(async () => {
-      node = await startNode({ cluster, config });
-    });
-    afterAll(() => node?.cleanUp());
+    describe("podferry run gives the kubelet's result", () => {
+      let dir;
+      beforeAll(async () => {
+        dir = await mkdtemp(join(tmpdir(), "conformance-run-"));
+        await writeFile(join(dir, "config.json"), JSON.stringify({ ...config, stateDir: "state" }));
+      });
+      afterAll(() => rm(dir, { recursive: true, force: true }));
 
-    test.for(all)("%s", options, async (entry) => {
-      const expected = await expectedOf(entry);
-      await withClusterPod(cluster, node.nodeName, entry, (pod) => play(entry[1], pod, { timeoutMs, expected }));
+      test.for(all.filter(([, scenario]) => runCanExpress(scenario)))("%s", options, async (entry) => {
+        const { exitCode, phase } = await playThroughRun(join(dir, "config.json"), entry, await expectedOf(entry));
+        expect(exitCode).toBe({ Succeeded: 0, Failed: 1 }[phase]);
+      });
     });
-  });
-});
+
+    describe("the virtual node gives the kubelet's result", () => {
+      let node;
+      beforeAll(async () => {
+        node = await startNode({ cluster, config });
+      });
+      afterAll(() => node?.cleanUp());
+
+      test.for(all)("%s", options, async (entry) => {
+        const expected = await expectedOf(entry);
+        await withClusterPod(cluster, node.nodeName, entry, (pod) => play(entry[1], pod, { timeoutMs, expected }));
+      });
+    });
+  },
+);

@@ -14,9 +14,10 @@ const SAMPLE = [
   "volume-kinds",
   "released-steps",
   "exec",
+  "image-layers",
 ];
 
-describe.runIf(labAvailable("conformance recordings", "kubelet"))("the recordings are current", () => {
+describe.runIf(labAvailable("conformance recordings", "kubelet", "images"))("the recordings are current", () => {
   let cluster;
   beforeAll(async () => {
     cluster = await Cluster.start("kubelet");

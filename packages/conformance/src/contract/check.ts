@@ -4,6 +4,7 @@ import type { Trial } from "./trial.ts";
 export interface Check {
   readonly name: string;
   readonly rule: string;
+  readonly usesRegistry?: boolean;
   // biome-ignore lint/suspicious/noConfusingVoidType: most checks have no remark
   run(trial: Trial): Promise<string | void>;
 }

@@ -12,6 +12,8 @@ export interface ConformanceOptions {
   readonly settings?: Lazy<{ readonly [Section in keyof Settings]?: Partial<Settings[Section]> }>;
   /** A busybox image that runs as root. Default: `busybox:1.36`. */
   readonly image?: Lazy<string>;
+  /** The `HOST:PORT` of a registry that holds the lab's small images. Without it, their checks are skipped. */
+  readonly registry?: Lazy<string>;
   /** Describes each container, job, process or file that the backend still holds for a pod that was forgotten. */
   readonly leftovers?: (podUid: string) => Promise<readonly string[]>;
   /** The longest wait for any one thing, such as a job's start. Default: 120. */

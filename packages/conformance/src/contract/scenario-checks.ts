@@ -3,7 +3,7 @@ import { play } from "../play/play.ts";
 import { waitFor } from "../play/waiting.ts";
 import { kubeletResult } from "../recordings.ts";
 import { SCENARIOS } from "../scenarios/index.ts";
-import type { Scenario } from "../scenarios/scenario.ts";
+import { type Scenario, usesRegistry } from "../scenarios/scenario.ts";
 import type { Check } from "./check.ts";
 import { expectHonestRefusal, expectWarnings } from "./gaps.ts";
 import type { Trial } from "./trial.ts";
@@ -30,5 +30,6 @@ async function runScenario(trial: Trial, name: string, scenario: Scenario): Prom
 export const SCENARIO_CHECKS: readonly Check[] = Object.entries(SCENARIOS).map(([name, scenario]) => ({
   name,
   rule: scenario.rule,
+  usesRegistry: usesRegistry(scenario),
   run: (trial) => runScenario(trial, name, scenario),
 }));

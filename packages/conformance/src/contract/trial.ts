@@ -16,7 +16,7 @@ import {
 import { REWRITTEN_NAME } from "../play/image-alias.ts";
 import { manifestOf } from "../play/manifest.ts";
 import { eventually, waitFor } from "../play/waiting.ts";
-import { IMAGE, type Scenario } from "../scenarios/scenario.ts";
+import { IMAGE, REGISTRY, type Scenario } from "../scenarios/scenario.ts";
 import { type ConformanceOptions, resolve } from "./options.ts";
 import { ProviderSubject } from "./provider-subject.ts";
 
@@ -52,7 +52,7 @@ export class Trial {
     readonly settings: Settings,
     /** Everything that the backend has logged. */
     readonly logLines: readonly string[],
-    private readonly image: string,
+    private readonly images: { readonly image: string; readonly registry: string },
     private readonly options: ConformanceOptions,
     private readonly openAgain: () => Promise<Provider>,
   ) {
@@ -62,6 +62,7 @@ export class Trial {
   static async open<Config>(backend: Backend<Config>, options: ConformanceOptions): Promise<Trial> {
     const config = await checkedConfig(backend, options);
     const image = await resolve(options.image, IMAGE);
+    const registry = await resolve(options.registry, REGISTRY);
     const settings = await settingsFor(options, image);
     const stateDir = await mkdtemp(join(tmpdir(), "podferry-suite-"));
     const lines: string[] = [];
@@ -69,7 +70,7 @@ export class Trial {
     const log = { debug: keep, info: keep, warn: keep, error: keep };
     const open = (): Promise<Provider> =>
       openBackend(backend, config, { stateDir, settings, log, servesOthers: false });
-    return new Trial(await open(), stateDir, settings, lines, image, options, open);
+    return new Trial(await open(), stateDir, settings, lines, { image, registry }, options, open);
   }
 
   /** Closes the provider and opens another on the same state, as a restart of podferry does. */
@@ -88,7 +89,7 @@ export class Trial {
   async withPod(name: string, sketch: PodSketch, use: (pod: ProviderSubject) => Promise<unknown>): Promise<void> {
     const { supports } = this.provider.capabilities;
     const onHost = !supports.includes("volumeMounts") && !supports.includes("images");
-    const pod = new ProviderSubject(this.provider, await manifestOf(name, sketch, { image: this.image, onHost }));
+    const pod = new ProviderSubject(this.provider, await manifestOf(name, sketch, { ...this.images, onHost }));
     try {
       await use(pod);
     } catch (error) {

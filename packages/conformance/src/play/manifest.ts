@@ -1,7 +1,7 @@
 import { randomBytes, randomInt } from "node:crypto";
 import { createServer } from "node:net";
 import type { ConfigMap, Container, ObjectMeta, PodSpec, Secret } from "@podferry/core";
-import { IMAGE, PORT, type Scenario } from "../scenarios/scenario.ts";
+import { IMAGE, PORT, REGISTRY, type Scenario, SECOND_PORT } from "../scenarios/scenario.ts";
 
 /** A scenario's pod and objects for one run, as a user would write them. */
 export interface Manifest {
@@ -14,12 +14,14 @@ export interface Manifest {
   readonly configMaps: readonly ConfigMap[];
   readonly secrets: readonly Secret[];
   readonly port: number;
+  readonly registry?: string;
   /** Set if the containers share a directory of their machine, in place of an emptyDir. */
   readonly hostDirectory?: string;
 }
 
-interface Stage {
+export interface Stage {
   readonly image: string;
+  readonly registry?: string;
   /** Containers are plain processes, which can mount nothing but see the same files. */
   readonly onHost: boolean;
 }
@@ -68,7 +70,10 @@ export async function manifestOf(
 ): Promise<Manifest> {
   const namespace = `conformance-${randomBytes(5).toString("hex")}`;
   const port = await freePort();
-  const text = JSON.stringify(scenario.spec).replaceAll(String(PORT), String(port));
+  const text = JSON.stringify(scenario.spec)
+    .replaceAll(String(PORT), String(port))
+    .replaceAll(String(SECOND_PORT), String(await freePort()))
+    .replaceAll(`"${REGISTRY}/`, `"${stage.registry ?? REGISTRY}/`);
   const spec: PodSpec = JSON.parse(text);
   const shares = text.includes("$SHARED");
   const hostDirectory = shares && stage.onHost ? `/tmp/podferry-${namespace}` : undefined;
@@ -94,6 +99,7 @@ export async function manifestOf(
     configMaps: inNamespace("ConfigMap", namespace, scenario.configMaps),
     secrets: inNamespace("Secret", namespace, scenario.secrets),
     port,
+    registry: stage.registry,
     hostDirectory,
   };
 }

@@ -8,6 +8,7 @@ export type Json = string | number | boolean | null | readonly Json[] | { readon
 /** Past their opening words, the messages with these reasons are the container runtime's own. */
 const RUNTIME_WORDING: Readonly<Record<string, RegExp>> = {
   StartError: /^().+/s,
+  CreateContainerError: /^().+/s,
   InvalidImageName: /^(Failed to apply default image tag ".*?": ).+/s,
   ImagePullBackOff: /^(Back-off pulling image ".*?").*/s,
 };
@@ -31,7 +32,7 @@ export function anonymise(value: Json, { uid, manifest }: Pick<Subject, "uid" | 
     .replaceAll(uid, "UID")
     .replaceAll(manifest.pod.metadata.namespace, "NAMESPACE")
     .replaceAll(`127.0.0.1:${manifest.port}`, "127.0.0.1:PORT");
-  return JSON.parse(text);
+  return JSON.parse(manifest.registry ? text.replaceAll(`${manifest.registry}/`, "REGISTRY/") : text);
 }
 
 function stableMessage({ reason = "", message }: { reason?: string; message?: string }): string | undefined {

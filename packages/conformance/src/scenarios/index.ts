@@ -1,4 +1,8 @@
 import { environment } from "./environment.ts";
+import { imageCommands } from "./image-commands.ts";
+import { imageFiles } from "./image-files.ts";
+import { imageSignals } from "./image-signals.ts";
+import { imageUsers } from "./image-users.ts";
 import { images } from "./images.ts";
 import { isolation } from "./isolation.ts";
 import { order } from "./order.ts";
@@ -13,6 +17,7 @@ import { volumes } from "./volumes.ts";
 
 /** Roughly the slowest first, so that the last few do not run alone. */
 export const SCENARIOS: Scenarios = {
+  ...imageSignals,
   ...sidecars,
   ...probes,
   ...restarts,
@@ -21,6 +26,9 @@ export const SCENARIOS: Scenarios = {
   ...output,
   ...sessions,
   ...images,
+  ...imageCommands,
+  ...imageUsers,
+  ...imageFiles,
   ...volumes,
   ...environment,
   ...isolation,

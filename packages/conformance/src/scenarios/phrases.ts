@@ -4,7 +4,7 @@
  * there only to give a wrong backend time to show itself: no right result depends on one.
  */
 import type { ConfigMap, Container, LifecycleHandler, Probe, Secret } from "@podferry/core";
-import { IMAGE, type Look } from "./scenario.ts";
+import { IMAGE, type Look, REGISTRY, type Scenario } from "./scenario.ts";
 
 type Extra = Partial<Container>;
 
@@ -15,6 +15,12 @@ export function shell(name: string, script: string | readonly string[], extra: E
 export function sidecar(name: string, script: string | readonly string[], extra: Extra = {}): Container {
   return shell(name, script, { restartPolicy: "Always", ...extra });
 }
+
+/** Always pulled, so that a node which knows an older build of the image cannot use that. */
+export const fromRegistry = (name: string): Extra => ({ image: `${REGISTRY}/${name}`, imagePullPolicy: "Always" });
+
+/** One of the small images in the lab's `cases.ts`. */
+export const fromCase = (name: string): Extra => fromRegistry(`cases/${name}:1`);
 
 export const PAUSE = "sleep 0.5";
 export const PRINT_TRACE = 'cat "$SHARED/trace"';
@@ -52,4 +58,10 @@ export function secret(name: string, texts: Record<string, string>): Secret {
 
 export const FINAL_STATUS: Look = { see: "status", when: "ended" };
 export const logsOf = (...containers: string[]): Look[] => containers.map((of) => ({ see: "logs", of }));
+
+/** A pod that runs to its end, where its status and the log of each app container are looked at. */
+export function toTheEnd(spec: Scenario["spec"]): Pick<Scenario, "spec" | "steps"> {
+  return { spec, steps: [FINAL_STATUS, ...logsOf(...spec.containers.map(({ name }) => name))] };
+}
+
 export const events = (...reasons: string[]): Look => ({ see: "events", reasons });

@@ -3,8 +3,12 @@ import type { ConfigMap, Container, Feature, ObjectMeta, PodSpec, Secret } from 
 /** Stands for the image under test. */
 export const IMAGE = "busybox:1.36";
 
-/** Stands for a port that is free in this run, wherever these digits appear in a scenario. */
+/** Stands for the registry that holds the lab's images. */
+export const REGISTRY = "registry.invalid";
+
+/** Each stands for a port that is free in this run, wherever its digits appear in a scenario. */
 export const PORT = 65001;
+export const SECOND_PORT = 65002;
 
 /** What must hold of one container. `state` is `running`, `terminated`, `begun` (either) or a waiting reason. */
 export interface ContainerCondition {
@@ -82,6 +86,8 @@ export interface Scenario {
   readonly secrets?: readonly Secret[];
   readonly steps: readonly Step[];
 }
+
+export const usesRegistry = ({ spec }: Scenario): boolean => JSON.stringify(spec).includes(`"${REGISTRY}/`);
 
 /** By the name of the pod. */
 export type Scenarios = Readonly<Record<string, Scenario>>;

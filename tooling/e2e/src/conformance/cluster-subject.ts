@@ -17,6 +17,7 @@ import { type Cluster, unlessAbsent } from "../cluster.ts";
 import { eventually } from "../eventually.ts";
 import { type ApiEvent, TestNamespace } from "../test-namespace.ts";
 import { kubectlForward, kubectlSession } from "./kubectl-streams.ts";
+import { labStageFor } from "./lab-stage.ts";
 
 async function watch<Item>(
   space: TestNamespace,
@@ -75,7 +76,7 @@ export async function withClusterPod<Result>(
   [name, scenario]: readonly [string, Scenario],
   use: (subject: Subject) => Promise<Result>,
 ): Promise<Result> {
-  const manifest = await manifestOf(name, scenario, { image: IMAGE, onHost: false });
+  const manifest = await manifestOf(name, scenario, await labStageFor(scenario));
   const space = new TestNamespace(cluster, manifest.pod.metadata.namespace, nodeName);
   const path = space.path(`pods/${name}`);
   const remove = (gracePeriodSeconds?: number): Promise<void> => cluster.api("DELETE", path, { gracePeriodSeconds });

@@ -2,7 +2,6 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import {
   eventually,
-  IMAGE,
   isLook,
   type Look,
   manifestOf,
@@ -12,7 +11,8 @@ import {
   type Subject,
 } from "@podferry/conformance/internal";
 import { allContainerStatuses, isTerminal, type Pod, type PodStatus } from "@podferry/core";
-import { RunningCommand } from "../run-command.ts";
+import { type CommandOptions, RunningCommand } from "../run-command.ts";
+import { labStageFor } from "./lab-stage.ts";
 
 const TIMEOUT_MS = 120_000;
 
@@ -37,10 +37,12 @@ export async function playThroughRun(
   configFile: string,
   [name, scenario]: readonly [string, Scenario],
   expected: Sightings,
+  { timeoutMs = TIMEOUT_MS, ...options }: CommandOptions & { readonly timeoutMs?: number } = {},
 ): Promise<{ exitCode: number | null; phase: string | undefined }> {
-  const manifest = await manifestOf(name, scenario, { image: IMAGE, onHost: false });
+  const manifest = await manifestOf(name, scenario, await labStageFor(scenario));
   const items = [manifest.pod, ...manifest.configMaps, ...manifest.secrets];
   const command = new RunningCommand(["run", "-", "--config", configFile, "-o", "json", "--watch"], {
+    ...options,
     input: JSON.stringify({ apiVersion: "v1", kind: "List", items }),
   });
   let hasClosed = false;
@@ -73,7 +75,7 @@ export async function playThroughRun(
   const interrupts: NodeJS.Signals[] = ["SIGINT", "SIGTERM"];
   const interrupt = async (): Promise<void> => void command.child.kill(interrupts.shift());
   try {
-    await eventually(() => uid !== "" || hasClosed, TIMEOUT_MS);
+    await eventually(() => uid !== "" || hasClosed, timeoutMs);
     if (uid === "") throw new Error(`podferry run printed no pod:\n${command.stderr}`);
     const subject: Subject = {
       manifest,
@@ -87,7 +89,7 @@ export async function playThroughRun(
       session: impossible,
       connect: impossible,
     };
-    await play(scenario, subject, { timeoutMs: TIMEOUT_MS, expected, omit: (look) => isBeyondRun(look, statuses) });
+    await play(scenario, subject, { timeoutMs, expected, omit: (look) => isBeyondRun(look, statuses) });
   } finally {
     const isOver = isTerminal(statuses.at(-1));
     while (!isOver && interrupts.length > 0) await interrupt();
