@@ -3,6 +3,9 @@ apiVersion: v1
 kind: Pod
 metadata:
   name: one-container-fails
+  annotations:
+    # So that this runs with no registry, podferry uses the host's own sh in place of the image. Remove it to use the image.
+    podferry.io/host-programs: "true"
 spec:
   restartPolicy: Never
   initContainers:

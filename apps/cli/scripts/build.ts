@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { ARCHITECTURES, findLauncher, launcherName } from "@podferry/launcher";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { writeDeclarations } from "./declarations.ts";
 import { thirdPartyLicenses } from "./licenses.ts";
@@ -96,5 +97,9 @@ chmodSync("dist/main.js", 0o755);
 writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 writeFileSync("dist/public/package.json", '{ "type": "module" }\n');
 copyFileSync("node_modules/@podferry/job-runner/dist/job-runner.cjs", "dist/job-runner.cjs");
+for (const architecture of ARCHITECTURES) {
+  const launcher = findLauncher(architecture);
+  if (launcher) copyFileSync(launcher, `dist/${launcherName(architecture)}`);
+}
 writeFileSync("dist/third-party-licenses.txt", thirdPartyLicenses(inputs.flat()));
 writeDeclarations(PUBLIC_MODULES, "dist/public");

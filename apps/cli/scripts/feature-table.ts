@@ -18,9 +18,10 @@ async function columns(): Promise<Readonly<Record<string, Capabilities>>> {
   const local = (launcher: Parameters<typeof localCapabilities>[0]): Capabilities =>
     withEngineFeatures(localCapabilities(launcher, { trusted: launcher === "plain" }));
   return {
-    "local, plain": local("plain"),
-    "local, bubblewrap": local("bubblewrap"),
+    local: local("native"),
     "local, Apptainer": local("apptainer"),
+    "local, bubblewrap": local("bubblewrap"),
+    "local, plain": local("plain"),
     Docker: withEngineFeatures(dockerCapabilities(true)),
     Slurm: batchCapabilities("slurm", await defaultConfig(slurmBackend)),
     HTCondor: batchCapabilities("htcondor", await defaultConfig(htcondorBackend)),
@@ -56,8 +57,9 @@ Init containers, phases, exit codes and environment variables need no capability
 
 ${table(["Feature", "Capability", ...Object.keys(backends)], [...rows, podIps])}
 
-The columns assume each backend's default config, an ordinary user, a Docker daemon that can see \`stateDir\`, and
-Apptainer on batch nodes. Privileged containers, host paths, host namespaces and claims also need the
+The columns assume each backend's default config, an ordinary user, a Docker daemon that can see \`stateDir\`, and user
+namespaces on batch nodes. With subordinate ids \`fsGroup\` is whole, and with a delegated cgroup CPU limits hold: see
+[images](images.md). Privileged containers, host paths, host namespaces and claims also need the
 [config](config.md)'s consent. Through \`podferry serve\`, the interlink backend has the features of the backend behind it.
 `;
 }

@@ -1,3 +1,4 @@
+import { imageKeys } from "@podferry/images/config-schema";
 import { z } from "zod";
 import { checkPresets } from "./request/check-presets.ts";
 
@@ -80,9 +81,10 @@ const common = {
   ssh: ssh.optional().describe("How to reach the submit host. Left out, podferry is already on it."),
   workDir: sitePath.describe("A directory on the submit host for jobs, images and the job runner."),
   launcher: z
-    .enum(["auto", "plain", "bubblewrap", "apptainer"])
+    .enum(["auto", "native", "apptainer", "bubblewrap", "plain"])
     .default("auto")
-    .describe("How a job starts containers. Only Apptainer uses the pod's images."),
+    .describe("How a job starts containers. auto runs their images: natively, else through Apptainer."),
+  ...imageKeys,
   setup: z
     .string()
     .optional()
@@ -92,11 +94,16 @@ const common = {
     .describe("The site's Node. Default: the one that `setup` gives, or else ours, uploaded once."),
   apptainer: z
     .strictObject({
-      path: line.default("apptainer").describe("The Apptainer command at the site."),
-      imageDir: sitePath.optional().describe("Where converted images are kept. Default: images in workDir."),
+      path: line.default("apptainer").describe("The Apptainer or SingularityCE command at the site."),
+      imageDir: sitePath
+        .optional()
+        .describe("Where pulled images are kept, under every launcher. Default: images in workDir."),
       architecture: line.optional().describe("Of the compute nodes, such as arm64. Default: the submit host's."),
       maxConcurrentPulls: z.int().positive().default(2).describe("Images pulled and converted at once."),
-      insecureRegistries: z.array(line).default([]).describe("Registries, as HOST or HOST:PORT, to reach without TLS."),
+      insecureRegistries: z
+        .array(line)
+        .default([])
+        .describe("Registries, as HOST or HOST:PORT, that may speak plain HTTP. One on loopback always may."),
     })
     .prefault({}),
   queryIntervalSeconds: z.number().positive().default(30).describe("Time between scheduler queries."),

@@ -2,7 +2,8 @@ import { createSocket } from "node:dgram";
 import { createServer } from "node:net";
 import { type Admission, containersOf, errorCode, type Finding, type Pod } from "@podferry/core";
 import { isRoot } from "./launchers/launcher.ts";
-import type { LauncherName } from "./options.ts";
+import { type LauncherName, runsImages } from "./options.ts";
+import { canAdd } from "./rootless/identity.ts";
 
 interface DeclaredPort {
   readonly field: string;
@@ -56,10 +57,16 @@ async function checkPorts(pod: Pod, others: readonly Pod[]): Promise<Admission> 
 export async function admitLocally(pod: Pod, others: readonly Pod[], launcher: LauncherName): Promise<Admission> {
   const ports = await checkPorts(pod, others);
   const [refusals, warnings] = [[...ports.refusals], [...ports.warnings]];
-  for (const { field, container } of launcher === "apptainer" ? [] : containersOf(pod)) {
+  for (const { field, container } of runsImages(launcher) ? [] : containersOf(pod)) {
     if (container.command?.length || container.args?.length) continue;
-    const message = "the image's entrypoint is unknown, as commands come from the host; set command, or use Apptainer";
+    const message =
+      "the image's entrypoint is unknown, as commands come from the host; set command, or use another launcher";
     refusals.push({ field: `${field}.command`, message });
+  }
+  for (const { field, container } of launcher === "native" ? containersOf(pod) : []) {
+    const beyond = container.securityContext?.capabilities?.add?.filter((name) => !canAdd(name)) ?? [];
+    const message = `only the capabilities of containerd's default set can be added without root, not ${beyond.join(", ")}`;
+    if (beyond.length > 0) warnings.push({ field: `${field}.securityContext.capabilities.add`, message });
   }
   if (pod.spec.hostPID && launcher !== "plain")
     refusals.push({

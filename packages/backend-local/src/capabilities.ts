@@ -1,7 +1,8 @@
 import type { Capabilities, Feature } from "@podferry/core";
+import type { Abilities } from "./launchers/launcher.ts";
 import type { LauncherName } from "./options.ts";
 
-interface Circumstances {
+interface Circumstances extends Abilities {
   readonly trusted: boolean;
   readonly gpus?: boolean;
   readonly root?: boolean;
@@ -13,6 +14,7 @@ const EVERY_LAUNCHER: readonly Feature[] = [
   "liveLogs",
   "attach",
   "interactive",
+  "stopSignal",
   "portForward",
   "stats",
   "hostPorts",
@@ -39,31 +41,54 @@ function gapsOf(features: readonly Feature[], why: string): Gaps {
   return Object.fromEntries(features.map((feature) => [feature, { why }]));
 }
 
+const NATIVE = "set backend.launcher to native";
+
 const EVERY_GAP: Gaps = {
-  ...gapsOf(["cpuLimit", "memoryLimit"], "local processes get no cgroup; use the docker backend to enforce limits"),
-  ...gapsOf(
-    ["addCapabilities", "privileged", "seccomp", "sysctls"],
-    "local containers are unprivileged processes; use the docker backend",
-  ),
+  ...gapsOf(["cpuLimit", "memoryLimit", "addCapabilities"], `this launcher cannot; ${NATIVE}`),
+  ...gapsOf(["privileged", "seccomp", "sysctls"], "containers are unprivileged processes; use the docker backend"),
   ...gapsOf(["gpus"], "the local backend does not allot GPUs; use the docker backend or a batch system"),
-  ...gapsOf(["images"], "commands come from the host; set backend.launcher to apptainer to run images"),
+  ...gapsOf(
+    ["images"],
+    "commands come from the host, as backend.launcher or the podferry.io/host-programs annotation asks",
+  ),
   ...gapsOf(["shareProcessNamespace"], "a pod gets no PID namespace of its own; use the docker backend"),
-  ...gapsOf(["runAsUser", "fsGroup"], "containers run as podferry's own account; use the docker backend"),
+  ...gapsOf(["runAsUser", "fsGroup"], `containers run as podferry's own account; ${NATIVE}`),
 };
 
-const PLAIN_GAPS: Gaps = {
-  ...gapsOf(WITH_NAMESPACES, "the plain launcher isolates nothing; install bubblewrap, or use the docker backend"),
-  ...gapsOf(["exec"], "the plain launcher has no PID namespace; install bubblewrap, or set security.trustPods"),
+const NO_CGROUP = gapsOf(["cpuLimit"], "they hold only where a cgroup is delegated to podferry");
+
+const OWN_GAPS: Readonly<Record<LauncherName, Gaps>> = {
+  native: {
+    ...NO_CGROUP,
+    ...gapsOf(
+      ["fsGroup"],
+      "the account has no subordinate ids: containers are in the group and can use the volumes, but files show their own group",
+    ),
+  },
+  apptainer: NO_CGROUP,
+  bubblewrap: {},
+  plain: {
+    ...gapsOf(WITH_NAMESPACES, "the plain launcher isolates nothing; install bubblewrap, or use the docker backend"),
+    ...gapsOf(["exec"], "the plain launcher has no PID namespace; install bubblewrap, or set security.trustPods"),
+  },
 };
 
-function ownFeatures(launcher: LauncherName, { trusted, root }: Circumstances): readonly Feature[] {
+function ownFeatures(launcher: LauncherName, { trusted, root, ids, limitsCpu }: Circumstances): readonly Feature[] {
+  const withImages: Feature[] = [
+    ...WITH_NAMESPACES,
+    "images",
+    "memoryLimit",
+    ...(limitsCpu ? ["cpuLimit" as const] : []),
+  ];
   switch (launcher) {
     case "plain":
       return trusted ? ["exec"] : [];
     case "bubblewrap":
       return root ? [...WITH_NAMESPACES, "runAsUser", "fsGroup"] : [...WITH_NAMESPACES, "runAsUser"];
     case "apptainer":
-      return [...WITH_NAMESPACES, "images"];
+      return withImages;
+    case "native":
+      return [...withImages, "runAsUser", "addCapabilities", ...(ids === "real" ? ["fsGroup" as const] : [])];
   }
 }
 
@@ -71,7 +96,7 @@ function ownFeatures(launcher: LauncherName, { trusted, root }: Circumstances): 
 export function localCapabilities(launcher: LauncherName, circumstances: Circumstances): Capabilities {
   const supports = [...EVERY_LAUNCHER, ...ownFeatures(launcher, circumstances)];
   if (circumstances.gpus) supports.push("gpus");
-  const gaps = Object.entries(launcher === "plain" ? { ...EVERY_GAP, ...PLAIN_GAPS } : EVERY_GAP);
+  const gaps = Object.entries({ ...EVERY_GAP, ...OWN_GAPS[launcher] });
   return {
     supports,
     gaps: Object.fromEntries(gaps.filter(([feature]) => !supports.includes(feature as Feature))),

@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { type BackendContext, SetupError } from "@podferry/core";
+import { cacheLimitsOf } from "@podferry/images";
+import { imageKeys } from "@podferry/images/config-schema";
 import { z } from "zod";
 import { DEFAULT_LOG_LIMITS, LAUNCHERS, type LocalRuntimeOptions } from "./options.ts";
 
@@ -13,14 +15,15 @@ export const localConfigSchema = z.strictObject({
   launcher: z
     .enum(["auto", ...LAUNCHERS])
     .default("auto")
-    .describe("How containers are run. auto takes Apptainer if it is installed, else bubblewrap, else plain."),
-  hostDirectories: texts("Host directories that bubblewrap containers see read-only, besides the system's."),
+    .describe("How containers are run. auto runs their images: natively, else through Apptainer."),
+  hostDirectories: texts("Host directories, such as /cvmfs, that every container sees read-only."),
+  ...imageKeys,
   apptainer: z
     .strictObject({
       command: z.string().min(1).default("apptainer").describe("The program's name or path."),
-      options: texts("Added to apptainer exec, such as [--bind, /cvmfs]."),
-      cacheDir: z.string().min(1).optional().describe("Where pulled images are kept."),
-      insecureRegistries: texts("Registries, as HOST:PORT, that are reached over plain HTTP."),
+      options: texts("Added to apptainer exec. With any, auto takes Apptainer."),
+      cacheDir: z.string().min(1).optional().describe("Where pulled images are kept, under every launcher."),
+      insecureRegistries: texts("Registries, as HOST:PORT, that may speak plain HTTP. One on loopback always may."),
       imageDirectories: texts("Where other people's pods may name a .sif file or a directory as their image."),
     })
     .prefault({}),
@@ -44,6 +47,11 @@ export function runtimeOptionsOf(config: LocalConfig, context: BackendContext): 
   const hostDirectories = config.hostDirectories.map(absolute);
   const missing = hostDirectories.find((path) => !existsSync(path));
   if (missing) throw new SetupError(`backend.hostDirectories: ${missing} does not exist`, "create it, or remove it");
+  if (launcher === "native" && apptainer.options.length > 0)
+    throw new SetupError(
+      "backend.apptainer.options has no effect under the native launcher",
+      "remove it; for --bind, use backend.hostDirectories",
+    );
   // The state directory of `podferry run` lasts for one pod.
   const userCache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "podferry", "images");
   return {
@@ -52,11 +60,16 @@ export function runtimeOptionsOf(config: LocalConfig, context: BackendContext): 
     sandboxDir: (podUid) => context.sandboxDir(podUid),
     trusted: !context.servesOthers || context.settings.security.trustPods,
     hostDirectories,
+    subordinateIds: config.subordinateIds,
+    cache: {
+      dir: apptainer.cacheDir ? absolute(apptainer.cacheDir) : context.servesOthers ? undefined : userCache,
+      insecureRegistries: apptainer.insecureRegistries,
+      limits: cacheLimitsOf(config.imageCache),
+    },
+    imageDirectories: apptainer.imageDirectories.map(absolute),
     apptainer: {
-      ...apptainer,
       command: apptainer.command.includes("/") ? absolute(apptainer.command) : apptainer.command,
-      cacheDir: apptainer.cacheDir ? absolute(apptainer.cacheDir) : context.servesOthers ? undefined : userCache,
-      imageDirectories: apptainer.imageDirectories.map(absolute),
+      options: apptainer.options,
     },
     logs: { maxFileBytes: logs.maxFileMiB * MIB, maxFiles: logs.maxFiles },
   };

@@ -1,8 +1,7 @@
 import type { Backend } from "@podferry/core";
 import { type LocalConfig, localConfigSchema, runtimeOptionsOf } from "./config.ts";
-import { chooseLauncher } from "./launchers/choose-launcher.ts";
 import { isRoot } from "./launchers/launcher.ts";
-import { runtimeOn } from "./runtime.ts";
+import { createLocalRuntime } from "./runtime.ts";
 import { requireIsolation } from "./trust.ts";
 
 export const localBackend: Backend<LocalConfig> = {
@@ -11,10 +10,8 @@ export const localBackend: Backend<LocalConfig> = {
   configSchema: localConfigSchema,
   async open(config, context) {
     const options = runtimeOptionsOf(config, context);
-    const launcher = chooseLauncher(options);
-    requireIsolation(launcher.name, { trusted: options.trusted, root: isRoot() });
-    context.log.debug({ launcher: launcher.name }, "launcher chosen");
-    return context.createProvider(runtimeOn(launcher, options));
+    requireIsolation(config.launcher, { trusted: options.trusted, root: isRoot() });
+    return context.createProvider(await createLocalRuntime(options));
   },
   async *doctor(config, context) {
     const { checkMachine } = await import("./doctor.ts");

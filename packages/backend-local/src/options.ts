@@ -1,23 +1,14 @@
 import type { ImageStore } from "@podferry/core";
+import type { CacheSettings } from "@podferry/images";
 
-export const LAUNCHERS = ["plain", "bubblewrap", "apptainer"] as const;
+export const LAUNCHERS = ["native", "apptainer", "bubblewrap", "plain"] as const;
 export type LauncherName = (typeof LAUNCHERS)[number];
 
-export interface LocatingImageStore extends ImageStore {
-  /** The `.sif` file or directory of an image that is present. */
-  locate(name: string): Promise<string>;
-}
+export const runsImages = (launcher: LauncherName): boolean => launcher === "native" || launcher === "apptainer";
 
-interface ApptainerOptions {
-  readonly command?: string;
-  /** Added to `apptainer exec`. */
-  readonly options?: readonly string[];
-  /** Replaces the launcher's own store, and with it the three settings below. */
-  readonly images?: LocatingImageStore;
-  readonly cacheDir?: string;
-  readonly insecureRegistries?: readonly string[];
-  /** Where a pod that is not trusted may name an image by its path. */
-  readonly imageDirectories?: readonly string[];
+export interface ImageSource extends ImageStore {
+  /** The record, `.sif` file or directory of an image that is present. It stays while the path `holder` exists. */
+  locate(image: { readonly name: string; readonly id?: string }, holder: string): Promise<string>;
 }
 
 export interface LogLimits {
@@ -29,7 +20,10 @@ export interface LogLimits {
 export const DEFAULT_LOG_LIMITS: LogLimits = { maxFileBytes: 10 * 2 ** 20, maxFiles: 5 };
 
 export interface LocalRuntimeOptions {
-  readonly launcher: LauncherName | "auto";
+  /** `host` is bubblewrap where that works, and otherwise plain. */
+  readonly launcher: LauncherName | "auto" | "host";
+  /** podferry's own compiled launcher. Default: the package's. */
+  readonly launcherFile?: (architecture: string) => string;
   readonly stateDir: string;
   readonly sandboxDir: (podUid: string) => string;
   /** The pods are the caller's own, or may act as if they were. */
@@ -38,8 +32,16 @@ export interface LocalRuntimeOptions {
   readonly inJob?: boolean;
   /** The machine's GPUs are this pod's, as a scheduler's variables describe them. */
   readonly gpus?: boolean;
-  /** Shown read-only under bubblewrap, besides the system's. */
+  /** Shown read-only to every container. */
   readonly hostDirectories?: readonly string[];
-  readonly apptainer?: ApptainerOptions;
+  /** False emulates users even where they could be real. */
+  readonly subordinateIds?: boolean;
+  /** A job is given its images. Anything else pulls them into a cache. */
+  readonly images?: ImageSource;
+  readonly cache?: Partial<CacheSettings>;
+  /** Where a pod that is not trusted may name an image by its path. */
+  readonly imageDirectories?: readonly string[];
+  /** `options` are added to `apptainer exec`. */
+  readonly apptainer?: { readonly command?: string; readonly options?: readonly string[] };
   readonly logs?: LogLimits;
 }

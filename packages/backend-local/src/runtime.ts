@@ -2,19 +2,27 @@ import { once } from "node:events";
 import { statfs } from "node:fs/promises";
 import { connect } from "node:net";
 import { availableParallelism, totalmem } from "node:os";
-import { type ContainerRuntime, findOwnIp, messageOf, type ResourceList, untilAborted } from "@podferry/core";
+import {
+  type ContainerRuntime,
+  findOwnIp,
+  messageOf,
+  type ResourceList,
+  removeTree,
+  SetupError,
+  untilAborted,
+} from "@podferry/core";
 import { admitLocally } from "./admission.ts";
 import { localCapabilities } from "./capabilities.ts";
 import { Instances } from "./instance/instances.ts";
 import { removeSurroundings } from "./instance/records.ts";
-import { chooseLauncher } from "./launchers/choose-launcher.ts";
+import { asksForHostPrograms, chooseLauncher, hostLauncher, LAUNCHER_FACTORIES } from "./launchers/choose-launcher.ts";
 import { isRoot, type Launcher } from "./launchers/launcher.ts";
 import { readLog } from "./logs/read-log.ts";
 import { tailOffset } from "./logs/tail.ts";
-import type { LocalRuntimeOptions } from "./options.ts";
+import type { LauncherName, LocalRuntimeOptions } from "./options.ts";
 import { usageOfTree } from "./processes/process-tree.ts";
 import { predatesBoot, prepareSandbox } from "./sandbox/sandbox.ts";
-import { removeScratch } from "./sandbox/standard-mounts.ts";
+import { removeScratch } from "./sandbox/scratch.ts";
 import { attachTo } from "./sessions/attach.ts";
 import { execIn } from "./sessions/exec.ts";
 
@@ -29,16 +37,34 @@ async function machineCapacity(stateDir: string): Promise<ResourceList> {
   };
 }
 
-export function runtimeOn(launcher: Launcher, options: LocalRuntimeOptions): ContainerRuntime {
-  const instances = new Instances(launcher, options);
+/** `launcher` starts the containers. Whichever started one is the one that enters it. */
+function runtimeOn(launcher: Launcher, instances: Instances, options: LocalRuntimeOptions): ContainerRuntime {
+  const { name, abilities, owner } = launcher;
+  const remove = owner?.remove ?? removeTree;
+  const others = new Map<LauncherName, Promise<Launcher>>([[name, Promise.resolve(launcher)]]);
+  const launcherNamed = (wanted: LauncherName): Promise<Launcher> => {
+    const known = others.get(wanted) ?? Promise.resolve(wanted).then(() => LAUNCHER_FACTORIES[wanted](options));
+    others.set(wanted, known);
+    return known;
+  };
   return {
-    capabilities: localCapabilities(launcher.name, { trusted: options.trusted, gpus: options.gpus, root: isRoot() }),
+    capabilities: localCapabilities(name, {
+      trusted: options.trusted,
+      gpus: options.gpus,
+      root: isRoot(),
+      ...abilities,
+    }),
     images: launcher.images,
-    admit: (pod, others) => admitLocally(pod, others, launcher.name),
+    ...(owner?.owners === "real" && {
+      emptyDirectory: owner.remove,
+      measureDirectory: (path) => owner.measure(path),
+      changeGroup: isRoot() ? undefined : (paths, group) => owner.changeGroup(paths, group),
+    }),
+    admit: (pod, others) => admitLocally(pod, others, name),
     async prepareSandbox(spec) {
       try {
         const ip = findOwnIp();
-        prepareSandbox(spec, ip, launcher.name !== "plain");
+        prepareSandbox(spec, ip, name !== "plain");
         return { outcome: "ready", ip };
       } catch (error) {
         return { outcome: "failed", message: messageOf(error) };
@@ -50,9 +76,9 @@ export function runtimeOn(launcher: Launcher, options: LocalRuntimeOptions): Con
     async stopSandbox({ podUid }) {
       const dirs = instances.ofPod(podUid).map((ref) => instances.dirOf(ref));
       for (const dir of dirs) removeSurroundings(dir);
-      await removeScratch(options.sandboxDir(podUid), dirs);
+      await removeScratch(options.sandboxDir(podUid), podUid, dirs, remove);
     },
-    start: (spec) => instances.start(spec),
+    start: (spec) => instances.start(spec, launcher),
     recover: (ref) => instances.recover(ref),
     wait: (ref, signal) => untilAborted(instances.exitOf(ref), signal),
     signal: async (ref, signal) => instances.running(ref)?.[signal](),
@@ -61,7 +87,7 @@ export function runtimeOn(launcher: Launcher, options: LocalRuntimeOptions): Con
       const ended = follow ? instances.running(ref)?.ended : undefined;
       yield* readLog(dir, tailLines === undefined ? 0 : await tailOffset(dir, tailLines), ended, signal);
     },
-    exec: async (ref, command, session) => execIn(instances.running(ref), launcher, command, session),
+    exec: async (ref, command, session) => execIn(instances.running(ref), launcherNamed, command, session),
     attach: async (ref, session) => attachTo(instances.running(ref), () => instances.exitOf(ref), session),
     async connect(_ref, host, port) {
       const socket = connect({ host, port, allowHalfOpen: true, noDelay: true, autoSelectFamily: true });
@@ -75,14 +101,40 @@ export function runtimeOn(launcher: Launcher, options: LocalRuntimeOptions): Con
     removeInstance: (ref) => instances.remove(ref),
     async removePod(podUid) {
       await Promise.all(instances.ofPod(podUid).map((ref) => instances.remove(ref)));
-      await removeScratch(options.sandboxDir(podUid), []);
+      await removeScratch(options.sandboxDir(podUid), podUid, [], remove);
     },
     capacity: () => machineCapacity(options.stateDir),
     close: async () => instances.close(),
   };
 }
 
+export function runtimeFor(launcher: Launcher, options: LocalRuntimeOptions): ContainerRuntime {
+  return runtimeOn(launcher, new Instances(options, launcher.owner?.remove ?? removeTree), options);
+}
+
+/** Where nothing can run an image, pods that need none still run, and the others are refused with the cause. */
+function refusingImages(runtime: ContainerRuntime, { message, fix }: SetupError): ContainerRuntime {
+  const why = `${message}; ${fix}. To run the host's programs in their place, set backend.launcher to bubblewrap or plain`;
+  const { capabilities } = runtime;
+  return {
+    ...runtime,
+    capabilities: { ...capabilities, gaps: { ...capabilities.gaps, images: { why, action: "refuse" } } },
+  };
+}
+
 /** Throws a `SetupError` if the launcher does not work on this machine. */
 export async function createLocalRuntime(options: LocalRuntimeOptions): Promise<ContainerRuntime> {
-  return runtimeOn(chooseLauncher(options), options);
+  if (options.launcher !== "auto" || !options.trusted || options.inJob)
+    return runtimeFor(await chooseLauncher(options), options);
+  const chosen = await chooseLauncher(options).catch((error) =>
+    error instanceof SetupError ? error : Promise.reject(error),
+  );
+  const instances = new Instances(options, (!(chosen instanceof SetupError) && chosen.owner?.remove) || removeTree);
+  let host: ContainerRuntime | undefined;
+  const onHost = (): ContainerRuntime => {
+    host ??= runtimeOn(hostLauncher(options), instances, options);
+    return host;
+  };
+  const main = chosen instanceof SetupError ? refusingImages(onHost(), chosen) : runtimeOn(chosen, instances, options);
+  return { ...main, forPod: (pod) => (asksForHostPrograms(pod) ? onHost() : main) };
 }

@@ -3,7 +3,7 @@ export { admit } from "./engine/admission/admit.ts";
 export { describeGap, FEATURES, GPU_RESOURCES, withEngineFeatures } from "./engine/admission/features.ts";
 export { describeFindings } from "./engine/admission/findings.ts";
 export { containersOf, isAutomaticTokenVolume, mountedVolumes } from "./engine/containers.ts";
-export { parseImageReference, rewriteImage } from "./engine/images/reference.ts";
+export { type ImageReference, parseImageReference, rewriteImage } from "./engine/images/reference.ts";
 export { type Announcement, fieldPathOf, unsupportedField } from "./engine/lifecycle/announcements.ts";
 export { retryDelayMs } from "./engine/lifecycle/restarts.ts";
 export { parseQuantity } from "./engine/quantity.ts";
@@ -19,7 +19,7 @@ export { allContainerStatuses, endedStatus, rejectedStatus, waitingStatus } from
 export { DEADLINE_EXCEEDED, isTerminal } from "./engine/status/phase.ts";
 export { parseJson, timestamp } from "./engine/text.ts";
 export { failedCheck, runCheck } from "./host/checks.ts";
-export { errorCode, removeTree, unlessMissing, writeFileAtomically } from "./host/files.ts";
+export { errorCode, removeTree, syncPath, unlessMissing, writeFileAtomically } from "./host/files.ts";
 export { formatLogs } from "./host/format-logs.ts";
 export { ImagePuller } from "./host/image-puller.ts";
 export { joinOrBegin } from "./host/join-or-begin.ts";

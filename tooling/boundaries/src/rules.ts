@@ -5,10 +5,12 @@ const ANY = "*";
 /** The workspaces whose code each one's may import. A new workspace under apps/ or packages/ needs a row. */
 const MAY_IMPORT: Readonly<Record<string, readonly string[]>> = {
   "packages/core": [],
-  "packages/backend-local": ["core"],
+  "packages/launcher": ["core"],
+  "packages/images": ["core", "launcher"],
+  "packages/backend-local": ["core", "images", "launcher"],
   "packages/backend-docker": ["core"],
-  "packages/backend-batch": ["core", "job-runner"],
-  "packages/job-runner": ["core", "backend-local"],
+  "packages/backend-batch": ["core", "images", "job-runner", "launcher"],
+  "packages/job-runner": ["core", "backend-local", "images", "launcher"],
   "packages/interlink": ["core"],
   "packages/conformance": ["core"],
   "apps/virtual-node": ["core"],

@@ -1,12 +1,12 @@
-import { type Check, failedCheck, runCheck } from "@podferry/core";
+import { type Check, failedCheck, parseJson, runCheck } from "@podferry/core";
 import type { BatchParts } from "../provider/provider.ts";
-import { routeOf, trustsPods } from "../provider/site.ts";
+import { routeOf } from "../provider/site.ts";
 import { provisioner } from "../provision/provision.ts";
 import type { Provisioned } from "../provision/provisioned.ts";
 import { readRunner } from "../runner-file.ts";
 import { runChecked } from "../shell/checked-run.ts";
 import { checkSite } from "./site-checks.ts";
-import { runTrial, type Trial } from "./trial-job.ts";
+import { runTrial, type Trial, troubleIn } from "./trial-job.ts";
 
 function schedulerCheck({ scheduler }: BatchParts): Promise<Check> {
   const fix = "log in to a submit host, or put the scheduler's commands on PATH in backend.setup";
@@ -21,37 +21,40 @@ function agentNodeCheck({ shell }: BatchParts, { preamble }: Provisioned): Promi
 
 function jobCheck({ start: { jobId, status }, hasStarted, findings }: Trial): Check {
   if (hasStarted && findings.size === 0) {
-    const detail = `job ${jobId} ran a pod, but its stderr did not come back, so the launcher is unchecked`;
+    const detail = `job ${jobId} ran a pod, but its stderr did not come back, so what the node lacks is unknown`;
     return { name: "trial job", result: "warning", detail, fix: "try a pod with podferry run" };
   }
-  if (hasStarted) return { name: "trial job", result: "ok", detail: `job ${jobId} ran a pod` };
+  if (hasStarted) return { name: "trial job", result: "ok", detail: `job ${jobId} started a container and entered it` };
   if (status.reason === "DeadlineExceeded") {
     const fix = "try again when the queue is shorter, and check that backend.job asks for what the site has";
     return { name: "trial job", result: "warning", detail: "the job did not start in five minutes", fix };
   }
   const fix = "correct backend.job, or what the message names; the compute nodes must see a shared backend.workDir";
-  return { name: "trial job", result: "failed", detail: `${status.reason}: ${status.message}`, fix };
+  return {
+    name: "trial job",
+    result: "failed",
+    detail: troubleIn(status) ?? `${status.reason}: ${status.message}`,
+    fix,
+  };
 }
 
-function launcherCheck(
-  { config, context }: BatchParts,
-  { hasApptainer }: Provisioned,
-  { findings }: Trial,
-): Check | undefined {
-  const name = "launcher";
-  const chosen = config.launcher === "auto" ? (hasApptainer ? "apptainer" : "bubblewrap") : config.launcher;
-  if (chosen === "plain") return { name, result: "ok", detail: "plain: commands come from the compute node" };
-  const finding = findings.get(chosen);
-  if (!finding) return undefined;
-  if (finding.isOk) return { name, result: "ok", detail: `${chosen} works on the compute node` };
-  const isTrusted = trustsPods(context);
-  const fallsBack = config.launcher === "auto" && !hasApptainer && isTrusted;
-  return {
-    name,
-    result: fallsBack ? "warning" : "failed",
-    detail: `${chosen} does not work on the compute node${fallsBack ? ", so pods run unisolated" : ""}: ${finding.said}`,
-    fix: "load Apptainer in backend.setup, set backend.apptainer.path, or choose another backend.launcher",
-  };
+function launcherChecks({ findings }: Trial): Check[] {
+  const survey = findings.get("survey");
+  if (!survey) return [];
+  const checks = survey.isOk ? parseJson(survey.said) : undefined;
+  return Array.isArray(checks) ? checks : [{ name: "launcher", result: "failed", detail: survey.said }];
+}
+
+/** Only an optimisation, and only where the compute nodes read the cache. */
+async function squashfsCheck({ shell, config, scheduler }: BatchParts): Promise<Check | undefined> {
+  if (routeOf(scheduler.name, config) !== "shared" || !["auto", "native"].includes(config.launcher)) return undefined;
+  const name = "squashfs";
+  const { exitCode } = await shell.run('ls "$1"/oci-*/*.squashfs', {
+    args: [config.apptainer.imageDir ?? `${config.workDir}/images`],
+  });
+  if (exitCode === 0) return { name, result: "ok", detail: "layers are kept ready to mount" };
+  const detail = "the submit host has no mksquashfs that reads tar and writes zstd, so each job unpacks its images";
+  return { name, result: "warning", detail, fix: "load squashfs-tools 4.5 or later in backend.setup" };
 }
 
 function fileSystemCheck({ config, scheduler }: BatchParts, { findings }: Trial): Check | undefined {
@@ -97,7 +100,8 @@ export async function* checkBatch(parts: BatchParts): AsyncIterable<Check> {
     const checks = [
       jobCheck(trial),
       node && ({ name: "Node in a job", result: "ok", detail: node.said } as const),
-      launcherCheck(parts, provisioned, trial),
+      ...launcherChecks(trial),
+      trial.hasStarted ? await squashfsCheck(parts) : undefined,
       fileSystemCheck(parts, trial),
       trial.reachIn,
     ];

@@ -1,14 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { text } from "node:stream/consumers";
 import {
+  allContainerStatuses,
   type Check,
   isTerminal,
   messageOf,
   type Pod,
   type PodReport,
+  type PodStatus,
   type Provider,
   withTimeLimit,
 } from "@podferry/core";
+import { TRIAL } from "@podferry/images";
+import { launchOptionsOf } from "../provider/desired-state.ts";
+import { usesImages } from "../provider/launcher-choice.ts";
 import { type BatchParts, openBatchProvider } from "../provider/provider.ts";
 import { jobsDirOf, routeOf } from "../provider/site.ts";
 import { JOB_STDERR } from "../schedulers/scheduler.ts";
@@ -25,7 +30,17 @@ export interface Trial {
   readonly findings: ReadonlyMap<string, Finding>;
 }
 
-function trialPod(preExec: string, seconds: number): Pod {
+interface Commands {
+  readonly idle: readonly string[];
+  readonly greet: readonly string[];
+}
+
+const HOST_COMMANDS: Commands = { idle: ["sleep", String(QUEUE_PATIENCE_SECONDS)], greet: ["printf", "here\\0"] };
+
+/** The sidecar's probe shows that a container can be entered, also where podferry cannot reach into the job. */
+function trialPod(preExec: string, { idle, greet }: Commands, isLive: boolean): Pod {
+  const container = { image: TRIAL.image, imagePullPolicy: "Always", command: [...idle] };
+  const startupProbe = { exec: { command: [...greet] }, periodSeconds: 1, timeoutSeconds: 30, failureThreshold: 1 };
   return {
     metadata: {
       name: "doctor",
@@ -37,9 +52,19 @@ function trialPod(preExec: string, seconds: number): Pod {
       restartPolicy: "Never",
       activeDeadlineSeconds: QUEUE_PATIENCE_SECONDS,
       terminationGracePeriodSeconds: 1,
-      containers: [{ name: "trial", image: "none", command: ["sleep", String(seconds)] }],
+      initContainers: [{ ...container, name: "probed", restartPolicy: "Always", startupProbe }],
+      containers: [{ ...container, name: "trial", command: [...(isLive ? idle : greet)] }],
     },
   };
+}
+
+/** Why a container of the trial could not be started or entered. */
+export function troubleIn(status: PodStatus): string | undefined {
+  return allContainerStatuses(status).flatMap(({ state, lastState }) => {
+    const ended = lastState?.terminated ?? (state?.terminated?.reason === "StartError" ? state.terminated : undefined);
+    if (ended) return ended.message ?? "a container ended, or its probe could not enter it";
+    return /^Err|Error$|BackOff$/.test(state?.waiting?.reason ?? "") ? (state?.waiting?.message ?? []) : [];
+  })[0];
 }
 
 function reportWhen(provider: Provider, isAwaited: (report: PodReport) => boolean): Promise<PodReport> {
@@ -52,15 +77,15 @@ function reportWhen(provider: Provider, isAwaited: (report: PodReport) => boolea
   });
 }
 
-async function tryReachIn(provider: Provider, uid: string): Promise<Check> {
+async function tryReachIn(provider: Provider, uid: string, { greet }: Commands): Promise<Check> {
   const name = "reaching in";
   const exec = async (): Promise<string> => {
-    const session = await provider.exec({ uid, container: "trial" }, ["echo", "here"], { stdin: false, tty: false });
+    const session = await provider.exec({ uid, container: "trial" }, greet, { stdin: false, tty: false });
     return (await Promise.all([text(session.stdout), text(session.stderr), session.exitCode]))[0];
   };
   try {
     const output = await withTimeLimit(STEP_PATIENCE_MS, undefined, exec);
-    if (output !== "here\n") throw new Error(`echo in the job gave ${JSON.stringify(output)}`);
+    if (output !== TRIAL.greeting) throw new Error(`a command in the job gave ${JSON.stringify(output)}`);
     return { name, result: "ok", detail: "exec, attach and port-forward work" };
   } catch (error) {
     const fix = "ask the site to allow it, or set backend.reachIn to false and do without exec and port-forward";
@@ -68,31 +93,36 @@ async function tryReachIn(provider: Provider, uid: string): Promise<Check> {
   }
 }
 
-/** Runs a real pod as a real job. Its launcher is plain, so that it can tell what is wrong with the others. */
+/** Runs a real pod as a real job. It gets the launcher that pods will get, and an image that is made on the spot. */
 export async function runTrial({ config, context, shell, scheduler }: BatchParts): Promise<Trial> {
   const jobsDir = jobsDirOf(config, context);
   const provider = await openBatchProvider({
-    config: { ...config, launcher: "plain", allowedAnnotations: ["pre-exec"] },
+    config: { ...config, allowedAnnotations: ["pre-exec"] },
     context: { ...context, servesOthers: false },
     shell,
     scheduler,
   });
   const canReachIn = provider.capabilities.supports.includes("exec");
   const isLive = canReachIn || routeOf(scheduler.name, config) !== "transfer";
-  const pod = trialPod(trialScript(jobsDir, config.apptainer.path), isLive ? QUEUE_PATIENCE_SECONDS : 0);
+  const commands = usesImages(config.launcher) ? TRIAL : HOST_COMMANDS;
+  const pod = trialPod(trialScript(jobsDir, launchOptionsOf({ config, context })), commands, isLive);
   const { uid } = pod.metadata;
   try {
     const created = await provider.create({ pod });
     if (created.outcome !== "accepted") throw new Error(`the trial pod was not accepted: ${JSON.stringify(created)}`);
-    const start = await reportWhen(provider, ({ status }) => status.phase !== "Pending");
-    const reachIn = canReachIn && !isTerminal(start.status) ? await tryReachIn(provider, uid) : undefined;
+    const start = await reportWhen(
+      provider,
+      ({ status }) => status.phase !== "Pending" || troubleIn(status) !== undefined,
+    );
+    const reachIn =
+      canReachIn && start.status.phase === "Running" ? await tryReachIn(provider, uid, commands) : undefined;
     await provider.delete(uid);
     await reportWhen(provider, ({ status }) => isTerminal(status));
     const { stdout } = await shell.run('cat "$1"', { args: [`${jobsDir}/${uid}/${JOB_STDERR}`] });
     await provider.forget(uid);
     return {
       start,
-      hasStarted: start.status.phase !== "Failed",
+      hasStarted: start.status.phase === "Running" || start.status.phase === "Succeeded",
       reachIn,
       findings: readTrial(stdout.toString()),
     };

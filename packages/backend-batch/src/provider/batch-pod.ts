@@ -58,8 +58,8 @@ export class BatchPod implements Watched {
   /** Removes the job's directory, once the pod has ended. */
   async removeFromSite(): Promise<void> {
     await this.#stepping;
-    const { submitBegan, tidied } = this.record.facts;
-    if (!submitBegan) return;
+    const { submitBegan, images, tidied } = this.record.facts;
+    if (!submitBegan && !images) return;
     if (!tidied) await this.#tidy();
     await (await this.site.agent.link()).call("remove", this.uid);
   }
@@ -102,10 +102,10 @@ export class BatchPod implements Watched {
 
   async #tidy(): Promise<void> {
     const { site, record } = this;
-    const { submitBegan, jobId, endedByRunner } = record.facts;
+    const { submitBegan, images, jobId, endedByRunner } = record.facts;
     await record.dropSecrets();
+    if (submitBegan || images) await (await site.agent.link()).call("removeSecrets", this.uid);
     if (submitBegan) {
-      await (await site.agent.link()).call("removeSecrets", this.uid);
       // A spooled job stays in the queue with its inputs, secrets among them.
       const mayLinger = !endedByRunner || site.config.remote !== undefined;
       if (mayLinger) await (jobId === undefined ? site.scheduler.cancelPod(this.uid) : site.cancel(jobId));

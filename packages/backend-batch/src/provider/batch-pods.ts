@@ -4,6 +4,7 @@ import {
   type CreateResult,
   KeyedQueue,
   messageOf,
+  type Pod,
   type PodInput,
   ProviderError,
   SetupError,
@@ -45,7 +46,7 @@ export class BatchPods {
   constructor(
     private readonly site: Site,
     private readonly ledger: Ledger,
-    private readonly capabilities: () => Capabilities,
+    private readonly capabilities: (pod: Pod) => Capabilities,
   ) {}
 
   get mayBeSubmitting(): boolean {
@@ -66,9 +67,10 @@ export class BatchPods {
     return this.#inTurn(uid, async (known) => {
       if (known) return { outcome: "accepted" };
       if (await ledger.store.isBuried(uid)) return { outcome: "deleted" };
-      await site.launcher();
+      // Whether that can be honoured depends on the site.
+      if (given.pod.spec.securityContext?.fsGroup !== undefined) await site.provision().catch(() => {});
       const verdicts = [
-        admit(given.pod, this.capabilities(), site.context.settings),
+        admit(given.pod, this.capabilities(given.pod), site.context.settings),
         planJob(given.pod, site.config, site.scheduler.name),
       ];
       const refusals = verdicts.flatMap((verdict) => verdict.refusals);

@@ -1,6 +1,6 @@
 import type { Capabilities, Feature } from "@podferry/core";
-import { runnerCapabilities } from "@podferry/job-runner/capabilities";
-import type { FileRoute, LaunchOptions } from "@podferry/job-runner/protocol";
+import { type Expectation, runnerCapabilities } from "@podferry/job-runner/capabilities";
+import type { FileRoute } from "@podferry/job-runner/protocol";
 import type { SiteConfig } from "./site.ts";
 
 type Gaps = { [Name in Feature]?: { readonly why: string; readonly action?: "warn" } };
@@ -11,7 +11,7 @@ function gapsOf(why: string, features: readonly Feature[]): Gaps {
 
 /** What the runner can do, less what the site gives podferry no way to ask of it. */
 export function siteCapabilities(
-  launch: Pick<LaunchOptions, "launcher" | "trusted">,
+  launch: Expectation,
   route: FileRoute,
   { reachIn, chirp }: Pick<SiteConfig, "reachIn" | "chirp">,
 ): Capabilities {
@@ -21,7 +21,6 @@ export function siteCapabilities(
   const noWayIn = reachIn ? "backend.chirp is off, so podferry cannot find the job's runner" : "backend.reachIn is off";
   const noFiles = "the job's files travel only when it starts and ends";
   const gaps = {
-    ...gapsOf("the scheduler limits the job as a whole, to the pod's requests", ["cpuLimit", "memoryLimit"]),
     ...(canReachIn ? {} : gapsOf(noWayIn, ["exec", "attach", "portForward"])),
     ...(route === "transfer" ? gapsOf(noFiles, ["stats"]) : {}),
     ...(route === "transfer" && !canReachIn

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { type PodInput, referencedObjects, timestamp } from "@podferry/core";
-import { type DesiredFile, type DesiredState, FORMAT_VERSION } from "@podferry/job-runner/protocol";
+import { type DesiredFile, type DesiredState, FORMAT_VERSION, type LaunchOptions } from "@podferry/job-runner/protocol";
 import { planJob } from "../request/plan-job.ts";
+import { launcherOf } from "./launcher-choice.ts";
 import type { PodFacts } from "./pod-facts.ts";
 import { type Site, trustsPods } from "./site.ts";
 
@@ -33,7 +34,21 @@ function forRunner(input: PodInput, startedAtMs: number): PodInput {
   return { ...input, pod, secrets: input.secrets?.filter(({ metadata }) => used.includes(metadata?.name ?? "")) };
 }
 
-export async function desiredFile(site: Site, facts: PodFacts, input: PodInput): Promise<DesiredFile> {
+export function launchOptionsOf({ config, context }: Pick<Site, "config" | "context">): LaunchOptions {
+  const { launcher, hostDirectories, scratchDir, subordinateIds, apptainer } = config;
+  const trusted = trustsPods(context);
+  return {
+    launcher,
+    trusted,
+    hostDirectories,
+    scratchDir,
+    subordinateIds,
+    apptainerPath: apptainer.path,
+    apptainerOptions: [],
+  };
+}
+
+export function desiredFile(site: Site, facts: PodFacts, input: PodInput): DesiredFile {
   const { config, context } = site;
   const desired: DesiredState = {
     version: FORMAT_VERSION,
@@ -41,11 +56,9 @@ export async function desiredFile(site: Site, facts: PodFacts, input: PodInput):
     input: forRunner(input, facts.startedAtMs),
     settings: { ...context.settings, images: { rewrite: [] } },
     launch: {
-      launcher: await site.launcher(),
-      trusted: trustsPods(context),
-      hostDirectories: config.hostDirectories,
-      scratchDir: config.scratchDir,
-      apptainerPath: config.apptainer.path,
+      ...launchOptionsOf(site),
+      launcher: launcherOf(site, input.pod, facts),
+      expectsRealIds: site.expectsRealIds(),
       apptainerOptions: planJob(input.pod, config, site.scheduler.name).apptainerOptions,
     },
     images: facts.images ?? {},

@@ -1,7 +1,17 @@
 import { posix } from "node:path";
-import { type Container, containersOf, messageOf, type Pod, retryDelayMs } from "@podferry/core";
+import {
+  type Container,
+  containersOf,
+  messageOf,
+  type Pod,
+  parseImageReference,
+  retryDelayMs,
+  rewriteImage,
+} from "@podferry/core";
+import { AS_SIF } from "@podferry/images";
 import type { StagedImage } from "@podferry/job-runner/protocol";
 import { planJob } from "../request/plan-job.ts";
+import { isFormatOneJob } from "./launcher-choice.ts";
 import type { PodRecord } from "./pod-record.ts";
 import type { Site } from "./site.ts";
 
@@ -19,7 +29,7 @@ export function unstagedContainers(pod: Pod, images: Readonly<Record<string, Sta
 /** A directory or a CVMFS path is expected on the compute node, and so is a file whose name a submit file cannot hold. */
 function shouldTransfer(path: string, others: readonly StagedImage[]): boolean {
   const clashes = others.some((other) => other.path !== path && posix.basename(other.path) === posix.basename(path));
-  return /^[\w.+@=/-]+\.sif$/.test(path) && !path.startsWith("/cvmfs/") && !clashes;
+  return /^[\w.+@=/-]+\.(sif|image)$/.test(path) && !path.startsWith("/cvmfs/") && !clashes;
 }
 
 /** Brings a pod's images to the submit host in the background, with the kubelet's back-off. */
@@ -94,18 +104,36 @@ export class ImageStaging {
     const names = planJob(input.pod, site.config, site.scheduler.name).images;
     const waiting: Waiting = {};
     const found = new Map<string, StagedImage>();
+    const nameOf = ({ name }: Container): string | undefined => {
+      const reference =
+        isFormatOneJob(record.facts) && parseImageReference(rewriteImage(names[name] ?? "", site.context.settings));
+      if (!reference) return names[name];
+      const { registry, repository, tag = "latest", digest } = reference;
+      return `${AS_SIF}${registry}/${repository}${digest ? `@${digest}` : `:${tag}`}`;
+    };
     const stage = async (container: Container): Promise<void> => {
       const result = await site.puller.ensure({
         input,
-        container: { ...container, image: names[container.name] },
+        container: { ...container, image: nameOf(container) },
         announce: (event) => record.announce(event, container.name),
         signal: this.#stopping.signal,
       });
       if (result.outcome === "waiting") waiting[container.name] = { reason: result.reason, message: result.message };
-      else found.set(container.image ?? "", { path: await site.images.pathOf(result.info), info: result.info });
+      else {
+        const { files, ...image } = site.images.locate(result.info);
+        found.set(container.image ?? "", site.route === "shared" ? image : { ...image, files });
+      }
     };
     await Promise.all(unstagedContainers(input.pod, record.facts.images).map(stage));
     if (found.size === 0 || this.#stopping.signal.aborted) return waiting;
+    if (!record.facts.images) await record.change(({ images = {} }) => ({ images }));
+    if (
+      !(await site.images.hold(
+        record.uid,
+        [...found.values()].map(({ path }) => path),
+      ))
+    )
+      throw new Error("an image was pruned just after it was found, and will be pulled again");
     await record.change(({ images = {}, revision, submitBegan }) => {
       const all = [...Object.values(images), ...found.values()];
       const travels = (path: string): boolean =>

@@ -55,7 +55,7 @@ export class JobCourier {
     const { report, jobId } = facts;
     if (Math.max(starter.sentRevision, report?.revision ?? 0) >= facts.revision) return true;
     if (isTerminal(report?.status)) return true;
-    const file = await desiredFile(site, facts, await record.readInput());
+    const file = desiredFile(site, facts, await record.readInput());
     if (site.route !== "transfer") await (await site.agent.link()).call("desire", file);
     else if (!report || jobId === undefined || !site.config.reachIn) return false;
     else await (await site.runners.to(jobId, report.relay)).call("desire", file.text);

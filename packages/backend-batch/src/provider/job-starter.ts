@@ -1,6 +1,7 @@
 import { messageOf } from "@podferry/core";
 import type { Explanation } from "./ending.ts";
 import { ImageStaging, unstagedContainers } from "./image-staging.ts";
+import { launcherOf, usesImages } from "./launcher-choice.ts";
 import type { PodRecord } from "./pod-record.ts";
 import type { Site } from "./site.ts";
 import { submit } from "./submit.ts";
@@ -35,7 +36,7 @@ export class JobStarter implements Applicant {
   async stageImages(): Promise<"ready" | "busy" | "settled"> {
     const { site, record } = this;
     if (unstagedContainers(record.pod, record.facts.images).length === 0) return "ready";
-    if ((await site.launcher()) !== "apptainer") return "ready";
+    if (!usesImages(launcherOf(site, record.pod, record.facts))) return "ready";
     this.#staging ??= new ImageStaging(site, record, this.wake);
     this.#staging.advance();
     return this.#staging.hasTried ? "settled" : "busy";

@@ -1,49 +1,35 @@
-import { mkdir, readFile } from "node:fs/promises";
-import { join } from "node:path";
-import { type BackendContext, messageOf, ProviderError, SetupError, writeFileAtomically } from "@podferry/core";
-import { FORMAT_VERSION, type LaunchOptions, parseVersioned } from "@podferry/job-runner/protocol";
-import type { Provisioned } from "../provision/provisioned.ts";
-import { type SiteConfig, trustsPods } from "./site.ts";
+import { type BackendContext, type Pod, SetupError } from "@podferry/core";
+import { asksForHostPrograms } from "@podferry/job-runner/capabilities";
+import type { LaunchOptions } from "@podferry/job-runner/protocol";
+import type { PodFacts } from "./pod-facts.ts";
+import { type Site, type SiteConfig, trustsPods } from "./site.ts";
 
 type Launcher = LaunchOptions["launcher"];
 
-interface LauncherChoice {
-  /** The best that is known now. */
-  current(): Launcher;
-  settled(): Promise<Launcher>;
+export function requireIsolation({ launcher }: SiteConfig, context: BackendContext): void {
+  if (launcher !== "plain" || trustsPods(context)) return;
+  throw new SetupError(
+    "backend.launcher: plain would let other people's pods do all that the site's account can",
+    "choose another launcher, or set security.trustPods",
+  );
 }
 
-/** `auto` depends on the site. The answer is kept, so that a start during an outage still knows its capabilities. */
-export async function chooseLauncher(
-  { launcher }: SiteConfig,
-  context: BackendContext,
-  provision: () => Promise<Provisioned>,
-): Promise<LauncherChoice> {
-  if (launcher === "plain" && !trustsPods(context)) {
-    throw new SetupError(
-      "backend.launcher: plain would let other people's pods do all that the site's account can",
-      "use the apptainer or bubblewrap launcher, or set security.trustPods",
-    );
-  }
-  if (launcher !== "auto") return { current: () => launcher, settled: async () => launcher };
+/** Its runner knows only SIFs, and must be told of launchers that it has. */
+export function isFormatOneJob({ submitBegan, launcher }: Partial<PodFacts>): boolean {
+  return submitBegan === true && launcher === undefined;
+}
 
-  const dir = join(context.stateDir, "backend");
-  const path = join(dir, "site.json");
-  const kept = await readFile(path, "utf8").catch(() => undefined);
-  let known = kept === undefined ? undefined : (parseVersioned(kept, path).launcher as Launcher);
-  const ask = async (): Promise<Launcher> => {
-    const site = await provision().catch((cause) => {
-      throw new ProviderError("unavailable", messageOf(cause), { cause });
-    });
-    const found = site.hasApptainer ? "apptainer" : "host";
-    if (found === known) return found;
-    known = found;
-    await mkdir(dir, { recursive: true });
-    await writeFileAtomically(path, JSON.stringify({ version: FORMAT_VERSION, launcher: found }), { sync: false });
-    return found;
-  };
-  // A failure shows in `health`.
-  const asking = ask().catch(() => {});
-  if (known === undefined) await asking;
-  return { current: () => known ?? "apptainer", settled: async () => known ?? ask() };
+/** A job keeps the launcher that it was submitted with. `auto` is settled on the compute node. */
+export function launcherOf(
+  { config, context }: Pick<Site, "config" | "context">,
+  pod: Pod,
+  facts: Partial<PodFacts> = {},
+): Launcher {
+  if (facts.launcher) return facts.launcher;
+  if (isFormatOneJob(facts)) return facts.images ? "apptainer" : usesImages(config.launcher) ? "host" : config.launcher;
+  return config.launcher === "auto" && trustsPods(context) && asksForHostPrograms(pod) ? "host" : config.launcher;
+}
+
+export function usesImages(launcher: Launcher): boolean {
+  return launcher === "auto" || launcher === "native" || launcher === "apptainer";
 }

@@ -1,5 +1,5 @@
 import type { PodStatus } from "@podferry/core";
-import type { JobReport, StagedImage } from "@podferry/job-runner/protocol";
+import type { JobReport, LaunchOptions, StagedImage } from "@podferry/job-runner/protocol";
 import type { Explanation } from "./ending.ts";
 
 /** All that podferry must remember of a pod. Each journal entry holds the facts that changed. */
@@ -12,9 +12,12 @@ export interface PodFacts {
   readonly revision: number;
   /** Of the input, to tell an update that changes nothing. */
   readonly digest: string;
+  /** Once this is set, the pod may have a directory at the site. */
   readonly images?: Readonly<Record<string, StagedImage>>;
   /** From here on a job may exist. */
   readonly submitBegan?: true;
+  /** Set with `submitBegan`. */
+  readonly launcher?: LaunchOptions["launcher"];
   readonly jobId?: string;
   readonly deletion?: { readonly atMs: number; readonly gracePeriodSeconds: number };
   /** Why podferry cancelled a job that it could not keep from starting. */

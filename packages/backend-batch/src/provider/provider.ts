@@ -7,20 +7,22 @@ import {
   KeyedQueue,
   NoticeBoard,
   openPodStore,
+  type Pod,
   type PodUsage,
   type Provider,
 } from "@podferry/core";
 import { AgentConnection } from "../agent/agent-connection.ts";
 import { RunnerLinks } from "../agent/runner-links.ts";
-import { siteImages } from "../images/image-store.ts";
+import { siteImages } from "../images/site-images.ts";
 import { provisioner } from "../provision/provision.ts";
+import type { Provisioned } from "../provision/provisioned.ts";
 import { readRunner } from "../runner-file.ts";
 import type { BatchScheduler } from "../schedulers/scheduler.ts";
 import type { SiteShell } from "../shell/site-shell.ts";
 import { BatchPods, loadRecords } from "./batch-pods.ts";
 import { canceller } from "./canceller.ts";
 import { siteCapabilities } from "./capabilities.ts";
-import { chooseLauncher } from "./launcher-choice.ts";
+import { launcherOf, requireIsolation } from "./launcher-choice.ts";
 import { podAccess } from "./pod-access.ts";
 import type { Ledger } from "./pod-record.ts";
 import { QueueWatch } from "./queue-watch.ts";
@@ -51,19 +53,27 @@ async function usageOf(site: Site, pods: BatchPods): Promise<PodUsage[]> {
 
 export async function openBatchProvider({ config, context, shell, scheduler }: BatchParts): Promise<Provider> {
   const { log, settings } = context;
+  requireIsolation(config, context);
   const ledger: Ledger = {
     store: await openPodStore(join(context.stateDir, "backend")),
     board: new NoticeBoard(),
     writes: new KeyedQueue(),
   };
   const records = await loadRecords(ledger);
-  const provision = provisioner(shell, config, await readRunner());
-  const launcher = await chooseLauncher(config, context, provision);
+  const provide = provisioner(shell, config, await readRunner());
+  let expectsRealIds = false;
+  const provision = async (): Promise<Provisioned> => {
+    const provisioned = await provide();
+    expectsRealIds = config.subordinateIds && provisioned.hasSubordinateIds;
+    return provisioned;
+  };
   const route = routeOf(scheduler.name, config);
   const jobsDir = jobsDirOf(config, context);
-  const images = siteImages(shell, config);
-  const capabilities = (): Capabilities =>
-    siteCapabilities({ launcher: launcher.current(), trusted: trustsPods(context) }, route, config);
+  const trusted = trustsPods(context);
+  const capabilities = (pod?: Pod): Capabilities => {
+    const launcher = pod ? launcherOf({ config, context }, pod) : config.launcher;
+    return siteCapabilities({ launcher, trusted, expectsRealIds }, route, config);
+  };
 
   const agent = new AgentConnection({
     shell,
@@ -73,6 +83,7 @@ export async function openBatchProvider({ config, context, shell, scheduler }: B
     onConnected: (link) => pods.catchUp(link),
     onReport: (file) => pods.receive(file),
   });
+  const images = siteImages({ shell, agent, provision, config, trusted, isShared: route === "shared" });
   const site: Site = {
     config,
     context,
@@ -85,7 +96,7 @@ export async function openBatchProvider({ config, context, shell, scheduler }: B
     images,
     puller: new ImagePuller(images, settings),
     provision,
-    launcher: launcher.settled,
+    expectsRealIds: () => expectsRealIds,
     cancel: canceller(scheduler),
   };
   const pods: BatchPods = new BatchPods(site, ledger, capabilities);

@@ -1,5 +1,5 @@
 import type { BackendContext, ImagePuller } from "@podferry/core";
-import type { FileRoute, LaunchOptions } from "@podferry/job-runner/protocol";
+import type { FileRoute } from "@podferry/job-runner/protocol";
 import type { AgentConnection } from "../agent/agent-connection.ts";
 import type { RunnerLinks } from "../agent/runner-links.ts";
 import type { BatchConfig, HtcondorConfig } from "../config.ts";
@@ -23,8 +23,8 @@ export interface Site {
   readonly images: SiteImages;
   readonly puller: ImagePuller;
   provision(): Promise<Provisioned>;
-  /** Rejects while `launcher: auto` is unsettled because the site has never been reached. */
-  launcher(): Promise<LaunchOptions["launcher"]>;
+  /** Whether the submit host grants subordinate ids, as far as is known. */
+  expectsRealIds(): boolean;
   cancel(jobId: string): Promise<void>;
 }
 

@@ -1,7 +1,9 @@
+import { posix } from "node:path";
 import { planJob } from "../request/plan-job.ts";
 import type { SubmitOutcome } from "../schedulers/scheduler.ts";
 import { desiredFile } from "./desired-state.ts";
 import { describeJob } from "./job-script.ts";
+import { launcherOf, usesImages } from "./launcher-choice.ts";
 import type { PodRecord } from "./pod-record.ts";
 import type { Site } from "./site.ts";
 
@@ -17,19 +19,27 @@ export async function submit(site: Site, record: PodRecord, afterAttempt: number
   const { scheduler, config, route } = site;
   const link = await site.agent.link();
   await scheduler.prepare();
-  if (!record.facts.submitBegan) await record.change(() => ({ submitBegan: true }), { sync: true });
+  if (!record.facts.submitBegan)
+    await record.change(() => ({ submitBegan: true, launcher: launcherOf(site, record.pod) }), { sync: true });
   const { facts } = record;
   const input = await record.readInput();
   const images = Object.values(facts.images ?? {}).filter(({ isTransferred }) => isTransferred);
+  const provisioned = await site.provision();
+  const launchers = usesImages(launcherOf(site, input.pod, facts)) ? provisioned.launcherPaths : [];
   const job = describeJob({
     pod: input.pod,
     plan: planJob(input.pod, config, scheduler.name),
-    site: await site.provision(),
+    site: provisioned,
     route,
     dir: `${site.jobsDir}/${record.uid}`,
-    imageFiles: [...new Set(images.map(({ path }) => path))],
+    imageFiles: [
+      ...launchers,
+      ...new Set(
+        images.flatMap(({ path, files = [] }) => [path, ...files.map((name) => posix.join(posix.dirname(path), name))]),
+      ),
+    ],
   });
-  const request = { ...(await desiredFile(site, facts, input)), ...scheduler.render(job), afterAttempt };
+  const request = { ...desiredFile(site, facts, input), ...scheduler.render(job), afterAttempt };
   const { attempt, result } = await link.call("submit", request);
   const outcome: SubmitOutcome = result
     ? scheduler.readSubmit({ ...result, stdout: Buffer.from(result.stdout) })

@@ -2,7 +2,9 @@ import { createHash } from "node:crypto";
 import { stat } from "node:fs/promises";
 import { machine, type } from "node:os";
 import { basename } from "node:path/posix";
+import { launcherPathOf } from "@podferry/job-runner/protocol";
 import type { BatchConfig } from "../config.ts";
+import type { RunnerFiles } from "../runner-file.ts";
 import { runChecked } from "../shell/checked-run.ts";
 import { quote } from "../shell/quote.ts";
 import type { SiteShell } from "../shell/site-shell.ts";
@@ -11,7 +13,7 @@ import { NODE_WORKS, REQUIRE_NODE } from "./node-check.ts";
 import { NODE_UNUSABLE, type Provisioned } from "./provisioned.ts";
 import { setupLines } from "./setup-script.ts";
 
-type ProvisionConfig = Pick<BatchConfig, "workDir" | "setup" | "nodePath" | "apptainer">;
+type ProvisionConfig = Pick<BatchConfig, "workDir" | "setup" | "nodePath">;
 
 /** Scratch file systems purge files that look unused, so ours are looked at and touched again. */
 const RECHECK_MS = 60 * 60_000;
@@ -21,20 +23,28 @@ const OWN_NODE_IN_PLACE =
   "node_shared" in process.config.variables && process.config.variables.node_shared ? process.execPath : undefined;
 
 const SURVEY = `mkdir -p "$1/bin" || exit
-[ -f "$2" ] && touch -c "$2" && echo runner
-[ -f "$3" ] && touch -c "$3" && echo our-node
-command -v "$4" >/dev/null && echo apptainer
 node=node
-[ -n "$5" ] && ${NODE_WORKS} && echo setup-node
+[ -n "$2" ] && ${NODE_WORKS} && echo setup-node
+shift 2
+for file; do [ -f "$file" ] && touch -c "$file" && echo "$file"; done
+command -v newuidmap >/dev/null && grep -qs -e "^$(id -un):" -e "^$(id -u):" /etc/subuid && echo subordinate-ids
 uname -sm`;
 
-async function provision(shell: SiteShell, config: ProvisionConfig, runner: Uint8Array): Promise<Provisioned> {
+async function provision(
+  shell: SiteShell,
+  config: ProvisionConfig,
+  { runner, launchers }: RunnerFiles,
+): Promise<Provisioned> {
   const bin = `${config.workDir}/bin`;
-  const runnerPath = `${bin}/job-runner-${createHash("sha256").update(runner).digest("hex").slice(0, 20)}.cjs`;
+  const hash = [runner, ...launchers.values()].reduce((sum, file) => sum.update(file), createHash("sha256"));
+  const runnerPath = `${bin}/job-runner-${hash.digest("hex").slice(0, 20)}.cjs`;
+  const programs = new Map(
+    [...launchers].map(([architecture, file]) => [launcherPathOf(runnerPath, architecture), file]),
+  );
   // Hashing all of Node would slow every start.
   const ourNode = `${bin}/node-${process.version}-${process.arch}-${(await stat(process.execPath)).size}`;
   const setup = setupLines(config.setup, NODE_UNUSABLE);
-  const args = [config.workDir, runnerPath, ourNode, config.apptainer.path, setup && "yes"];
+  const args = [config.workDir, setup && "yes", runnerPath, ourNode, ...programs.keys()];
   const survey = await runChecked(shell, `prepare ${config.workDir}`, setup + SURVEY, { args });
   const facts = survey.toString().trim().split("\n");
   const siteNode = config.nodePath ?? (facts.includes("setup-node") ? "node" : OWN_NODE_IN_PLACE);
@@ -45,15 +55,18 @@ async function provision(shell: SiteShell, config: ProvisionConfig, runner: Uint
       `podferry's own Node is for ${here}, and the site is ${there}; set backend.nodePath to a Node there, or load one in backend.setup`,
     );
   }
-  const needsNode = siteNode === undefined && !facts.includes("our-node");
+  const needsNode = siteNode === undefined && !facts.includes(ourNode);
   await Promise.all([
-    facts.includes("runner") || upload(shell, runnerPath, runner),
+    facts.includes(runnerPath) || upload(shell, runnerPath, runner),
+    ...[...programs].map(([path, file]) => facts.includes(path) || upload(shell, path, file, { executable: true })),
     needsNode && upload(shell, ourNode, { file: process.execPath }, { executable: true }),
   ]);
   return {
     runnerPath,
     uploadedNodePath: siteNode === undefined ? ourNode : undefined,
-    hasApptainer: facts.includes("apptainer"),
+    launcherPaths: [...programs.keys()],
+    architecture: there?.split(" ")[1] ?? "",
+    hasSubordinateIds: facts.includes("subordinate-ids"),
     preamble({ transferred }) {
       const ours = transferred ? `"$PWD"/${quote(basename(ourNode))}; chmod u+x "$node"` : quote(ourNode);
       return `${setup}node=${siteNode === undefined ? ours : quote(siteNode)}\n${REQUIRE_NODE}`;
@@ -62,7 +75,11 @@ async function provision(shell: SiteShell, config: ProvisionConfig, runner: Uint
 }
 
 /** The function that it returns puts on the submit host whatever is missing. Callers share one attempt. */
-export function provisioner(shell: SiteShell, config: ProvisionConfig, runner: Uint8Array): () => Promise<Provisioned> {
+export function provisioner(
+  shell: SiteShell,
+  config: ProvisionConfig,
+  runner: RunnerFiles,
+): () => Promise<Provisioned> {
   let last: { readonly atMs: number; readonly result: Promise<Provisioned> } | undefined;
   return () => {
     if (last === undefined || Date.now() - last.atMs > RECHECK_MS) {

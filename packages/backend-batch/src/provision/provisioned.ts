@@ -3,8 +3,10 @@ export interface Provisioned {
   readonly runnerPath: string;
   /** Our own Node, if the site has none. */
   readonly uploadedNodePath?: string;
-  /** Whether the submit host has Apptainer after `setup`, which settles `launcher: auto`. */
-  readonly hasApptainer: boolean;
+  readonly launcherPaths: readonly string[];
+  /** The submit host's, as `uname -m` gives it. */
+  readonly architecture: string;
+  readonly hasSubordinateIds: boolean;
   /**
    * Lines for the top of a job's script. They run `setup` with its output on stderr, and set `$node`. If that cannot
    * run, they print the cause and the remedy to stderr, and exit with `NODE_UNUSABLE`. With `transferred`, our Node is

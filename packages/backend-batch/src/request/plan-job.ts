@@ -7,7 +7,7 @@ import { jobMemoryMiB } from "./job-memory.ts";
 import type { JobPlan, JobRequest } from "./job-request.ts";
 import { splitWords } from "./split-words.ts";
 
-type PlanConfig = Pick<BatchConfig, "job" | "presets" | "allowedAnnotations" | "overheadMemoryMiB">;
+type PlanConfig = Pick<BatchConfig, "job" | "presets" | "allowedAnnotations" | "overheadMemoryMiB" | "launcher">;
 
 const MIB = 2 ** 20;
 const KNOWN_RESOURCES = ["cpu", "memory", "ephemeral-storage", ...GPU_RESOURCES];
@@ -70,9 +70,17 @@ export function planJob(pod: Pod, config: PlanConfig, scheduler: "slurm" | "htco
     if (scheduler !== "slurm") throw new Error("has no meaning for HTCondor; use a preset with requirements");
     return readName(text);
   });
+  const requireApptainer = (): void => {
+    if (config.launcher === "native") throw new Error("is for Apptainer, and this site's backend.launcher is native");
+  };
   const options = read("apptainer-options", (text, field) => {
+    requireApptainer();
     if (text.includes("$")) warnings.push({ field, message: "is passed as it is written: variables are not expanded" });
     return splitWords(text);
+  });
+  const mounts = read("apptainer-mounts", (text) => {
+    requireApptainer();
+    return readMounts(text);
   });
   const size = sizeOf(pod, preset, config.overheadMemoryMiB);
   const imageRoot = read("image-root", (text) => text.trim());
@@ -86,7 +94,7 @@ export function planJob(pod: Pod, config: PlanConfig, scheduler: "slurm" | "htco
       directives: [...configured.flatMap((text) => readDirectives(text, "config").kept), ...(annotated ?? [])],
     },
     preExec: read("pre-exec", (text) => text.replaceAll("\r\n", "\n")),
-    apptainerOptions: [...(options ?? []), ...(read("apptainer-mounts", readMounts) ?? [])],
+    apptainerOptions: [...(options ?? []), ...(mounts ?? [])],
     images: Object.fromEntries(containers.map(({ name, image = "" }) => [name, imageName(image, imageRoot)])),
     refusals,
     warnings,

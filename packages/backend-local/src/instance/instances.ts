@@ -7,16 +7,25 @@ import {
   type InstanceSpec,
   joinOrBegin,
   messageOf,
-  removeTree,
   type StartResult,
 } from "@podferry/core";
 import { ifPresent } from "../files.ts";
 import { CannotStart, type Launcher } from "../launchers/launcher.ts";
+import { releaseCgroups } from "../limits/container-limits.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { currentBoot } from "../processes/process-table.ts";
 import { killSession } from "../processes/process-tree.ts";
 import { predatesBoot } from "../sandbox/sandbox.ts";
-import { readClaim, readExit, readProgram, readStartError, removeSurroundings, writeStartError } from "./records.ts";
+import { removeRootOf } from "../sandbox/scratch.ts";
+import {
+  readClaim,
+  readExit,
+  readProgram,
+  readReport,
+  readStartError,
+  removeSurroundings,
+  writeStartError,
+} from "./records.ts";
 import { isShimAlive, RunningInstance } from "./running-instance.ts";
 import { spawnShim } from "./spawn-shim.ts";
 import { recordLaunchFailure } from "./start-error.ts";
@@ -29,8 +38,8 @@ export class Instances {
   readonly #starting = new Map<string, Promise<StartResult>>();
 
   constructor(
-    private readonly launcher: Launcher,
     private readonly options: LocalRuntimeOptions,
+    private readonly removeTree: (path: string) => Promise<void>,
   ) {}
 
   dirOf({ podUid, container, attempt }: InstanceRef): string {
@@ -53,9 +62,9 @@ export class Instances {
     return claim && isShimAlive(claim) ? this.#watch(new RunningInstance(dir, claim)) : undefined;
   }
 
-  start(spec: InstanceSpec): Promise<StartResult> {
+  start(spec: InstanceSpec, launcher: Launcher): Promise<StartResult> {
     const dir = this.dirOf(spec.ref);
-    return joinOrBegin(this.#starting, dir, () => this.#startOnce(spec, dir));
+    return joinOrBegin(this.#starting, dir, () => this.#startOnce(spec, dir, launcher));
   }
 
   async recover(ref: InstanceRef): Promise<StartResult | undefined> {
@@ -66,7 +75,8 @@ export class Instances {
   }
 
   async exitOf(ref: InstanceRef): Promise<Exit> {
-    await this.running(ref)?.ended;
+    const instance = this.running(ref);
+    await instance?.ended;
     const dir = this.dirOf(ref);
     const claim = readClaim(dir);
     const exit = readExit(dir);
@@ -74,19 +84,22 @@ export class Instances {
     if (claim?.boot === currentBoot() && (!exit || exit.exitCode > 128)) killSession(claim);
     if (exit?.exitCode) recordLaunchFailure(dir, exit.exitCode, readProgram(dir));
     removeSurroundings(dir);
+    const wasOomKilled = releaseCgroups(dir, instance?.wasKilled ? undefined : exit?.exitCode);
+    const isOutOfMemory = wasOomKilled || (exit?.exitCode === 137 && readReport(dir)?.isOutOfMemory);
     const error = readStartError(dir);
     const ended = error ?? exit;
     if (!ended) return { outcome: "lost" };
     const finishedAtMs = Math.max(ended.atMs, claim?.startedAtMs ?? 0);
     return "message" in ended
       ? { outcome: "exited", exitCode: 128, finishedAtMs, reason: "StartError", message: ended.message }
-      : { outcome: "exited", exitCode: ended.exitCode, finishedAtMs };
+      : { outcome: "exited", exitCode: ended.exitCode, finishedAtMs, ...(isOutOfMemory && { reason: "OOMKilled" }) };
   }
 
   async remove(ref: InstanceRef): Promise<void> {
     await this.running(ref)?.kill();
     await this.exitOf(ref);
-    await removeTree(this.dirOf(ref));
+    await removeRootOf(this.dirOf(ref), ref.podUid, this.removeTree);
+    await this.removeTree(this.dirOf(ref));
   }
 
   close(): void {
@@ -94,7 +107,7 @@ export class Instances {
     this.#running.clear();
   }
 
-  async #startOnce(spec: InstanceSpec, dir: string): Promise<StartResult> {
+  async #startOnce(spec: InstanceSpec, dir: string, launcher: Launcher): Promise<StartResult> {
     const { ref, container } = spec;
     const earlier = this.#recorded(ref);
     if (earlier) return earlier;
@@ -102,11 +115,12 @@ export class Instances {
     let instance: RunningInstance;
     let certain: boolean;
     try {
-      const launch = await this.launcher.prepare(spec, dir);
-      instance = this.#watch(await spawnShim({ dir, container, launcher: this.launcher.name, launch }, this.options));
+      const launch = await launcher.prepare(spec, dir);
+      instance = this.#watch(await spawnShim({ dir, container, launcher: launcher.name, launch }, this.options));
       certain = launch.certain;
     } catch (error) {
       removeSurroundings(dir);
+      releaseCgroups(dir, undefined);
       if (!(error instanceof CannotStart) && errorCode(error) !== "E2BIG")
         return { outcome: "not-created", message: messageOf(error) };
       const why = error instanceof CannotStart ? error.message : "argument list too long";

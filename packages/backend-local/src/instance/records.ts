@@ -1,5 +1,6 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseReport, type Report } from "@podferry/launcher";
 import { ifPresent, readIfPresent } from "../files.ts";
 import type { Surroundings } from "../launchers/launcher.ts";
 import type { LauncherName } from "../options.ts";
@@ -7,6 +8,11 @@ import type { ProcessId } from "../processes/process-tree.ts";
 
 /** The format of an instance's whole directory. */
 const VERSION = 1;
+
+/** For podferry's compiled launcher. It removes a plan, which holds secrets, as soon as it has opened it. */
+export const PLAN_FILE = "plan";
+export const INNER_PLAN_FILE = "inner-plan";
+export const REPORT_FILE = "report";
 
 /** Names the one shim that may run an instance. */
 export interface Claim extends ProcessId {
@@ -50,6 +56,17 @@ export function readExit(dir: string): { readonly exitCode: number; readonly atM
   return { exitCode, atMs: Math.round(statSync(path).mtimeMs) };
 }
 
+/** Likewise. */
+export function reserveReport(dir: string): void {
+  writeFileSync(join(dir, REPORT_FILE), " ".repeat(2048));
+}
+
+/** Nothing under a launcher that makes none. */
+export function readReport(dir: string): Report | undefined {
+  const text = readIfPresent(join(dir, REPORT_FILE));
+  return text === undefined ? undefined : parseReport(text);
+}
+
 export function writeStartError(dir: string, message: string): void {
   writeFileSync(join(dir, "start-error"), message);
 }
@@ -79,5 +96,5 @@ export function readProgram(dir: string): string | undefined {
 }
 
 export function removeSurroundings(dir: string): void {
-  rmSync(join(dir, "surroundings"), { force: true });
+  for (const name of ["surroundings", PLAN_FILE, INNER_PLAN_FILE]) rmSync(join(dir, name), { force: true });
 }

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readIfPresent } from "../files.ts";
 import { isLaunchStage } from "../launchers/carrier.ts";
-import { hasToolkit } from "../launchers/host-toolkit.ts";
 import { indexLogTimes } from "../logs/time-index.ts";
 import { currentBoot, processes } from "../processes/process-table.ts";
 import {
@@ -14,7 +13,7 @@ import {
   type ProcessId,
   sendSignal,
 } from "../processes/process-tree.ts";
-import type { Claim } from "./records.ts";
+import { type Claim, readReport } from "./records.ts";
 
 const ADOPTED_POLL_MS = 200;
 const MAX_LAUNCH_POLL_MS = 25;
@@ -28,6 +27,7 @@ export function isShimAlive(claim: Claim): boolean {
 export class RunningInstance {
   /** Resolves when the shim has gone. */
   readonly ended: Promise<void>;
+  wasKilled = false;
   #hasEnded = false;
   #main: ProcessId | undefined;
   #launched = false;
@@ -64,9 +64,10 @@ export class RunningInstance {
   /** The container's own process, once it runs the command. Nothing if the instance ends first. */
   launchedProcess(): Promise<number | undefined> {
     return this.#pollFor(() => {
-      const pid = this.#findMain();
+      const report = this.#launched ? undefined : readReport(this.dir);
+      const pid = report?.hasStarted === false ? undefined : this.#findMain();
       if (pid === undefined) return undefined;
-      this.#launched ||= !isLaunchStage(processes.commandLine(pid));
+      this.#launched ||= report?.hasStarted ?? !isLaunchStage(processes.commandLine(pid));
       return this.#launched ? pid : undefined;
     });
   }
@@ -78,6 +79,7 @@ export class RunningInstance {
 
   /** Killing only the container lets the launcher tidy up and the shim record the exit. */
   async kill(): Promise<void> {
+    this.wasKilled = true;
     const lastResort = setTimeout(() => killSession(this.claim), KILL_PATIENCE_MS);
     try {
       const pid = await this.#pollFor(() => this.#findMain());
@@ -112,15 +114,8 @@ export class RunningInstance {
   }
 
   #couldBeMain(pid: number): boolean {
-    switch (this.claim.launcher) {
-      case "plain":
-        return pid === Number(readIfPresent(join(this.dir, "pid")));
-      case "bubblewrap":
-        return isFirstInContainer(pid);
-      case "apptainer":
-        // It unpacks a SIF in a container of its own.
-        return isFirstInContainer(pid) && hasToolkit(pid);
-    }
+    if (this.claim.launcher === "plain") return pid === Number(readIfPresent(join(this.dir, "pid")));
+    return isFirstInContainer(pid);
   }
 
   #findMain(): number | undefined {

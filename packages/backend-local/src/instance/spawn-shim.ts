@@ -3,6 +3,7 @@ import { once } from "node:events";
 import type { Socket } from "node:net";
 import type { InstanceSpec } from "@podferry/core";
 import type { Launch } from "../launchers/launcher.ts";
+import { signalNumber } from "../launchers/stop-signal.ts";
 import { DEFAULT_LOG_LIMITS, type LauncherName, type LocalRuntimeOptions } from "../options.ts";
 import { currentBoot, processes } from "../processes/process-table.ts";
 import { onTerminal, terminalRecord } from "../sessions/terminal.ts";
@@ -21,6 +22,10 @@ interface ShimRequest {
 export async function spawnShim(request: ShimRequest, options: LocalRuntimeOptions): Promise<RunningInstance> {
   const { dir, container, launcher, launch } = request;
   const tty = container.tty === true;
+  const signalName = container.lifecycle?.stopSignal || launch.stopSignal || "SIGTERM";
+  const stopSignal = signalNumber(signalName);
+  if (stopSignal === undefined)
+    throw new Error(`the stop signal ${JSON.stringify(signalName)} is not known; set lifecycle.stopSignal`);
   const script = shimScript({
     logs: options.logs ?? DEFAULT_LOG_LIMITS,
     // A terminal hangs up when its input ends.
@@ -48,7 +53,7 @@ export async function spawnShim(request: ShimRequest, options: LocalRuntimeOptio
       boot: currentBoot(),
       startedAtMs: Date.now(),
       launcher,
-      stopSignal: launch.stopSignal ?? "SIGTERM",
+      stopSignal: stopSignal,
       stdin: container.stdin ? (container.stdinOnce ? "once" : "open") : "none",
       tty,
     };

@@ -1,7 +1,7 @@
 import { rmSync, statSync } from "node:fs";
 import { readIfPresent } from "../files.ts";
 import { segmentPath } from "../logs/segments.ts";
-import { writeStartError } from "./records.ts";
+import { readReport, readStartError, writeStartError } from "./records.ts";
 
 const MAX_COMPLAINT_BYTES = 4096;
 
@@ -22,10 +22,13 @@ export function launchComplaint(exitCode: number, output: string, program?: stri
 
 /** If the launcher and not the command ended the instance, moves its words from the log to the start error. */
 export function recordLaunchFailure(dir: string, exitCode: number, program: string | undefined): void {
-  const log = segmentPath(dir, 0);
-  if (exitCode === 0 || (statSync(log, { throwIfNoEntry: false })?.size ?? 0) > MAX_COMPLAINT_BYTES) return;
-  const complaint = launchComplaint(exitCode, readIfPresent(log) ?? "", program);
-  if (complaint === undefined) return;
+  const [log, report] = [segmentPath(dir, 0), readReport(dir)];
+  if (exitCode === 0 || report?.hasStarted || readStartError(dir)) return;
+  if ((statSync(log, { throwIfNoEntry: false })?.size ?? 0) > MAX_COMPLAINT_BYTES) return;
+  const output = readIfPresent(log) ?? "";
+  // With a report that does not say "started", whatever was printed is not the command's.
+  const complaint = report?.failure ?? launchComplaint(exitCode, output, program) ?? (report && output.trim());
+  if (!complaint) return;
   writeStartError(dir, `unable to start container process: ${complaint}`);
   rmSync(log, { force: true });
 }

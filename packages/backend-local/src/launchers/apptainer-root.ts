@@ -1,45 +1,38 @@
-import { accessSync, constants, mkdirSync, statfsSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, cpSync, existsSync, mkdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { isWithin, type Mount } from "@podferry/core";
+import { optional, type Step } from "@podferry/launcher";
+import { resolveUnder } from "../processes/find-command.ts";
 
-/** The `statfs` types of ext4, XFS, Btrfs, F2FS, ZFS and tmpfs. A network file system cannot hold an overlay. */
-const HOLDS_OVERLAY = [0xef53, 0x58465342, 0x9123683e, 0xf2f52010, 0x2fc12fc1, 0x01021994];
+export const INSIDE = "/.podferry";
 
-export function writableRootOptions(dir: string): string[] {
-  if (!HOLDS_OVERLAY.includes(statfsSync(dir).type)) return ["--writable-tmpfs"];
-  // The home directory is then ours, whoever owns the image's files.
-  mkdirSync(join(dir, "overlay", "upper", "root"), { recursive: true });
-  // Relative to the shim's directory, because Apptainer splits this path at commas and colons.
-  return ["--overlay", "overlay"];
+/** A directory on disk for each of these paths, which begins with what the image has there. */
+export function scratchMounts(
+  root: string | undefined,
+  work: string,
+  paths: readonly string[],
+  others: readonly Mount[],
+): Mount[] {
+  const uncovered = [...new Set(paths)].filter((path) => !others.some(({ target }) => isWithin(target, path)));
+  return uncovered.sort().map((target, index) => {
+    const source = join(work, `scratch-${index}`);
+    const original = root === undefined ? undefined : root + resolveUnder(root, target);
+    if (original && existsSync(original))
+      cpSync(original, source, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+    mkdirSync(source, { recursive: true });
+    chmodSync(source, 0o1777);
+    return { source, target, readOnly: false };
+  });
 }
 
-function canMountImages(): boolean {
-  try {
-    accessSync("/dev/fuse", constants.R_OK | constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-export function imageOptions(path: string): string[] {
-  return statSync(path).isDirectory() || canMountImages() ? [path] : ["--unsquash", path];
-}
-
-interface Binds {
-  readonly options: readonly string[];
-  /** Pairs of a path and the link to make to it, once inside. */
-  readonly links: readonly string[];
-}
-
-/** Apptainer makes no mount point in /dev, so such a mount goes elsewhere and gets a link. */
-export function bindsOf(mounts: readonly Mount[]): Binds {
+/** Apptainer makes no mount point in /dev, so such a mount goes elsewhere, and gets a link once inside. */
+export function bindsOf(mounts: readonly Mount[]): { options: string[]; links: Step[] } {
   const field = (text: string): string => `"${text.replaceAll('"', '""')}"`;
-  const links: string[] = [];
+  const links: Step[] = [];
   const options = mounts.flatMap(({ source, target, readOnly }) => {
     const moved = isWithin("/dev", target) && target !== "/dev/shm";
-    const destination = moved ? `/.podferry${target}` : target;
-    if (moved) links.push(destination, target);
+    const destination = moved ? INSIDE + target : target;
+    if (moved) links.push(optional(["symlink", destination, dirname(target), basename(target)]));
     return ["--mount", `type=bind,${field(`src=${source}`)},${field(`dst=${destination}`)}${readOnly ? ",ro" : ""}`];
   });
   return { options, links };

@@ -1,143 +1,182 @@
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { readIfPresent } from "../files.ts";
-import { readImageConfig } from "../images/image-config.ts";
-import { apptainerImages } from "../images/image-store.ts";
+import { removeTree, SetupError } from "@podferry/core";
+import { parseVariables, resolveUser, unpackImage } from "@podferry/images";
+import { newUserNamespace, optional, runPlan, type Step } from "@podferry/launcher";
+import { type ContainerImage, imageOf, keyOf, unpackSif } from "../images/container-image.ts";
+import { localImages } from "../images/image-source.ts";
+import { makeRootsDir } from "../images/pod-scratch.ts";
+import { canOpenFuse, findApptainer } from "../images/squashfs-tools.ts";
+import { INNER_PLAN_FILE } from "../instance/records.ts";
+import { ContainerLimits, FIRST_TO_GO, joinCgroups } from "../limits/container-limits.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
-import { candidatesFor, DEFAULT_PATH, describeMissing, requireTool } from "../processes/find-command.ts";
-import { standardMounts } from "../sandbox/standard-mounts.ts";
-import { bindsOf, imageOptions, writableRootOptions } from "./apptainer-root.ts";
-import { carry } from "./carrier.ts";
-import { commandOf, environmentOf, gpuVendors, searchPathOf } from "./container-process.ts";
-import { hostToolkit } from "./host-toolkit.ts";
-import { CannotStart, isRoot, type Launcher, type Surroundings } from "./launcher.ts";
-import { DROP_CAPABILITIES, enterNamespaces } from "./namespaces.ts";
-import { signalShield } from "./signal-shield.ts";
+import { DEFAULT_PATH } from "../processes/find-command.ts";
+import { isLocalDisk } from "../processes/mount-table.ts";
+import { FileOwner } from "../rootless/file-owner.ts";
+import { requireLauncher } from "../rootless/namespaces.ts";
+import { hostMounts, standardMounts } from "../sandbox/standard-mounts.ts";
+import { bindsOf, INSIDE, scratchMounts } from "./apptainer-root.ts";
+import { commandOf, environmentOf, extendPaths, gpusOf } from "./container-process.ts";
+import type { Launcher, Surroundings } from "./launcher.ts";
+import { encode, joinContainer, launchCommand, setVariables, writePlan } from "./planned.ts";
 
-const ISOLATION = ["--no-privs", "--contain", "--pid", "--no-init", "--cleanenv", "--no-eval"];
-const NO_HOST_FILES = ["--no-home", "--no-mount", "home,cwd,tmp,hostfs,bind-paths"];
-const GPU_FLAGS: Readonly<Record<string, string>> = { "nvidia.com": "--nv", "amd.com": "--rocm" };
+const EXEC_SOCKET = "exec";
+const ISOLATION = ["--no-privs", "--contain", "--pid", "--no-init", "--cleanenv", "--no-home"];
 
 const APPTAINERS_OWN = ["BIND", "CONTAINER", "NAME", "ENVIRONMENT", "NO_EVAL", "COMMAND", "APPNAME"]
   .flatMap((name) => [`APPTAINER_${name}`, `SINGULARITY_${name}`])
-  .concat("PS1", "PROMPT_COMMAND", "PWD", "OLDPWD");
+  .concat("PS1", "PROMPT_COMMAND", "PWD", "OLDPWD", "LANG", "LD_LIBRARY_PATH", "USER", "LOGNAME");
 
-const TOOLS = { sh: "dash or bash", env: "coreutils", ln: "coreutils", mkdir: "coreutils" };
-
-/** A pod's own library path would hide the place where Apptainer puts the GPU driver. */
-function withDriverLibraries(env: Surroundings["env"]): Surroundings["env"] {
-  return env.map(([name, value]) => [name, name === "LD_LIBRARY_PATH" ? `${value}:/.singularity.d/libs` : value]);
+/** Apptainer's variables lie beneath ours: those of a SIF's scripts, and of `--env` among the options. */
+function run(surroundings: Surroundings, command: readonly string[]): Step[] {
+  const dropped = APPTAINERS_OWN.filter((name) => !surroundings.inherits?.includes(name));
+  return [["chdir", surroundings.cwd], setVariables(surroundings), ["inherit", ...dropped], ["exec", ...command]];
 }
 
-function startingEnvironment(pid: number): [string, string][] {
-  return readFileSync(`/proc/${pid}/environ`, "utf8")
-    .split("\0")
-    .flatMap((entry) => {
-      const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(entry) ?? [];
-      return name === undefined ? [] : [[name, value]];
-    });
+/** A container that format 1 started has no exec server, and only its process knows the image's variables. */
+function joinFormatOne(pid: number, surroundings: Surroundings, command: readonly string[]): Step[] {
+  const own = parseVariables(readFileSync(`/proc/${pid}/environ`, "utf8").split("\0"));
+  const variables = setVariables({ ...surroundings, env: [...new Map([...own, ...surroundings.env])] });
+  return [
+    ...joinContainer(pid, [], []),
+    ["capabilities", 0],
+    ["no-new-privs"],
+    ["chdir", surroundings.cwd],
+    variables,
+    ["exec", ...command],
+  ];
 }
 
-/** A root on FUSE cannot be read from outside its user namespace. */
-async function requireCommandInside(
-  [enter = "", ...shell]: readonly string[],
-  surroundings: Surroundings,
-  name: string,
-): Promise<void> {
-  const candidates = candidatesFor(name, { searchPath: searchPathOf(surroundings), cwd: surroundings.cwd });
-  const script = 'for path; do [ ! -f "$path" ] || [ ! -x "$path" ] || echo found; done';
-  const { stdout } = await promisify(execFile)(enter, [...shell, "-c", script, "sh", ...candidates], { env: {} });
-  if (stdout === "") throw new CannotStart(describeMissing(name));
-}
+/** Apptainer or SingularityCE makes the container, setuid if need be. Inside, podferry's launcher starts the command. */
+export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<Launcher> {
+  const { command: configured, options: extra = [] } = options.apptainer ?? {};
+  const apptainer = findApptainer(configured);
+  if (!apptainer)
+    throw new SetupError(
+      `${configured ?? "apptainer"} was not found`,
+      "install Apptainer, or give its path in backend.apptainer",
+    );
+  const launcher = requireLauncher(options);
+  const [hasNamespaces, help] = await Promise.all([
+    runPlan(launcher, newUserNamespace(undefined)).then(Boolean, () => false),
+    promisify(execFile)(apptainer, ["exec", "--help"]).then(
+      ({ stdout }) => stdout,
+      () => "",
+    ),
+  ]);
+  // SingularityCE before 3.10 has neither.
+  const isRecent = help.includes("--no-eval");
+  const noHostFiles = [
+    "--no-mount",
+    `home,cwd,tmp,hostfs${isRecent ? ",bind-paths" : ""}`,
+    ...(isRecent ? ["--no-eval"] : []),
+  ];
+  const owner = new FileOwner(launcher, undefined);
+  const limits = new ContainerLimits(options.inJob === true);
+  const images = options.images ?? localImages(options, { remove: removeTree, prepare: async () => {} });
 
-export function apptainerLauncher(options: LocalRuntimeOptions): Launcher {
-  const apptainer = requireTool(
-    options.apptainer?.command ?? "apptainer",
-    "Apptainer, or set backend.apptainer.command",
-  );
-  const images = options.apptainer?.images ?? apptainerImages(apptainer, options);
-  const { mounts: toolMounts, loader, pathOf } = hostToolkit(isRoot() ? { ...TOOLS, setpriv: "util-linux" } : TOOLS);
-  const tool = (name: string): string => [...loader, pathOf(name)].join(" ");
-  // Exec and probes find their way in through a user namespace, so even a setuid Apptainer gets one if it can.
-  const userns = readIfPresent("/proc/sys/user/max_user_namespaces")?.trim() === "0" ? [] : ["--userns"];
-  const envTool = pathOf("env");
-  // Arguments: the working directory, pairs for links, `--`, the command.
-  const prelude = `[ -d "$0" ] || ${tool("mkdir")} -p "$0" 2>/dev/null
-    while [ "$1" != -- ]; do ${tool("ln")} -s "$1" "$2"; shift 2; done; shift; exec "$@"`;
+  /** A setuid Apptainer has the kernel mount a SIF. Otherwise it takes FUSE, whose server a scheduler's SIGTERM ends. */
+  async function rootOf(image: ContainerImage, podRoots: string): Promise<string> {
+    if (!("layers" in image)) {
+      const mounts = image.isDirectory || !hasNamespaces || (canOpenFuse() && !options.inJob);
+      return mounts ? image.path : unpackSif(image, join(podRoots, keyOf(image)), configured);
+    }
+    const isKept = !options.images && isLocalDisk(image.dir) && image.layers.length > 0;
+    return unpackImage(
+      image,
+      isKept ? join(image.dir, `${image.layers.at(-1)?.chain}.whole`) : join(podRoots, keyOf(image)),
+      owner,
+    );
+  }
 
   return {
     name: "apptainer",
     images,
+    abilities: { limitsCpu: limits.limitsCpu },
     async prepare(spec, dir) {
-      const { container, sandbox, security } = spec;
-      const path = await images.locate(spec.image.name);
-      const image = await readImageConfig(path);
-      const cwd = resolve("/", container.workingDir || image.workingDir || "");
-      // Apptainer sets the image's variables, except HOME and those whose names a shell cannot hold.
-      const variables = environmentOf(spec, { HOME: "/root", ...image.env }, options.gpus);
-      const gpuFlags = options.gpus ? gpuVendors(spec).flatMap((vendor) => GPU_FLAGS[vendor] ?? []) : [];
-      const command = commandOf(spec, image);
-      const surroundings = {
-        program: command[0],
-        env: gpuFlags.length > 0 ? withDriverLibraries(variables) : variables,
-        cwd,
-      };
-      const carrier = carry(surroundings, command, {
-        envTool,
-        keepExcept: APPTAINERS_OWN,
-        changesDirectory: true,
-      });
-      const binds = bindsOf([...toolMounts, ...standardMounts(spec, dir)]);
+      const { container, sandbox, security, ref } = spec;
+      const podRoots = makeRootsDir(sandbox.dir, ref.podUid);
+      const work = join(podRoots, basename(dir));
+      await removeTree(work);
+      mkdirSync(join(work, "overlay", "upper", "root"), { recursive: true });
+      const image = await imageOf(images, spec);
+      const { config } = image;
+      const root = await rootOf(image, podRoots);
+      const gpus = gpusOf(spec, options);
+      const gpuFlags = gpus ? [existsSync("/dev/kfd") && !existsSync("/dev/nvidiactl") ? "--rocm" : "--nv"] : [];
+
+      const isPulled = "layers" in image;
+      const { home } = isPulled ? resolveUser(config.user, image.accounts, security) : { home: "/root" };
+      // A SIF's scripts set its variables, except those whose names a shell cannot hold.
+      const own = config.env.filter(([name]) => isPulled || name === "HOME" || !/^[A-Za-z_]\w*$/.test(name));
+      const inherits = isPulled ? [] : ["PATH", "LANG", "LD_LIBRARY_PATH"];
+      const variables = environmentOf(spec, [["HOME", home]], own, Object.entries(gpus ?? {})).filter(
+        ([name]) => !inherits.includes(name) || spec.env.has(name),
+      );
+      const hidesDriver = gpus && (isPulled || spec.env.has("LD_LIBRARY_PATH"));
+      const env = extendPaths(variables, hidesDriver ? { LD_LIBRARY_PATH: "/.singularity.d/libs" } : {});
+      const surroundings = { env, inherits, cwd: resolve("/", container.workingDir || config.workingDir) };
+
+      const isReadOnly = security.readOnlyRootFilesystem === true;
+      // Only root may give a setuid Apptainer a directory for an overlay. Its tmpfs is small, so /tmp is on disk.
+      const hasOverlay = !isReadOnly && hasNamespaces && isLocalDisk(podRoots);
+      const onDisk = hasOverlay
+        ? []
+        : [...(isReadOnly ? [] : ["/tmp", "/var/tmp"]), ...config.volumes.map((path) => resolve("/", path))];
+      const mounts = [...hostMounts(options.hostDirectories), ...standardMounts(spec)];
+      const scratch = scratchMounts(statSync(root).isDirectory() ? root : undefined, work, onDisk, mounts);
+      const binds = bindsOf([
+        { source: launcher, target: `${INSIDE}/launcher`, readOnly: true },
+        ...scratch,
+        ...mounts,
+      ]);
+      const { watchedBytes, cgroups } = limits.apply(spec, dir);
+      const inner = writePlan(join(dir, INNER_PLAN_FILE), [
+        ["chdir", "/"],
+        ...binds.links,
+        ...[surroundings.cwd, ...config.volumes].map((path) => optional(["directory", path])),
+        ...(watchedBytes > 0 ? [["show-processes"] as const] : []),
+        ["serve"],
+        ...run(surroundings, commandOf(spec, config)),
+      ]);
       const argv = [
-        ...[
-          apptainer,
-          "--silent",
-          "exec",
-          ...userns,
-          ...ISOLATION,
-          ...NO_HOST_FILES,
-          "--hostname",
-          sandbox.hostname,
-          "--pwd",
-          "/",
-        ],
-        ...(sandbox.pod.spec.hostIPC ? [] : ["--ipc"]),
-        ...(security.readOnlyRootFilesystem ? [] : writableRootOptions(dir)),
-        ...gpuFlags,
-        ...[...binds.options, ...(options.apptainer?.options ?? []), ...imageOptions(path)],
-        ...[...loader, pathOf("sh"), "-c", prelude, cwd, ...binds.links, "--", ...loader, ...carrier.argv],
+        ...[apptainer, "--silent", "exec", ...(hasNamespaces ? ["--userns"] : []), ...ISOLATION, ...noHostFiles],
+        ...["--hostname", sandbox.hostname, "--pwd", "/", ...(sandbox.pod.spec.hostIPC ? [] : ["--ipc"])],
+        // Relative, because Apptainer splits this path at commas and colons.
+        ...(hasOverlay ? ["--overlay", "overlay"] : isReadOnly ? [] : ["--writable-tmpfs"]),
+        ...[...gpuFlags, ...binds.options, ...extra, root, `${INSIDE}/launcher`],
       ];
-      const env = {
-        ...Object.fromEntries(Object.entries(carrier.env).map(([name, value]) => [`APPTAINERENV_${name}`, value])),
-        PATH: `${DEFAULT_PATH}:${process.env.PATH ?? ""}`,
-        APPTAINER_CONFIGDIR: join(dir, "apptainer"),
-        // Unpacking a SIF binds this path, unquoted.
-        APPTAINER_TMPDIR: /[,:]/.test(dir) ? tmpdir() : dir,
-        // Not APPTAINER_DISABLE_CACHE: with it, `--unsquash` deletes the image.
-        APPTAINER_CACHEDIR: join(dir, "apptainer"),
-        HOME: dir,
+      const outer: Step[] = [
+        ["listen", EXEC_SOCKET],
+        ["chdir", work],
+        ["supervise", watchedBytes],
+        FIRST_TO_GO,
+        ...joinCgroups(cgroups),
+        ["hand-over", inner, ...argv],
+      ];
+      const settings = {
+        CONFIGDIR: join(work, "config"),
+        CACHEDIR: join(work, "config"),
+        TMPDIR: /[,:]/.test(work) ? tmpdir() : work,
       };
-      return { argv, env, surroundings, certain: false, stopSignal: image.stopSignal };
+      const prefixed = ["APPTAINER", "SINGULARITY"].flatMap((prefix) =>
+        Object.entries(settings).map(([name, value]) => [`${prefix}_${name}`, value]),
+      );
+      return {
+        argv: launchCommand(launcher, dir, outer),
+        env: { ...Object.fromEntries(prefixed), PATH: `${DEFAULT_PATH}:${process.env.PATH ?? ""}`, HOME: work },
+        surroundings,
+        certain: false,
+        stopSignal: config.stopSignal,
+      };
     },
-    async enter(pid, ours, command, tty) {
-      const shield = tty ? signalShield() : [];
-      // Only the process knows what the image's scripts have set.
-      const surroundings = { ...ours, env: [...new Map([...startingEnvironment(pid), ...ours.env])] };
-      const { argv, env } = carry(surroundings, command, {
-        envTool,
-        changesDirectory: true,
-        restoresSignals: shield.length > 0,
-      });
-      const inside = [
-        ...enterNamespaces(pid),
-        ...(isRoot() ? [...loader, pathOf("setpriv"), ...DROP_CAPABILITIES] : []),
-        ...loader,
-      ];
-      await requireCommandInside([...inside, pathOf("sh")], surroundings, command[0] ?? "");
-      return { argv: [...shield, ...inside, ...argv], env };
+    async enter({ pid, dir, surroundings }, command) {
+      if (!existsSync(join(dir, EXEC_SOCKET)))
+        return { argv: [launcher], env: {}, plan: encode(joinFormatOne(pid, surroundings, command)) };
+      return { argv: [launcher, "--call", dir, EXEC_SOCKET], env: {}, plan: encode(run(surroundings, command)) };
     },
   };
 }

@@ -1,10 +1,10 @@
-import { existsSync, readdirSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { isWithin, type Mount } from "@podferry/core";
+import { gpuDevices } from "../gpus/driver.ts";
 import { isRoot } from "./launcher.ts";
 
 const DEVICES = ["null", "zero", "full", "random", "urandom", "tty"];
-const GPU_DEVICES = /^(nvidia.*|kfd|dri)$/;
 const DESCRIPTORS = { fd: "", stdin: "/0", stdout: "/1", stderr: "/2" };
 
 function passDevice(name: string): string[] {
@@ -13,7 +13,7 @@ function passDevice(name: string): string[] {
 
 /** For an ordinary user `--dev` nests a second user namespace, which shuts exec out. */
 export function deviceOptions({ trusted, gpus }: { readonly trusted: boolean; readonly gpus: boolean }): string[] {
-  const extra = gpus ? readdirSync("/dev").filter((name) => GPU_DEVICES.test(name)) : [];
+  const extra = gpus ? gpuDevices().map((path) => basename(path)) : [];
   if (isRoot()) return ["--dev", "/dev", ...extra.flatMap(passDevice)];
   return [
     ...["--tmpfs", "/dev"],

@@ -1,12 +1,12 @@
 import { spawnSync } from "node:child_process";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { type InstanceSpec, isWithin, SetupError } from "@podferry/core";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { DEFAULT_PATH, findCommand, requireTool } from "../processes/find-command.ts";
-import { standardMounts } from "../sandbox/standard-mounts.ts";
+import { openToAll, standardMounts } from "../sandbox/standard-mounts.ts";
 import { deviceOptions, mountOptions } from "./bubblewrap-root.ts";
 import { carry } from "./carrier.ts";
-import { commandOf, environmentOf, gpuVendors, requireCommand, searchPathOf } from "./container-process.ts";
+import { commandOf, environmentOf, gpusOf, requireCommand, searchPathOf } from "./container-process.ts";
 import { HostView } from "./host-view.ts";
 import { isRoot, type Launcher, type User } from "./launcher.ts";
 import { DROP_CAPABILITIES, enterNamespaces } from "./namespaces.ts";
@@ -70,7 +70,8 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions): Launcher {
       const switches = isRoot() && user !== undefined;
       const command = commandOf(spec);
       const cwd = view.resolve(resolve("/", container.workingDir ?? ""));
-      const env = environmentOf(spec, { PATH: DEFAULT_PATH, HOME: switches && user.uid ? "/" : "/root" }, options.gpus);
+      const gpus = gpusOf(spec, options);
+      const env = environmentOf(spec, Object.entries({ HOME: switches && user.uid ? "/" : "/root", ...gpus }));
       const surroundings = { env, cwd, user, program: command[0] };
       const shield = options.inJob || container.tty ? signalShield() : [];
       const carrier = carry(surroundings, command, {
@@ -78,7 +79,10 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions): Launcher {
         changesDirectory: true,
         restoresSignals: shield.length > 0,
       });
-      const mounts = standardMounts(spec, dir).map((mount) => ({ ...mount, target: view.resolve(mount.target) }));
+      const tmp = security.readOnlyRootFilesystem
+        ? []
+        : ["/tmp", "/var/tmp"].map((path) => openToAll(join(dir, "tmp"), path));
+      const mounts = standardMounts(spec, tmp).map((mount) => ({ ...mount, target: view.resolve(mount.target) }));
       const found = findCommand(command[0] ?? "", { searchPath: searchPathOf(surroundings), cwd });
       const argv = [
         ...shield,
@@ -92,7 +96,7 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions): Launcher {
         ]),
         ...["--symlink", "../run", "/var/run", ...view.options, ...view.makeRoom(mounts, cwd, canOverlay)],
         ...[...view.masks, "--proc", "/proc"],
-        ...deviceOptions({ trusted: options.trusted, gpus: options.gpus === true && gpuVendors(spec).length > 0 }),
+        ...deviceOptions({ trusted: options.trusted, gpus: gpus !== undefined }),
         ...mountOptions(mounts, cwd),
         ...(security.readOnlyRootFilesystem ? ["--remount-ro", "/"] : []),
         ...["--chdir", "/", "--", ...(switches ? dropPrivileges(user) : []), ...carrier.argv],
@@ -100,7 +104,7 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions): Launcher {
       const certain = found !== undefined && view.shows(found) && !mounts.some(({ target }) => isWithin(target, found));
       return { argv, env: carrier.env, surroundings, certain };
     },
-    async enter(pid, surroundings, command, tty) {
+    async enter({ pid, surroundings }, command, tty) {
       const shield = tty ? signalShield() : [];
       const { argv, env } = carry(surroundings, command, {
         envTool,

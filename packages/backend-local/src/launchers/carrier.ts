@@ -5,15 +5,13 @@ const PREFIX = "PODFERRY_";
 
 interface CarrierOptions {
   readonly envTool: string;
-  /** Keeps the variables that are already set, less these. Without it, none is kept. */
-  readonly keepExcept?: readonly string[];
   /** BSD's `env` cannot. */
   readonly changesDirectory: boolean;
   readonly restoresSignals?: boolean;
 }
 
 /**
- * The last stage of every launch. Each variable and argument travels in a numbered variable, which `env -S` puts in
+ * The last stage of a launch that uses the host's programs. Each variable and argument travels in a numbered variable, which `env -S` puts in
  * place. So no shell drops an odd name, no command line shows a secret, and a pod's `LD_PRELOAD` reaches no launcher.
  */
 export function carry({ env, cwd }: Surroundings, command: readonly string[], options: CarrierOptions): HostCommand {
@@ -25,7 +23,7 @@ export function carry({ env, cwd }: Surroundings, command: readonly string[], op
   const names = values.map((_, index) => PREFIX + index);
   const [directory, ...words] = names.map((name) => `"\${${name}}"`);
   const flags = [
-    ...(options.keepExcept ? [...options.keepExcept, ...names].map((name) => `-u ${name}`) : ["-i"]),
+    "-i",
     ...(options.changesDirectory ? [`-C ${directory}`] : []),
     ...(options.restoresSignals ? ["--default-signal"] : []),
   ];

@@ -1,23 +1,11 @@
 import type { InstanceSpec } from "@podferry/core";
+import type { ImageConfig } from "@podferry/images";
+import { allotGpus } from "../gpus/allot.ts";
+import type { LocalRuntimeOptions } from "../options.ts";
 import { DEFAULT_PATH, describeMissing, findCommand } from "../processes/find-command.ts";
 import { CannotStart, type Surroundings } from "./launcher.ts";
 
-const GPU_VARIABLES = [
-  "CUDA_VISIBLE_DEVICES",
-  "CUDA_DEVICE_ORDER",
-  "NVIDIA_VISIBLE_DEVICES",
-  "ROCR_VISIBLE_DEVICES",
-  "HIP_VISIBLE_DEVICES",
-  "GPU_DEVICE_ORDINAL",
-  "ZE_AFFINITY_MASK",
-];
-
-export interface ImageCommand {
-  readonly entrypoint: readonly string[];
-  readonly cmd: readonly string[];
-}
-
-export function commandOf({ command, args }: InstanceSpec, image?: ImageCommand): readonly string[] {
+export function commandOf({ command, args }: InstanceSpec, image?: ImageConfig): readonly string[] {
   const argv = command?.length
     ? [...command, ...(args ?? [])]
     : [...(image?.entrypoint ?? []), ...(args?.length ? args : (image?.cmd ?? []))];
@@ -25,25 +13,30 @@ export function commandOf({ command, args }: InstanceSpec, image?: ImageCommand)
   return argv;
 }
 
-/** The vendors whose GPUs the container asks for, such as `nvidia.com`. */
-export function gpuVendors({ container }: InstanceSpec): string[] {
-  const asked = Object.entries({ ...container.resources?.requests, ...container.resources?.limits });
-  return asked.flatMap(([name, count]) => (/\/(gpu|mig-)/.test(name) && Number(count) > 0 ? name.split("/", 1) : []));
+/** The scheduler's choice of GPUs is all that comes from podferry's own environment. */
+export function gpusOf(
+  { sandbox, container }: InstanceSpec,
+  { gpus }: LocalRuntimeOptions,
+): Record<string, string> | undefined {
+  return gpus ? allotGpus(sandbox.pod, container, process.env) : undefined;
 }
 
-/** The pod's variables over `defaults`. The scheduler's choice of GPUs is all that comes from podferry's own. */
-export function environmentOf(
-  spec: InstanceSpec,
-  defaults: Readonly<Record<string, string>>,
-  gpus: boolean | undefined,
+/** The pod's variables over `defaults`, of which later ones win. */
+export function environmentOf(spec: InstanceSpec, ...defaults: Surroundings["env"][]): Surroundings["env"] {
+  const terminal: Surroundings["env"] = spec.container.tty ? [["TERM", "xterm"]] : [];
+  const basics: Surroundings["env"] = [["PATH", DEFAULT_PATH], ["HOSTNAME", spec.sandbox.hostname], ...terminal];
+  return [...new Map([...basics, ...defaults.flat(), ...spec.env])];
+}
+
+/** Adds to the end of search paths, so that a pod's own do not hide the GPU driver. */
+export function extendPaths(
+  env: Surroundings["env"],
+  additions: Readonly<Record<string, string>>,
 ): Surroundings["env"] {
-  const env = new Map(Object.entries({ HOSTNAME: spec.sandbox.hostname, ...defaults }));
-  if (spec.container.tty) env.set("TERM", "xterm");
-  for (const name of gpus && gpuVendors(spec).length > 0 ? GPU_VARIABLES : []) {
-    const value = process.env[name];
-    if (value !== undefined) env.set(name, value);
-  }
-  return [...new Map([...env, ...spec.env])];
+  const extended = new Map(env);
+  for (const [name, dir] of Object.entries(additions))
+    extended.set(name, [extended.get(name), dir].filter(Boolean).join(":"));
+  return [...extended];
 }
 
 export function searchPathOf({ env }: Surroundings): string {

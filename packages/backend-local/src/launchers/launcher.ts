@@ -1,10 +1,14 @@
 import type { ImageStore, InstanceSpec } from "@podferry/core";
 import type { LauncherName } from "../options.ts";
+import type { FileOwner } from "../rootless/file-owner.ts";
+import type { Identity } from "../rootless/identity.ts";
 
-/** A command line for the host. Pod text is only in `env`, under names that mean nothing to any program. */
+/** A command line for the host. Pod text is only in `plan`, or in `env` under names that mean nothing to any program. */
 export interface HostCommand {
   readonly argv: readonly string[];
   readonly env: Readonly<Record<string, string>>;
+  /** For podferry's compiled launcher to read. */
+  readonly plan?: Buffer;
 }
 
 export interface User {
@@ -19,24 +23,47 @@ export interface Surroundings {
   readonly cwd: string;
   /** The first word of the container's command. */
   readonly program?: string;
-  /** As the container sees it. Left out, podferry's own. */
+  /** Under bubblewrap: as the container sees it. Left out, podferry's own. */
   readonly user?: User;
+  /** Under the native launcher. */
+  readonly identity?: Identity;
+  readonly cgroups?: readonly string[];
+  /** Under Apptainer: the variables that the image's scripts decide. */
+  readonly inherits?: readonly string[];
 }
 
 export interface Launch extends HostCommand {
   readonly surroundings: Surroundings;
   /** The command is known to exist, so `start` need not wait to see it run. */
   readonly certain: boolean;
-  readonly stopSignal?: NodeJS.Signals | number;
+  /** The image's. */
+  readonly stopSignal?: string;
+}
+
+/** What differs between machines under one launcher. */
+export interface Abilities {
+  readonly ids?: Identity["ids"];
+  readonly canOverlay?: boolean;
+  readonly limitsCpu?: boolean;
+}
+
+export interface RunningContainer {
+  readonly pid: number;
+  /** The instance's. */
+  readonly dir: string;
+  readonly surroundings: Surroundings;
 }
 
 export interface Launcher {
   readonly name: LauncherName;
   readonly images?: ImageStore;
+  readonly abilities?: Abilities;
+  /** For files that containers have written as other users. */
+  readonly owner?: FileOwner;
   /** May put files in `dir`, the instance's. Any error but `CannotStart` means that no instance was made. */
   prepare(spec: InstanceSpec, dir: string): Promise<Launch>;
-  /** Runs a command beside the container's process `pid`. Rejects if there is no such command. */
-  enter(pid: number, surroundings: Surroundings, command: readonly string[], tty: boolean): Promise<HostCommand>;
+  /** Runs a command beside the container's process. Without a `plan` to report it, rejects if there is no such command. */
+  enter(container: RunningContainer, command: readonly string[], tty: boolean): Promise<HostCommand>;
 }
 
 /** The command cannot be executed. */

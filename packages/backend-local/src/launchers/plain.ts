@@ -3,12 +3,12 @@ import { join, resolve } from "node:path";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { DEFAULT_PATH, requireTool } from "../processes/find-command.ts";
 import { carry } from "./carrier.ts";
-import { commandOf, environmentOf, requireCommand } from "./container-process.ts";
+import { commandOf, environmentOf, gpusOf, requireCommand } from "./container-process.ts";
 import { CannotStart, type HostCommand, type Launcher, type Surroundings } from "./launcher.ts";
 
 const SEARCH_PATH = process.platform === "darwin" ? `/opt/homebrew/bin:${DEFAULT_PATH}` : DEFAULT_PATH;
 
-export function plainLauncher({ gpus }: LocalRuntimeOptions): Launcher {
+export function plainLauncher(options: LocalRuntimeOptions): Launcher {
   const envTool = requireTool("env", "coreutils");
 
   function run(surroundings: Surroundings, command: readonly string[], prelude: string): HostCommand {
@@ -26,9 +26,10 @@ export function plainLauncher({ gpus }: LocalRuntimeOptions): Launcher {
       const cwd = spec.container.workingDir ? resolve("/", spec.container.workingDir) : home;
       if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
         throw new CannotStart(`workingDir ${cwd} does not exist, and the plain launcher makes nothing on the host`);
-      const surroundings = { env: environmentOf(spec, { PATH: SEARCH_PATH, HOME: home }, gpus), cwd };
+      const defaults = { PATH: SEARCH_PATH, HOME: home, ...gpusOf(spec, options) };
+      const surroundings = { env: environmentOf(spec, Object.entries(defaults)), cwd };
       return { ...run(surroundings, commandOf(spec), "echo $$ >pid; "), surroundings, certain: true };
     },
-    enter: async (_pid, surroundings, command) => run(surroundings, command, ""),
+    enter: async ({ surroundings }, command) => run(surroundings, command, ""),
   };
 }

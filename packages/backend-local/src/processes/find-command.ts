@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, type Stats } from "node:fs";
+import { lstatSync, readlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { SetupError } from "@podferry/core";
 
@@ -6,27 +6,24 @@ export const DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/
 
 const MAX_LINKS = 40;
 
-/** Follows links as a process whose root is `root` would. */
-function statUnder(root: string, path: string): Stats | undefined {
+/** The same path with no link in it, as a process whose root is `root` would follow them. */
+export function resolveUnder(root: string, path: string): string {
   const pending = path.split("/");
   let reached = "/";
-  let stats: Stats | undefined;
-  for (let links = 0; pending.length > 0 && links <= MAX_LINKS; ) {
+  for (let links = 0; pending.length > 0; ) {
     reached = join(reached, pending.shift() ?? "");
-    stats = lstatSync(root + reached, { throwIfNoEntry: false });
-    if (!stats) return undefined;
-    if (!stats.isSymbolicLink()) continue;
+    if (!lstatSync(root + reached, { throwIfNoEntry: false })?.isSymbolicLink()) continue;
+    if (++links > MAX_LINKS) throw new Error(`${path}: too many levels of symbolic links`);
     const target = readlinkSync(root + reached);
     pending.unshift(...target.split("/"));
     reached = target.startsWith("/") ? "/" : dirname(reached);
-    links++;
   }
-  return stats;
+  return reached;
 }
 
 function isExecutable(root: string, path: string): boolean {
   try {
-    const stats = statUnder(root, path);
+    const stats = lstatSync(root + resolveUnder(root, path), { throwIfNoEntry: false });
     return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
   } catch {
     return false;
@@ -40,7 +37,7 @@ interface Lookup {
   readonly root?: string;
 }
 
-export function candidatesFor(command: string, { searchPath, cwd }: Lookup): string[] {
+function candidatesFor(command: string, { searchPath, cwd }: Lookup): string[] {
   const directories = command.includes("/") ? [""] : searchPath.split(":");
   return directories.map((directory) => resolve(cwd, directory, command));
 }

@@ -1,14 +1,18 @@
-import { spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { rm } from "node:fs/promises";
 import { PassThrough, type Readable, Writable } from "node:stream";
 import type { Session, SessionOptions } from "@podferry/core";
+import { sendPlan, withPlanPipes } from "@podferry/launcher";
 import { readSurroundings } from "../instance/records.ts";
 import type { RunningInstance } from "../instance/running-instance.ts";
 import type { Launcher } from "../launchers/launcher.ts";
+import type { LauncherName } from "../options.ts";
 import { descendantsOf, isInContainer, sendSignal } from "../processes/process-tree.ts";
 import { onTerminal, terminalRecord, terminalResizer } from "./terminal.ts";
+
+const PIPES = ["pipe", "pipe", "pipe", "pipe"] as const;
 
 /**
  * Node's pipes are sockets, on which /dev/stdin and /dev/stderr cannot be opened, so `cat` puts real ones between.
@@ -16,7 +20,7 @@ import { onTerminal, terminalRecord, terminalResizer } from "./terminal.ts";
  */
 function relayScript(input: boolean): string {
   return `trap '' HUP INT TERM; exec 4>&2 2>/dev/null
-${input ? "cat 3>&- 4>&- |" : "exec </dev/null;"} {
+${input ? "cat 3>&- 4>&- 6>&- 7>&- |" : "exec </dev/null;"} {
   { (trap - HUP INT TERM; umask 022; exec "$@" 2>&1 >&5 3>&- 4>&- 5>&-); echo $? >&3; } | cat >&4 3>&- 5>&-
 } 5>&1 | cat 3>&- 4>&-`;
 }
@@ -44,17 +48,16 @@ async function reportedExit(status: Readable, wasKilled: () => boolean): Promise
 
 export async function execIn(
   instance: RunningInstance | undefined,
-  launcher: Launcher,
+  launcherNamed: (name: LauncherName) => Promise<Launcher>,
   command: readonly string[],
   { stdin, tty }: SessionOptions,
 ): Promise<Session> {
   const pid = await instance?.launchedProcess();
   const surroundings = instance && readSurroundings(instance.dir);
   if (!instance || pid === undefined || !surroundings) throw new Error("container is not running");
-  if (instance.claim.launcher !== launcher.name)
-    throw new Error(`the container was started by the ${instance.claim.launcher} launcher, which is no longer in use`);
+  const launcher = await launcherNamed(instance.claim.launcher);
   const env = tty ? [...new Map([["TERM", "xterm"], ...surroundings.env])] : surroundings.env;
-  const entry = await launcher.enter(pid, { ...surroundings, env }, command, tty);
+  const entry = await launcher.enter({ pid, dir: instance.dir, surroundings: { ...surroundings, env } }, command, tty);
   const record = terminalRecord(instance.dir, randomUUID());
   const host = tty ? onTerminal(entry, record) : entry;
   // A terminal hangs up when its input ends, so it gets one even without stdin.
@@ -62,8 +65,8 @@ export async function execIn(
     cwd: "/",
     env: { PATH: "/usr/bin:/bin", ...host.env },
     detached: true,
-    stdio: ["pipe", "pipe", "pipe", "pipe"],
-  });
+    stdio: entry.plan ? withPlanPipes(...PIPES) : [...PIPES],
+  }) as ChildProcessWithoutNullStreams;
   if (relay.pid === undefined) throw (await once(relay, "error"))[0];
   const relayPid = relay.pid;
   relay.stdin.on("error", () => {});
@@ -86,7 +89,7 @@ export async function execIn(
   const [stdout, stderr] = [relay.stdout.pipe(new PassThrough()), relay.stderr.pipe(new PassThrough())];
   const input = stdin ? new PassThrough() : undefined;
   input?.pipe(relay.stdin).once("close", () => input.resume());
-  return {
+  const session: Session = {
     stdin: input ?? discardingWriter(),
     stdout,
     stderr,
@@ -99,4 +102,8 @@ export async function execIn(
       for (const output of [stdout, stderr]) if (!output.writableEnded) output.end();
     },
   };
+  const report = entry.plan && (await sendPlan(relay, entry.plan));
+  if (!report?.failure) return session;
+  session.close();
+  throw new Error(report.failure);
 }

@@ -114,7 +114,8 @@ export interface ImageInfo {
 export interface ImageStore {
   /** Says that a name which is no registry reference, such as a path, is valid here. */
   accepts?(name: string): boolean;
-  inspect(name: string): Promise<ImageInfo | undefined>;
+  /** `credentials` are the pod's. A store should not show it an image that none of them would pull. */
+  inspect(name: string, credentials?: readonly RegistryCredential[]): Promise<ImageInfo | undefined>;
   /** A rejection is shown as `ErrImagePull`. */
   pull(name: string, credential: RegistryCredential | undefined, signal: AbortSignal): Promise<ImageInfo>;
 }
@@ -128,6 +129,8 @@ export interface ContainerRuntime {
   /** The engine adds its own lifecycle features, and `liveVolumes` and `volumeSizeLimits` wherever there are `volumeMounts`. */
   readonly capabilities: Capabilities;
   readonly images?: ImageStore;
+  /** For a pod that is run another way, with capabilities of its own. Both must know all instances. */
+  forPod?(pod: Pod): ContainerRuntime;
   /** Checks beyond the capabilities. `others` are the pods that have not ended. Calls never overlap. */
   admit?(pod: Pod, others: readonly Pod[]): Promise<Admission>;
   /** Idempotent by `ref`. */
@@ -162,6 +165,8 @@ export interface ContainerRuntime {
   emptyDirectory?(path: string): Promise<void>;
   /** The bytes that such a directory uses, as `du -x` counts. Asked only when podferry itself cannot read all of it. */
   measureDirectory?(path: string): Promise<number>;
+  /** Gives files of a volume to the pod's `fsGroup`, where podferry's own account cannot. It keeps their modes. */
+  changeGroup?(paths: readonly string[], group: number): Promise<void>;
   capacity?(): Promise<ResourceList>;
   health?(): Promise<Health>;
   /** Containers keep running. */

@@ -1,5 +1,5 @@
 import type { BackendContext } from "../contracts/backend.ts";
-import type { Admission, Capabilities } from "../contracts/capabilities.ts";
+import type { Admission } from "../contracts/capabilities.ts";
 import type { Pod } from "../contracts/kubernetes.ts";
 import type { CreateResult, PodInput, Provider } from "../contracts/provider.ts";
 import { messageOf, ProviderError } from "../contracts/provider-error.ts";
@@ -31,10 +31,7 @@ class Pods {
   readonly #arriving = new Set<Pod>();
   readonly #closing = new AbortController();
 
-  constructor(
-    private readonly host: Host,
-    private readonly capabilities: Capabilities,
-  ) {}
+  constructor(private readonly host: Host) {}
 
   async adopt(stored: readonly StoredPod<JournalEntry>[]): Promise<void> {
     const { store } = this.host;
@@ -134,8 +131,8 @@ class Pods {
   }
 
   async #admit(pod: Pod): Promise<Admission> {
-    const { runtime, context } = this.host;
-    const declared = admit(pod, this.capabilities, context.settings);
+    const runtime = this.host.runtime.forPod?.(pod) ?? this.host.runtime;
+    const declared = admit(pod, withEngineFeatures(runtime.capabilities), this.host.context.settings);
     if (declared.refusals.length > 0 || !runtime.admit) return declared;
     return this.#admissions.run("", async () => {
       const live = [...this.workers.values()].flatMap(({ state, files: { input } }) =>
@@ -152,12 +149,11 @@ export async function createEngineProvider(runtime: ContainerRuntime, context: B
   const store = await openPodStore<JournalEntry>(context.stateDir);
   const puller = runtime.images && new ImagePuller(runtime.images, context.settings);
   const host: Host = { runtime, context, store, board: new NoticeBoard(), puller };
-  const capabilities = withEngineFeatures(runtime.capabilities);
-  const pods = new Pods(host, capabilities);
+  const pods = new Pods(host);
   await pods.adopt(await store.load());
   void pods.removeOrphans();
   return {
-    capabilities,
+    capabilities: withEngineFeatures(runtime.capabilities),
     create: (input) => pods.create(input),
     update: (input) => pods.update(input),
     delete: (uid, options) => pods.delete(uid, options?.gracePeriodSeconds),

@@ -52,7 +52,8 @@ export class ImagePuller {
       request.announce(warning("InspectFailed", message));
       return { outcome: "waiting", reason: "InvalidImageName", message };
     }
-    const info = imagePullPolicy === "Always" ? undefined : await this.store.inspect(name);
+    const info =
+      imagePullPolicy === "Always" ? undefined : await this.store.inspect(name, pullCredentials(request.input, name));
     if (info) {
       request.announce(normal("Pulled", `Container image "${image}" already present on machine`));
       return { outcome: "ready", name, info };

@@ -8,6 +8,7 @@ import { encodeJsonFrame } from "../protocol/frames.ts";
 import { OUT_DIR, REPORT_FILE } from "../protocol/job-directory.ts";
 import { Link, type Operations } from "../protocol/link.ts";
 import { checkRegularly } from "../wakeups.ts";
+import { holdImages, inspectImage } from "./images.ts";
 import { JobDirectories } from "./job-directories.ts";
 import { pipeCommand } from "./pipe.ts";
 import { submitOnce } from "./submit.ts";
@@ -36,6 +37,8 @@ function operationsOn(jobs: JobDirectories): Operations<AgentApi> {
     list: () => jobs.list(),
     reports: (uids) => jobs.readOutputs(uids, REPORT_FILE),
     usage: (uids) => jobs.readUsage(uids),
+    inspectImage,
+    holdImages: async (request) => holdImages(request, await jobs.imageHolder(request.uid)),
     async submit(request) {
       await jobs.create(request.uid);
       await jobs.desire(request);

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
-import { mkdir, open, readdir, readFile, rm } from "node:fs/promises";
+import { mkdir, open, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { errorCode, type PodUsage, ProviderError, unlessMissing, writeFileAtomically } from "@podferry/core";
 import type { DesiredFile, ReportFile } from "../protocol/apis.ts";
@@ -15,6 +15,7 @@ import {
 } from "../protocol/job-directory.ts";
 
 const REVOKED = "revoked\n";
+const IMAGE_HOLDER = "images-in-use";
 const TAIL_BYTES = 2048;
 const READS_AT_ONCE = 32;
 
@@ -37,6 +38,12 @@ export class JobDirectories {
 
   async create(uid: string): Promise<void> {
     await mkdir(this.pathOf(uid, OUT_DIR), { recursive: true, mode: 0o700 });
+  }
+
+  async imageHolder(uid: string): Promise<string> {
+    await this.create(uid);
+    await writeFile(this.pathOf(uid, IMAGE_HOLDER), "");
+    return this.pathOf(uid, IMAGE_HOLDER);
   }
 
   async desire({ uid, revision, text }: DesiredFile): Promise<void> {
@@ -101,7 +108,8 @@ export class JobDirectories {
 
   async removeSecrets(uid: string): Promise<void> {
     // The second is the draft of a write that was cut off.
-    for (const name of [DESIRED_FILE, `${DESIRED_FILE}.new`]) await rm(this.pathOf(uid, name), { force: true });
+    for (const name of [DESIRED_FILE, `${DESIRED_FILE}.new`, IMAGE_HOLDER])
+      await rm(this.pathOf(uid, name), { force: true });
   }
 
   async remove(uid: string): Promise<void> {

@@ -1,4 +1,5 @@
 import type { ContainerAddress, LogSelection, PodUsage, SessionOptions } from "@podferry/core";
+import type { HoldRequest, InspectRequest, SiteImage } from "./images.ts";
 
 export interface LogAddress extends ContainerAddress {
   readonly attempt: number;
@@ -39,6 +40,9 @@ export interface AgentApi {
   list(request: null): readonly string[];
   reports(uids: readonly string[]): readonly ReportFile[];
   usage(uids: readonly string[]): readonly PodUsage[];
+  inspectImage(request: InspectRequest): SiteImage | undefined;
+  /** Makes the job's directory, and keeps the images until its secrets are removed. False if one is gone. */
+  holdImages(request: HoldRequest): boolean;
   submit(request: SubmitRequest): SubmitReply;
   desire(file: DesiredFile): void;
   /** Takes the run claim. False if a runner has it. */

@@ -22,9 +22,17 @@ export const BELL_DIR = ".bells";
  */
 export type FileRoute = "shared" | "chirp" | "transfer";
 
+/** The launcher is uploaded, and sent with a job, beside the runner. */
+export function launcherPathOf(runnerPath: string, architecture: string): string {
+  return `${runnerPath.replace(/\.cjs$/, "")}.${architecture}`;
+}
+
 export interface LaunchOptions {
   /** `host` is bubblewrap where that works, and otherwise plain. */
-  readonly launcher: "host" | "plain" | "bubblewrap" | "apptainer";
+  readonly launcher: "auto" | "native" | "apptainer" | "host" | "bubblewrap" | "plain";
+  readonly subordinateIds?: boolean;
+  /** What podferry assumed when it admitted the pod, since the submit host grants them. */
+  readonly expectsRealIds?: boolean;
   readonly apptainerPath: string;
   readonly apptainerOptions: readonly string[];
   readonly hostDirectories?: readonly string[];
@@ -36,6 +44,8 @@ export interface LaunchOptions {
 export interface StagedImage {
   /** On the submit host. */
   readonly path: string;
+  /** Where the compute node cannot see `path`: the names of the files beside it that it needs too. */
+  readonly files?: readonly string[];
   /** The scheduler copies it into the job's first directory. */
   readonly isTransferred?: boolean;
   readonly info: ImageInfo;

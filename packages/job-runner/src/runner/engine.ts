@@ -1,24 +1,12 @@
-import { createLocalRuntime } from "@podferry/backend-local/runtime";
-import {
-  type Backend,
-  type BackendContext,
-  type ContainerRuntime,
-  type ImageStore,
-  type Logger,
-  openBackend,
-  type Provider,
-  SetupError,
-} from "@podferry/core";
+import { createLocalRuntime, type ImageSource } from "@podferry/backend-local/runtime";
+import { type Backend, type Logger, openBackend, type Provider } from "@podferry/core";
 import type { DesiredState, StagedImage } from "../protocol/job-directory.ts";
 import { copyingLogs } from "./log-copies.ts";
 import type { Route } from "./route.ts";
+import { runtimeOptionsOf } from "./runtime-options.ts";
 
 /** Compute nodes are often offline: podferry has pulled each image, and says where it is. */
-function stagedImages(
-  desired: () => DesiredState,
-  route: Route,
-  stateDir: string,
-): ImageStore & { locate(name: string): Promise<string> } {
+function stagedImages(desired: () => DesiredState, route: Route): ImageSource {
   const find = (name: string): StagedImage | undefined => {
     const { images } = desired();
     return Object.hasOwn(images, name) ? images[name] : undefined;
@@ -32,37 +20,8 @@ function stagedImages(
     accepts: () => true,
     inspect: async (name) => find(name)?.info,
     pull: async (name) => staged(name).info,
-    locate: async (name) => route.locate(staged(name), stateDir),
+    locate: async ({ name }) => route.locate(staged(name)),
   };
-}
-
-async function openRuntime(
-  desired: () => DesiredState,
-  route: Route,
-  context: BackendContext,
-): Promise<ContainerRuntime> {
-  const { launcher, trusted, apptainerPath, apptainerOptions, hostDirectories = [] } = desired().launch;
-  const binds = hostDirectories.flatMap((dir) => ["--bind", `${dir}:${dir}:ro`]);
-  const options = {
-    stateDir: context.stateDir,
-    sandboxDir: context.sandboxDir,
-    trusted,
-    inJob: true,
-    gpus: true,
-    hostDirectories,
-    apptainer: {
-      command: apptainerPath,
-      options: [...binds, ...apptainerOptions],
-      images: stagedImages(desired, route, context.stateDir),
-    },
-  } as const;
-  if (launcher !== "host") return createLocalRuntime({ ...options, launcher });
-  try {
-    return await createLocalRuntime({ ...options, launcher: "bubblewrap" });
-  } catch (error) {
-    if (!(error instanceof SetupError) || !trusted) throw error;
-    return createLocalRuntime({ ...options, launcher: "plain" });
-  }
 }
 
 /** The same engine as on every other backend, on this machine's processes. */
@@ -76,7 +35,10 @@ export function openEngine(
     apiVersion: 1,
     name: "job",
     async open(_, context) {
-      const runtime = await openRuntime(desired, route, context);
+      const runtime = await createLocalRuntime({
+        ...runtimeOptionsOf(desired().launch, context),
+        images: stagedImages(desired, route),
+      });
       return context.createProvider({ ...runtime, ...copyingLogs(runtime, route.files, log) });
     },
   };

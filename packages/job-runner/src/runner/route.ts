@@ -1,6 +1,8 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { rename } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { joinOrBegin } from "@podferry/core";
 import { DESIRED_FILE, type FileRoute, RUN_CLAIM_FILE, type StagedImage } from "../protocol/job-directory.ts";
 import { Chirp } from "./chirp.ts";
 import { type JobFiles, localFiles } from "./job-files.ts";
@@ -19,7 +21,7 @@ export interface Route {
   claim(): Promise<boolean>;
   firstDesired(): Promise<string | undefined>;
   /** The image's path on this machine. */
-  locate(image: StagedImage, downloadDir: string): Promise<string>;
+  locate(image: StagedImage): Promise<string>;
 }
 
 export function findRoute(kind: FileRoute, dir: string): Route {
@@ -40,17 +42,23 @@ export function findRoute(kind: FileRoute, dir: string): Route {
   const scratch = localFiles(scratchDir);
   const chirp = Chirp.find(kind === "chirp" ? dir : ".");
   if (kind === "chirp" && !chirp) throw new Error("this site gives jobs no chirp proxy; set backend.chirp to false");
-  const downloads = new Map<string, Promise<string>>();
+  const downloads = new Map<string, Promise<void>>();
+  const download = (from: Chirp, path: string, copy: string): Promise<void> =>
+    joinOrBegin(downloads, copy, async () => {
+      if (existsSync(copy)) return;
+      const draft = `${copy}.${randomUUID()}`;
+      await from.download(path, draft);
+      await rename(draft, copy);
+    });
   const transferred = {
-    async locate({ path, isTransferred }: StagedImage, downloadDir: string): Promise<string> {
+    async locate({ path, files, isTransferred }: StagedImage): Promise<string> {
       if (isTransferred) return join(scratchDir, basename(path));
       if (kind !== "chirp" || !chirp || existsSync(path)) return path;
-      // An image that an update brought after the job was submitted.
-      const copy = join(downloadDir, `${randomUUID()}.sif`);
-      const download = downloads.get(path) ?? chirp.download(path, copy).then(() => copy);
-      downloads.set(path, download);
-      download.catch(() => downloads.delete(path));
-      return download;
+      // An image that an update brought after the job was submitted. Only the cache's files have names that cannot clash.
+      const copy = join(scratchDir, files ? basename(path) : `${createHash("sha256").update(path).digest("hex")}.sif`);
+      for (const name of files ?? []) await download(chirp, join(dirname(path), name), join(scratchDir, name));
+      await download(chirp, path, copy);
+      return copy;
     },
     claim: () => (chirp ?? scratch).createExclusively(RUN_CLAIM_FILE),
     async firstDesired(): Promise<string | undefined> {

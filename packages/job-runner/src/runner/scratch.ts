@@ -3,11 +3,21 @@ import { mkdirSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
+import { FileOwner, findIdMap } from "@podferry/backend-local/runtime";
+import { ownArchitecture } from "@podferry/launcher";
+import { launcherBesideRunner } from "../launcher-file.ts";
 
 // The shell outlives a runner that is killed, whose end closes the pipe. Secret volumes must not stay on the node.
 const REMOVE_AFTER_RUNNER = `
 trap '' TERM INT HUP
-{ read -r _ <&3 && exit; sleep 1; set -- "$1" /dev/shm/podferry-*-"$2"; chmod -R u+rwx "$@"; rm -rf "$@"; } &`;
+{
+  read -r _ <&3 && exit
+  sleep 1
+  node=$3 runner=$4
+  set -- "$1" /dev/shm/podferry-*-"$2" "\${TMPDIR:-/tmp}/podferry-roots-$2"
+  chmod -R u+rwx "$@"; rm -rf "$@"
+  for left; do [ ! -d "$left" ] || "$node" "$runner" remove "$left"; done
+} &`;
 
 /**
  * A private directory on the compute node, for the engine's journal, volumes and sockets. A shared file system would be
@@ -21,14 +31,23 @@ export function makeScratchDir(configured: string | undefined): string {
 
 /** The result says that the runner has cleaned up by itself. */
 export function removeIfKilled(scratchDir: string, podUid: string): () => void {
-  const watcher = spawn("sh", ["-c", REMOVE_AFTER_RUNNER, "sh", scratchDir, podUid], {
-    cwd: "/",
-    detached: true,
-    // Not its stdin, which Node closes as soon as the outer shell has exited.
-    stdio: ["ignore", "ignore", "ignore", "pipe"],
-  });
+  const watcher = spawn(
+    "sh",
+    ["-c", REMOVE_AFTER_RUNNER, "sh", scratchDir, podUid, process.execPath, process.argv[1] ?? ""],
+    {
+      cwd: "/",
+      detached: true,
+      // Not its stdin, which Node closes as soon as the outer shell has exited.
+      stdio: ["ignore", "ignore", "ignore", "pipe"],
+    },
+  );
   watcher.on("error", () => {});
   const pipe = watcher.stdio[3] as Writable | null;
   pipe?.on("error", () => {});
   return () => pipe?.write("\n");
+}
+
+/** For what containers wrote under subordinate ids. */
+export function removeAsOwner(dir: string): Promise<void> {
+  return new FileOwner(launcherBesideRunner(ownArchitecture()), findIdMap()).remove(dir);
 }

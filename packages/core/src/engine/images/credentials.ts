@@ -40,7 +40,7 @@ function loginOf(entry: unknown): { username: string; password: string } | undef
 
 /** The logins in the pod's pull secrets that cover this image, the most specific first. */
 export function pullCredentials(input: PodInput, image: string): RegistryCredential[] {
-  const reference = parseImageReference(image.replace(/^(docker|oras):\/\//, ""));
+  const reference = parseImageReference(image.replace(/^(docker|oras|sif):\/\//, ""));
   if (!reference) return [];
   return (input.pod.spec.imagePullSecrets ?? [])
     .flatMap(({ name }) => {

@@ -1,4 +1,4 @@
-import { chmod, chown, mkdir, readdir, readlink, rename, rm, symlink, writeFile } from "node:fs/promises";
+import { chmod, mkdir, readdir, readlink, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { partsOf } from "../../engine/resolve/paths.ts";
 import type { VolumeFile } from "../../engine/resolve/volume-files.ts";
@@ -16,10 +16,14 @@ async function holds(dir: string, files: readonly VolumeFile[]): Promise<boolean
   return same.every(Boolean);
 }
 
-async function fill(dir: string, files: readonly VolumeFile[], group: number | undefined): Promise<void> {
+/** Gives paths to the pod's `fsGroup`. */
+export type ChangeGroup = (paths: readonly string[]) => Promise<void>;
+
+async function fill(dir: string, files: readonly VolumeFile[], changeGroup: ChangeGroup | undefined): Promise<void> {
+  const written: string[] = [];
   const settle = async (path: string, mode: number, groupBits: number): Promise<void> => {
-    if (group !== undefined) await chown(path, -1, group);
-    await chmod(path, group === undefined ? mode : mode | groupBits);
+    await chmod(path, changeGroup ? mode | groupBits : mode);
+    written.push(path);
   };
   const parents = files.flatMap(({ path }) =>
     partsOf(path).map((_, index, parts) => join(dir, ...parts.slice(0, index))),
@@ -32,6 +36,7 @@ async function fill(dir: string, files: readonly VolumeFile[], group: number | u
     await writeFile(join(dir, path), data, { mode: 0o600, flag: "wx" });
     await settle(join(dir, path), mode, 0o440);
   }
+  await changeGroup?.(written);
 }
 
 function datedName(): string {
@@ -43,11 +48,11 @@ function datedName(): string {
  * The kubelet's layout: the files sit in a dated directory, `..data` links to it, and each top-level name links through
  * `..data`. Renaming a new link over `..data` changes all files at once. A call also tidies up after one that was cut off.
  */
-export async function writeVolume(dir: string, files: readonly VolumeFile[], group?: number): Promise<void> {
+export async function writeVolume(dir: string, files: readonly VolumeFile[], changeGroup?: ChangeGroup): Promise<void> {
   let current = await unlessMissing(readlink(join(dir, DATA_LINK)));
   if (current === undefined || !(await holds(join(dir, current), files))) {
     current = datedName();
-    await fill(join(dir, current), files, group);
+    await fill(join(dir, current), files, changeGroup);
     await rm(join(dir, DRAFT_LINK), { force: true });
     await symlink(current, join(dir, DRAFT_LINK));
     await rename(join(dir, DRAFT_LINK), join(dir, DATA_LINK));

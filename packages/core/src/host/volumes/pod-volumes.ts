@@ -117,10 +117,18 @@ export class PodVolumes {
     if (!(await this.#isOurs(parent))) throw new Error(`${parent} belongs to another user`);
     // A directory still at the mode that it was made with is one whose set-up was cut off.
     await mkdir(dir, { recursive: true, mode: 0 });
-    if (((await stat(dir)).mode & 0o777) === 0) {
-      if (group !== undefined) await chown(dir, -1, group);
-      await chmod(dir, group === undefined ? 0o777 : 0o2777);
+    const changeGroup = group === undefined ? undefined : (paths: readonly string[]) => this.#changeGroup(paths, group);
+    const { mode, gid } = await stat(dir);
+    if ((mode & 0o777) === 0 || (changeGroup && gid === process.getgid?.() && gid !== group)) {
+      // In this order, because an account cannot set the set-group-ID bit for a group that it is not in.
+      await chmod(dir, changeGroup ? 0o2777 : 0o777);
+      await changeGroup?.([dir]);
     }
-    if (files) await writeVolume(dir, files, group);
+    if (files) await writeVolume(dir, files, changeGroup);
+  }
+
+  async #changeGroup(paths: readonly string[], group: number): Promise<void> {
+    if (this.runtime.changeGroup) return this.runtime.changeGroup(paths, group);
+    for (const path of paths) await chown(path, -1, group);
   }
 }

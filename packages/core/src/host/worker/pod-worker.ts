@@ -59,12 +59,13 @@ export class PodWorker implements PodContext {
     input: PodInput | undefined,
     entryCount: number,
   ) {
-    const { runtime, context, store, puller } = host;
+    const { context, store, puller } = host;
+    const runtime = (input && host.runtime.forPod?.(input.pod)) ?? host.runtime;
     const { uid } = plan;
     this.plan = plan;
     this.state = state;
     this.runtime = runtime;
-    this.puller = puller;
+    this.puller = runtime.images && puller;
     this.files = new PodFiles(uid, input, store, runtime, context);
     this.#journal = new JournalWriter(uid, entryCount, store, {
       snapshot: () => ({ type: "snapshot", plan, state: this.state }),

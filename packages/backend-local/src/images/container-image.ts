@@ -1,0 +1,54 @@
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, writeFileSync } from "node:fs";
+import { rename } from "node:fs/promises";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { type InstanceSpec, joinOrBegin, removeTree } from "@podferry/core";
+import { IMAGE_SUFFIX, type Image, type PathImage, readImage, readPathImage } from "@podferry/images";
+import type { ImageSource } from "../options.ts";
+import { findSquashfsTools } from "./squashfs-tools.ts";
+
+/** While this is in a sandbox, the pod's images are not pruned. */
+export const IMAGE_HOLDER = "images-in-use";
+
+export type ContainerImage = Image | PathImage;
+
+export async function imageOf(source: ImageSource, { image, sandbox }: InstanceSpec): Promise<ContainerImage> {
+  const holder = join(sandbox.dir, IMAGE_HOLDER);
+  writeFileSync(holder, "");
+  const path = await source.locate(image, holder);
+  return path.endsWith(IMAGE_SUFFIX) && !image.name.startsWith("/") ? readImage(path) : readPathImage(path);
+}
+
+/** A name for what is unpacked from the image. */
+export function keyOf(image: ContainerImage): string {
+  const identity = "layers" in image ? (image.layers.at(-1)?.chain ?? "") : image.path;
+  return createHash("sha256").update(identity).digest("hex").slice(0, 32);
+}
+
+const unpacking = new Map<string, Promise<void>>();
+
+/** Makes the directory `path`. */
+export async function unpackSif(image: PathImage, path: string, apptainer: string | undefined): Promise<string> {
+  const [unsquashfs] = findSquashfsTools(["unsquashfs"], apptainer);
+  if (!unsquashfs)
+    throw new Error(
+      `${image.path} cannot be opened here: install squashfuse with access to /dev/fuse, or squashfs-tools`,
+    );
+  await joinOrBegin(unpacking, path, async () => {
+    if (existsSync(path)) return;
+    const draft = `${path}.new`;
+    await removeTree(draft);
+    const args = ["-no-xattrs", "-no-progress", "-offset", String(squashfsOffsetOf(image)), "-dest", draft, image.path];
+    // With 2 it has left out only what an ordinary user cannot make, such as devices.
+    await promisify(execFile)(unsquashfs, args).catch((error) => error.code === 2 || Promise.reject(error));
+    await rename(draft, path);
+  });
+  return path;
+}
+
+export function squashfsOffsetOf({ path, squashfsOffset }: PathImage): number {
+  if (squashfsOffset !== undefined) return squashfsOffset;
+  throw new Error(`${path} is encrypted, or its root is no squashfs; set backend.launcher to apptainer`);
+}

@@ -1,0 +1,56 @@
+import type { Check } from "@podferry/core";
+import { canOpenFuse, findSquashfsTools } from "./images/squashfs-tools.ts";
+import type { Launcher } from "./launchers/launcher.ts";
+import type { LauncherName, LocalRuntimeOptions } from "./options.ts";
+
+const SUMMARIES: Readonly<Record<LauncherName, string>> = {
+  native: "native: containers run from their images",
+  apptainer: "apptainer: containers run from their images, as podferry's own account",
+  bubblewrap: "bubblewrap: containers are isolated, and their commands come from the host",
+  plain: "plain: containers are not isolated, and cannot mount volumes",
+};
+
+const USERS: Readonly<Record<string, Omit<Check, "name">>> = {
+  real: { result: "ok", detail: "users and file owners are real" },
+  emulated: {
+    result: "ok",
+    detail: "users are emulated; real ones take an entry in /etc/subuid and /etc/subgid, and newuidmap",
+  },
+  single: {
+    result: "warning",
+    detail: "users can be neither real nor emulated, so chown and su fail in containers",
+    fix: "ask for subordinate ids and newuidmap, or for Linux 5.5 or later with seccomp",
+  },
+};
+
+function fuseCheck({ apptainer }: LocalRuntimeOptions): Check {
+  const lacking = [
+    ...(canOpenFuse() ? [] : ["access to /dev/fuse"]),
+    ...(findSquashfsTools(["squashfuse_ll", "squashfuse"], apptainer?.command).length > 0 ? [] : ["squashfuse"]),
+  ].join(" and ");
+  if (!lacking) return { name: "FUSE", result: "ok", detail: "squashfs layers can be mounted in place" };
+  return {
+    name: "FUSE",
+    result: "warning",
+    detail: `without ${lacking}, each job unpacks its images`,
+    fix: `ask the site for ${lacking}`,
+  };
+}
+
+/** What the launcher is, and what this machine lacks for it. */
+export function launcherChecks({ name, abilities }: Launcher, options: LocalRuntimeOptions): Check[] {
+  const checks: Check[] = [{ name: "launcher", result: "ok", detail: SUMMARIES[name] }];
+  const users = USERS[abilities?.ids ?? ""];
+  if (users) checks.push({ name: "users", ...users });
+  if (abilities?.canOverlay === false) {
+    const detail = "without an overlay in user namespaces, each container unpacks its whole image";
+    checks.push({ name: "overlay", result: "warning", detail, fix: "ask for Linux 5.11 or later" });
+  } else if (name === "native" && options.inJob) checks.push(fuseCheck(options));
+  if (abilities) {
+    const detail = abilities.limitsCpu
+      ? "cgroups hold each container's limits"
+      : "no cgroup is delegated, so memory is watched and CPU limits do not hold";
+    checks.push({ name: "limits", result: "ok", detail });
+  }
+  return checks;
+}

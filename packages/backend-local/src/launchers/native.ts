@@ -1,0 +1,158 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { type InstanceSpec, joinOrBegin } from "@podferry/core";
+import { type PathImage, resolveUser } from "@podferry/images";
+import { NAMESPACE, NEW_MOUNT_NAMESPACE, newUserNamespace, runPlan, type Step, withIds } from "@podferry/launcher";
+import { gpuAccess, NO_GPUS } from "../gpus/driver.ts";
+import { imageOf, keyOf } from "../images/container-image.ts";
+import { localImages } from "../images/image-source.ts";
+import { makeRootsDir } from "../images/pod-scratch.ts";
+import { ContainerLimits, FIRST_TO_GO, joinCgroups } from "../limits/container-limits.ts";
+import type { LocalRuntimeOptions } from "../options.ts";
+import { FileOwner } from "../rootless/file-owner.ts";
+import { capabilitiesOf, type Identity, startEmulator, takeIdentity } from "../rootless/identity.ts";
+import { type ImageRoot, ImageRoots } from "../rootless/image-roots.ts";
+import { probeNamespaces } from "../rootless/namespaces.ts";
+import { askImage, type ImageSettings } from "../rootless/path-image-settings.ts";
+import { rootSteps } from "../rootless/root-steps.ts";
+import { hostMounts, standardMounts } from "../sandbox/standard-mounts.ts";
+import { commandOf, environmentOf, extendPaths, gpusOf } from "./container-process.ts";
+import type { Launcher, Surroundings } from "./launcher.ts";
+import { encode, joinContainer, launchCommand, setVariables } from "./planned.ts";
+
+const ASK_IMAGE_MS = 120_000;
+const USUALLY_WRITTEN = ["/etc", "/tmp", "/var/tmp", "/run", "/root"];
+
+/** Runs OCI images, SIFs and directories in user namespaces, with nothing of the host's or of ours inside. */
+export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Launcher> {
+  const namespaces = await probeNamespaces(options);
+  const { launcher, ids, idMap } = namespaces;
+  const owner = new FileOwner(launcher, idMap);
+  const roots = new ImageRoots(namespaces, owner, options);
+  const limits = new ContainerLimits(options.inJob === true);
+  const images =
+    options.images ??
+    localImages(options, { remove: owner.remove, prepare: (image, signal) => roots.prepare(image, signal) });
+  const asked = new Map<string, Promise<ImageSettings>>();
+  // Only for a site's own squashfuse. The container gets none of it.
+  const { LD_LIBRARY_PATH } = process.env;
+
+  const enterWork = (work: string, { serve }: ImageRoot): Step[] => [...NEW_MOUNT_NAMESPACE, ["chdir", work], ...serve];
+
+  function settingsOf(image: PathImage, podRoots: string): Promise<ImageSettings> {
+    const key = join(podRoots, image.path);
+    const work = join(podRoots, `asked-${keyOf(image)}`);
+    const runInside = async (steps: readonly Step[]): Promise<Buffer> => {
+      const root = await roots.open(image, podRoots, work, []);
+      const layout = {
+        work,
+        mountImage: root.mountImage,
+        mounts: [],
+        devices: [],
+        volumes: [],
+        cwd: "/",
+        isReadOnly: true,
+      };
+      const isolate: Step[] = [
+        ["unshare", NAMESPACE.pid],
+        ["supervise", 0],
+        ["unshare", NAMESPACE.mount | NAMESPACE.ipc],
+      ];
+      const plan = [...newUserNamespace(idMap), ...enterWork(work, root), ...isolate, ...rootSteps(layout), ...steps];
+      return runPlan(launcher, plan, { signal: AbortSignal.timeout(ASK_IMAGE_MS) });
+    };
+    // For the containers that start together. A later one sees an image that has been replaced.
+    return joinOrBegin(asked, key, () => askImage(image, runInside));
+  }
+
+  function identityOf({ security }: InstanceSpec, user: Identity["user"]): Identity {
+    return {
+      ids,
+      user,
+      capabilities: capabilitiesOf(security),
+      noNewPrivileges: security.allowPrivilegeEscalation === false,
+    };
+  }
+
+  const run = (
+    surroundings: Surroundings,
+    identity: Identity,
+    process: "first" | "exec",
+    command: readonly string[],
+  ): Step[] => [
+    ["chdir", surroundings.cwd],
+    ...takeIdentity(identity, process, !options.trusted),
+    setVariables(surroundings),
+    ["exec", ...command],
+  ];
+
+  return {
+    name: "native",
+    images,
+    owner,
+    abilities: { ids, canOverlay: namespaces.canOverlay, limitsCpu: limits.limitsCpu },
+    async prepare(spec, dir) {
+      const { container, sandbox, security, ref } = spec;
+      const podRoots = makeRootsDir(sandbox.dir, ref.podUid);
+      const work = join(podRoots, basename(dir));
+      const image = await imageOf(images, spec);
+      const { config, accounts } = "layers" in image ? image : await settingsOf(image, podRoots);
+      const { home, ...user } = resolveUser(config.user, accounts, security);
+      const identity = identityOf(spec, user);
+      const command = commandOf(spec, config);
+      const cwd = resolve("/", container.workingDir || config.workingDir);
+      const allotted = gpusOf(spec, options);
+      const gpus = allotted ? await gpuAccess(allotted) : NO_GPUS;
+      const env = extendPaths(
+        environmentOf(spec, [["HOME", home]], config.env, Object.entries(gpus.variables)),
+        gpus.searchPaths,
+      );
+      const mounts = [...hostMounts(options.hostDirectories), ...gpus.mounts, ...standardMounts(spec)];
+      const writable = [...USUALLY_WRITTEN, home, cwd, ...mounts.map(({ target }) => dirname(target))];
+      const root = await roots.open(image, podRoots, work, writable);
+      const { watchedBytes, cgroups } = limits.apply(spec, dir);
+      const surroundings = { env, cwd, identity, cgroups };
+      const isReadOnly = security.readOnlyRootFilesystem === true;
+      // `fsGroup` first, so that it gets the id that the pod's volumes were given.
+      const map = idMap && withIds(idMap, [user.uid], [...security.groups, ...user.groups]);
+      const steps: Step[] = [
+        ...newUserNamespace(map),
+        ...enterWork(work, root),
+        ...startEmulator(identity, 0),
+        ["unshare", NAMESPACE.pid],
+        ["supervise", watchedBytes],
+        FIRST_TO_GO,
+        ["unshare", NAMESPACE.mount | NAMESPACE.uts | (sandbox.pod.spec.hostIPC ? 0 : NAMESPACE.ipc)],
+        ["hostname", sandbox.hostname],
+        ...joinCgroups(cgroups),
+        ...rootSteps({
+          work,
+          mountImage: root.mountImage,
+          mounts,
+          devices: gpus.devices,
+          volumes: config.volumes,
+          cwd,
+          isReadOnly,
+        }),
+        ...(watchedBytes > 0 ? [["show-processes"] as const] : []),
+        ...run(surroundings, identity, "first", command),
+      ];
+      return {
+        argv: launchCommand(launcher, dir, steps),
+        env: LD_LIBRARY_PATH ? { LD_LIBRARY_PATH } : ({} as Record<string, string>),
+        surroundings,
+        certain: false,
+        stopSignal: config.stopSignal,
+      };
+    },
+    async enter({ pid, surroundings }, command) {
+      const { identity, cgroups = [] } = surroundings;
+      if (!identity) throw new Error("the container's record is incomplete");
+      const joining = joinContainer(pid, startEmulator(identity, pid), joinCgroups(cgroups));
+      return {
+        argv: [launcher],
+        env: {},
+        plan: encode([FIRST_TO_GO, ...joining, ...run(surroundings, identity, "exec", command)]),
+      };
+    },
+  };
+}

@@ -1,0 +1,42 @@
+/** What the two launchers that go through podferry's compiled one have in common. */
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { encodePlan, NulError, type Step } from "@podferry/launcher";
+import { PLAN_FILE, REPORT_FILE, reserveReport } from "../instance/records.ts";
+import { CannotStart, type Surroundings } from "./launcher.ts";
+
+export function encode(steps: readonly Step[]): Buffer {
+  try {
+    return encodePlan(steps);
+  } catch (error) {
+    throw error instanceof NulError ? new CannotStart(error.message) : error;
+  }
+}
+
+export function writePlan(path: string, steps: readonly Step[]): string {
+  writeFileSync(path, encode(steps), { mode: 0o600 });
+  return path;
+}
+
+/** The command line that follows the steps, in the instance's directory `dir`. */
+export function launchCommand(launcher: string, dir: string, steps: readonly Step[]): string[] {
+  reserveReport(dir);
+  return [launcher, writePlan(join(dir, PLAN_FILE), steps), join(dir, REPORT_FILE)];
+}
+
+export function setVariables({ env }: Surroundings): Step {
+  return ["env", ...env.map(([name, value]) => `${name}=${value}`)];
+}
+
+/** `outside` are taken once the launcher has the container's rights, and `forked` by the new process, before it leaves the host's files. */
+export function joinContainer(pid: number, outside: readonly Step[], forked: readonly Step[]): Step[] {
+  const enter = (kind: string): Step => ["join", `/proc/${pid}/ns/${kind}`, `/proc/self/ns/${kind}`];
+  return [
+    ["join-owner", `/proc/${pid}/ns/mnt`],
+    ...outside,
+    enter("pid"),
+    ["supervise", 0],
+    ...forked,
+    ...["uts", "ipc", "mnt"].map(enter),
+  ];
+}

@@ -1,0 +1,55 @@
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { rename } from "node:fs/promises";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { promisify } from "node:util";
+import { errorCode, type RegistryCredential } from "@podferry/core";
+import { hold } from "./cache/holds.ts";
+
+interface ApptainerPull {
+  readonly dir: string;
+  readonly scratch: string;
+  readonly apptainer: string;
+  readonly architecture: string;
+  readonly isInsecure: boolean;
+  readonly credential: RegistryCredential | undefined;
+  readonly signal: AbortSignal;
+}
+
+/** Before a registry's name, this asks for the image as a SIF, which is all that a job of format 1 can run. */
+export const AS_SIF = "sif://";
+
+/** Names that only Apptainer and SingularityCE can fetch. */
+export const isApptainerUri = (name: string): boolean => /^(oras|library|sif):\/\/\w[^\s\0]*$/.test(name);
+
+/** Returns the SIF's name in the cache. The credential travels in the environment, and so on no command line. */
+export async function pullWithApptainer(uri: string, pull: ApptainerPull): Promise<string> {
+  const { dir, scratch, credential, signal } = pull;
+  const draft = join(scratch, "image.sif");
+  const settings = {
+    TMPDIR: scratch,
+    CACHEDIR: scratch,
+    DOCKER_USERNAME: credential?.username,
+    DOCKER_PASSWORD: credential?.password,
+  };
+  const variables = ["APPTAINER", "SINGULARITY"].flatMap((prefix) =>
+    Object.entries(settings).map(([name, value]) => [`${prefix}_${name}`, value]),
+  );
+  const options = ["--disable-cache", `--arch=${pull.architecture}`, ...(pull.isInsecure ? ["--no-https"] : [])];
+  const env = { ...process.env, ...Object.fromEntries(variables) };
+  await promisify(execFile)(pull.apptainer, ["--silent", "pull", ...options, draft, uri.replace(AS_SIF, "docker://")], {
+    env,
+    signal,
+  }).catch((error) => {
+    if (errorCode(error) === "ENOENT") throw new Error(`${uri} needs Apptainer; set backend.apptainer.path`);
+    throw new Error(/FATAL:\s*(.*)/s.exec(error.message)?.[1]?.trim() ?? error.message);
+  });
+  const digest = createHash("sha256");
+  await pipeline(createReadStream(draft), digest);
+  const hash = digest.digest("hex");
+  await hold(dir, [hash], scratch);
+  await rename(draft, join(dir, `${hash}.sif`));
+  return `${hash}.sif`;
+}

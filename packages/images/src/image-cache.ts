@@ -1,0 +1,176 @@
+import { existsSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { type ImageInfo, type ImageReference, parseImageReference, type RegistryCredential } from "@podferry/core";
+import { isApptainerUri, pullWithApptainer } from "./apptainer-pull.ts";
+import { hold, keyOf } from "./cache/holds.ts";
+import { type NameRecord, nameRecordPath, readNameRecord, writeNameRecord } from "./cache/names.ts";
+import { prune } from "./cache/prune.ts";
+import type { CacheLimits } from "./cache/retention.ts";
+import { type Remove, withScratch } from "./cache/scratch.ts";
+import { fileNamesOf, IMAGE_SUFFIX, type Image, readImage } from "./image.ts";
+import { TRIAL, trialImage } from "./trial-image.ts";
+
+const PRUNE_INTERVAL_MS = 24 * 60 * 60_000;
+
+/** Plain JSON. */
+export interface CacheSettings {
+  readonly dir: string;
+  /** As OCI names it, such as `amd64`. */
+  readonly architecture: string;
+  readonly insecureRegistries: readonly string[];
+  readonly limits: CacheLimits;
+  /** The program that fetches `oras://` and `library://` names. */
+  readonly apptainer?: string;
+}
+
+export interface CacheHooks {
+  readonly remove: Remove;
+  /** For the image that `doctor` runs. */
+  launcherFile(): string;
+  /** Makes what containers will mount. It is part of a pull, and the layers are held meanwhile. */
+  prepare(image: Image, signal: AbortSignal): Promise<unknown>;
+}
+
+export interface FoundImage {
+  /** Of the image's record, or of a SIF or directory. */
+  readonly path: string;
+  readonly info: ImageInfo;
+}
+
+function referenceOf(name: string): ImageReference {
+  const reference = parseImageReference(name.replace(/^docker:\/\//, ""));
+  if (!reference) throw new Error(`${name} is neither an image's name nor an absolute path`);
+  return reference;
+}
+
+function fullName(name: string): string {
+  if (isApptainerUri(name)) return name;
+  const { registry, repository, tag = "latest", digest } = referenceOf(name);
+  return `${registry}/${repository}${digest ? `@${digest}` : `:${tag}`}`;
+}
+
+/** Pulled images, keyed by digest: the same on a laptop and on a submit host. */
+export class ImageCache {
+  constructor(
+    private readonly settings: CacheSettings,
+    private readonly hooks: CacheHooks,
+  ) {}
+
+  /** Only an image that was pulled under this name with no credential, or with one of these. */
+  async inspect(name: string, credentials: readonly RegistryCredential[]): Promise<FoundImage | undefined> {
+    const records = await Promise.all(
+      [undefined, ...credentials].map((credential) => this.#recordOf(name, credential)),
+    );
+    const [newest] = records.filter((record) => record !== undefined).sort((a, b) => b.pulledAtMs - a.pulledAtMs);
+    if (!newest) return undefined;
+    const found = this.#use(newest);
+    const prunedAtMs = statSync(join(this.settings.dir, "pruned"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (Date.now() - prunedAtMs > PRUNE_INTERVAL_MS) await this.#prune();
+    return found;
+  }
+
+  async pull(name: string, credential: RegistryCredential | undefined, signal: AbortSignal): Promise<FoundImage> {
+    const { dir } = this.settings;
+    const ending = new AbortController();
+    const found = await withScratch(dir, this.hooks.remove, async (scratch) => {
+      try {
+        const stop = AbortSignal.any([signal, ending.signal]);
+        const fetched = await (isApptainerUri(name) ? this.#convert : this.#fetch).call(
+          this,
+          name,
+          credential,
+          scratch,
+          stop,
+        );
+        const record = { ...fetched, pulledAtMs: Date.now() };
+        await writeNameRecord(nameRecordPath(dir, fullName(name), credential), record);
+        return this.#use(record);
+      } finally {
+        // When one layer fails, the others stop.
+        ending.abort();
+      }
+    });
+    await this.#prune();
+    return found;
+  }
+
+  /** Keeps the image for as long as the path `holder` exists. False if it has been pruned already. */
+  async hold(path: string, holder: string): Promise<boolean> {
+    await hold(this.settings.dir, [keyOf(basename(path))], holder);
+    return this.#isWhole(basename(path));
+  }
+
+  async #fetch(
+    name: string,
+    credential: RegistryCredential | undefined,
+    scratch: string,
+    signal: AbortSignal,
+  ): Promise<Omit<NameRecord, "pulledAtMs">> {
+    const { dir, architecture, insecureRegistries, limits } = this.settings;
+    // A pod whose image is cached loads none of this.
+    const [{ Repository }, { currentDigest, fetchManifest }, { pullImage }] = await Promise.all([
+      import("./registry/repository.ts"),
+      import("./registry/manifest.ts"),
+      import("./pull.ts"),
+    ]);
+    const reference = referenceOf(name);
+    const idOf = (digest: unknown): string => `${reference.registry}/${reference.repository}@${digest}`;
+    const repository = new Repository(reference, credential, insecureRegistries, signal);
+    const trial = name === TRIAL.image ? await trialImage(this.hooks.launcherFile()) : undefined;
+    const known = trial ? undefined : await this.#recordOf(name, credential);
+    if (known && known.info.id === idOf(await currentDigest(repository))) return known;
+    const manifest = trial?.manifest ?? (await fetchManifest(repository, architecture));
+    const pull = { dir, scratch, repository: trial?.source ?? repository, maxLayerBytes: limits.maxLayerBytes, signal };
+    const file = await pullImage(pull, manifest);
+    await this.hooks.prepare(await readImage(join(dir, file)), signal);
+    const sizeBytes = manifest.layers.reduce((sum, layer) => sum + layer.sizeBytes, 0);
+    return { file, info: { id: idOf(manifest.digest), sizeBytes, user: manifest.config.user || undefined } };
+  }
+
+  async #convert(
+    uri: string,
+    credential: RegistryCredential | undefined,
+    scratch: string,
+    signal: AbortSignal,
+  ): Promise<Omit<NameRecord, "pulledAtMs">> {
+    const { dir, architecture, insecureRegistries, apptainer = "apptainer" } = this.settings;
+    const isInsecure = insecureRegistries.includes(uri.split("/")[2] ?? "");
+    const file = await pullWithApptainer(uri, {
+      dir,
+      scratch,
+      apptainer,
+      architecture,
+      isInsecure,
+      credential,
+      signal,
+    });
+    return { file, info: { id: `${uri}@sha256:${keyOf(file)}`, sizeBytes: statSync(join(dir, file)).size } };
+  }
+
+  async #recordOf(name: string, credential: RegistryCredential | undefined): Promise<NameRecord | undefined> {
+    const record = await readNameRecord(nameRecordPath(this.settings.dir, fullName(name), credential));
+    return record && (await this.#isWhole(record.file)) ? record : undefined;
+  }
+
+  /** A site's own purge may have taken any one file. */
+  async #isWhole(file: string): Promise<boolean> {
+    const { dir } = this.settings;
+    if (!file.endsWith(IMAGE_SUFFIX)) return existsSync(join(dir, file));
+    const image = await readImage(join(dir, file)).catch(() => undefined);
+    return image !== undefined && fileNamesOf(image).every((name) => existsSync(join(dir, name)));
+  }
+
+  #use({ file, info }: NameRecord): FoundImage {
+    const path = join(this.settings.dir, file);
+    utimesSync(path, new Date(), new Date());
+    return { path, info };
+  }
+
+  /** An image that is there must not fail for a cache that cannot be tidied. The next pull tries again. */
+  async #prune(): Promise<void> {
+    const { dir, limits } = this.settings;
+    await prune(dir, limits, this.hooks.remove)
+      .then(() => writeFileSync(join(dir, "pruned"), "\n"))
+      .catch(() => {});
+  }
+}

@@ -1,0 +1,13 @@
+import { chmodSync, existsSync, statSync } from "node:fs";
+import { SetupError } from "@podferry/core";
+import { NOT_BUILT_FIX } from "@podferry/launcher";
+import { launcherPathOf } from "./protocol/job-directory.ts";
+
+export function launcherBesideRunner(architecture: string): string {
+  const path = launcherPathOf(process.argv[1] ?? "", architecture);
+  if (!existsSync(path))
+    throw new SetupError(`podferry's launcher has not been built for ${architecture}`, NOT_BUILT_FIX);
+  // HTCondor does not always keep a file's mode.
+  if ((statSync(path).mode & 0o100) === 0) chmodSync(path, 0o700);
+  return path;
+}

@@ -1,0 +1,56 @@
+// The launcher makes the system calls that Node cannot. It follows a plan, and decides nothing: see ../src/plan.ts.
+#pragma once
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+// Without arguments, the launcher finds these open.
+enum { PLAN_FD = 6, REPORT_FD = 7, LISTENER_FD = 8, SUPERVISOR_FD = 9 };
+enum { EXIT_LAUNCHER = 125 };
+
+// A step gets its arguments, ended by NULL. It returns -1 and sets errno if it fails.
+typedef int step(char **args);
+
+step user_namespace, map_self, unshare_namespaces, join, join_owner, set_hostname, new_keyring; // namespaces.c
+step make_directory, make_file, make_symlink, mount_at, read_only, mount_fuse, pivot;          // mounts.c
+step change_directory, write_file, print_file, set_ids, keep_capabilities, no_new_privs;       // process.c
+step share_stdio, set_environment, inherit_environment, execute, hand_over, pause_until_stopped; // process.c
+step supervise, show_processes;                                                                // supervise.c
+step start_emulator, emulate;                                                                  // emulation.c
+step listen_at, serve;                                                                         // exec-server.c
+
+// plan.c
+_Noreturn void follow_plan(void);
+_Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void report(const char *line);
+unsigned long long number(const char *text);
+
+// descriptors.c
+int send_descriptors(int socket, const int *fds, int count);
+int receive_descriptors(int socket, int *fds, int count);
+int move_descriptor(int fd, int wanted);
+int write_text(const char *path, const char *text);
+int detach_stdio(void);
+
+int exit_code(int wait_status);                         // supervise.c
+uint64_t memory_in_use(int proc, uint64_t limit);       // memory.c
+int begin_trace(pid_t thread);                          // nesting.c
+pid_t await_exec(pid_t thread);                         // nesting.c
+void nest(pid_t pid, unsigned uid, unsigned gid);       // nesting.c
+int call_server(const char *dir, const char *name);     // exec-server.c
