@@ -24,18 +24,23 @@ const matching = (pattern) => expect.stringMatching(pattern);
 
 describe.runIf(labAvailable("batch doctor", "slurm", "htcondor")).concurrent("batch doctor", () => {
   test.each([
+    ["slurm", "auto", {}, /^ok: the compute node sees/],
     ["slurm", "apptainer", {}, /^ok: the compute node sees/],
-    ["htcondor", "apptainer", {}, /^ok: the compute node does not see/],
-    ["htcondor", "bubblewrap", SPOOLING, /^ok: the compute node does not see/],
+    ["htcondor", "auto", {}, /^ok: the compute node does not see/],
+    ["htcondor", "auto", SPOOLING, /^ok: the compute node does not see/],
+    ["htcondor", "bubblewrap", {}, /^ok: the compute node does not see/],
   ])("passes %s with %s", async (name, launcher, more, fileSystem) => {
     expect(await doctor(name, { launcher, ...more })).toEqual({
+      ...(launcher !== "bubblewrap" && { limits: matching(/^ok: no cgroup is delegated/) }),
+      ...(launcher === "auto" && { users: matching(/^ok: users are emulated/), FUSE: matching(/^ok/) }),
+      ...(launcher === "auto" && name === "slurm" && { squashfs: matching(/^ok/) }),
       login: matching(/^ok: podlab on/),
       "work directory": matching(/^ok/),
       scheduler: `ok: ${name} answers`,
-      "trial job": matching(/^ok: job [\d.]+ ran/),
+      "trial job": matching(/^ok: job [\d.]+ started a container and entered it/),
       "Node on the submit host": matching(/^ok: v\d+/),
       "Node in a job": matching(/^ok: v\d+/),
-      launcher: `ok: ${launcher} works on the compute node`,
+      launcher: matching(`^ok: ${launcher === "auto" ? "native" : launcher}: `),
       "shared file system": matching(fileSystem),
       "reaching in": matching(/^ok/),
     });
@@ -58,7 +63,7 @@ describe.runIf(labAvailable("batch doctor", "slurm", "htcondor")).concurrent("ba
 
   test("names a launcher that the compute nodes lack", async () => {
     const checks = await doctor("slurm", { launcher: "apptainer", apptainer: { path: "/no/apptainer" } });
-    expect(checks.launcher ?? JSON.stringify(checks)).toMatch(/^failed: .*not found.*backend.apptainer.path/);
+    expect(checks.launcher ?? JSON.stringify(checks)).toMatch(/^failed: .*not found.*backend.apptainer/);
   });
 
   test("names a work directory that is wrongly called shared", async () => {

@@ -1,100 +1,117 @@
-import { randomUUID } from "node:crypto";
-import { readdir, readFile, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
-import { labAvailable, startLab } from "@podferry/lab";
+import { createHash, randomUUID } from "node:crypto";
+import { readdirSync } from "node:fs";
+import { busyboxLayer, file, guardedRegistry, labAvailable, pushImage, runLab, startLab } from "@podferry/lab";
 import { beforeAll, describe, expect, test } from "vitest";
-import { siteImages } from "../src/images/image-store.ts";
-import { upload } from "../src/shell/upload.ts";
-import { guardedRegistry, pushVariant } from "./support/guarded-registry.ts";
-import { labSite } from "./support/lab-site.ts";
+import { labConfig } from "./support/lab-backend.ts";
+import { eventually, openRig, shell } from "./support/rig.ts";
 
-const { signal } = new AbortController();
-
-describe.runIf(labAvailable("site images", "slurm", "images")).concurrent("site images", () => {
+describe.runIf(labAvailable("site images", "slurm", "htcondor", "images")).concurrent("site images", () => {
   let lab;
   beforeAll(async () => {
     lab = await startLab("images");
   });
 
-  async function store({ onTestFinished }, { setup, ...apptainer } = {}) {
-    const site = await labSite("slurm", {
-      setup,
-      apptainer: { insecureRegistries: [lab("LAB_REGISTRY")], ...apptainer },
-    });
-    onTestFinished(() => site.close());
-    return { ...site, images: siteImages(site.shell, site.config) };
+  /** With a cache of its own. */
+  async function site({ onTestFinished }, { apptainer, ...more } = {}, name = "slurm") {
+    const config = await labConfig(name, { launcher: "auto", ...more });
+    const imageDir = `${config.workDir}-${randomUUID()}`;
+    const rig = await openRig(name, { ...config, apptainer: { imageDir, ...apptainer } });
+    onTestFinished(() => rig.close().then(() => runLab(name, "run", "rm", "-rf", imageDir)));
+    const cached = (suffix) => readdirSync(imageDir, { recursive: true }).filter((path) => path.endsWith(suffix));
+    return { rig, imageDir, cached };
   }
 
-  test("a private image is converted once for each digest, and its secret is kept nowhere", async (context) => {
+  async function push(text) {
+    const layers = [await busyboxLayer(lab("LAB_BUSYBOX_DIR")), [file("own", text)]];
+    return pushImage(lab("LAB_REGISTRY"), `site-${randomUUID()}:1`, { layers });
+  }
+
+  const waitingIn = async (rig, uid) =>
+    (await rig.when(uid, ({ status }) => /^Err/.test(status.containerStatuses[0].state.waiting?.reason))).status
+      .containerStatuses[0].state.waiting;
+
+  test("a private image is a few files, serves only its credential, and its secret is kept nowhere", async (context) => {
     const credential = { username: "robot", password: `it's "$(id)" \\ é ${randomUUID()}` };
     const registry = await guardedRegistry(lab("LAB_REGISTRY"), credential);
     context.onTestFinished(registry.close);
-    const { images, shell, config } = await store(context, { insecureRegistries: [registry.host] });
-    const repository = `site-${randomUUID()}`;
-    const name = `${registry.host}/${repository}`;
-    const digest = await pushVariant(lab("LAB_REGISTRY"), repository, {
-      User: "1000:5",
-      Env: ["A=b"],
-      Labels: { User: "0" },
-    });
+    const { rig, imageDir, cached } = await site(context);
+    const { name, digest } = await push("private");
+    const image = name.replace(lab("LAB_REGISTRY"), registry.host);
+    const login = Buffer.from(JSON.stringify({ auths: { [registry.host]: credential } })).toString("base64");
+    const secrets = [{ metadata: { name: "login" }, data: { ".dockerconfigjson": login } }];
+    const containers = [shell("app", "cat /own", { image, imagePullPolicy: "IfNotPresent" })];
 
-    expect(await images.inspect(name)).toBeUndefined();
-    await expect(images.pull(name, undefined, signal)).rejects.toThrow(/cannot pull .*authentication required/);
-    const info = await images.pull(name, credential, signal);
-    expect(info).toMatchObject({ id: `${name}@${digest}`, user: "1000:5" });
-    const path = await images.pathOf(info);
-    expect(path).toMatch(new RegExp(`/images/a(md|rm)64/${digest.slice(7)}.sif$`));
-    expect(String((await shell.run(`apptainer -q exec "$1" sh -c 'echo $A'`, { args: [path] })).stdout)).toBe("b\n");
+    const allowed = await rig.create({ containers, imagePullSecrets: [{ name: "login" }] }, { secrets });
+    expect((await rig.ended(allowed)).containerStatuses[0].imageID).toBe(`${image.replace(/:1$/, "")}@${digest}`);
+    expect(await rig.logs(allowed)).toBe("private");
+    expect([cached(".squashfs").length, cached("").length < 20]).toEqual([2, true]);
 
-    registry.layerPulls.length = 0;
-    expect(await images.pull(name, credential, signal)).toEqual(info);
-    expect(await images.pull(`${name}@${digest}`, credential, signal)).toEqual(info);
-    expect(await siteImages(shell, config).inspect(name)).toEqual(info);
-    expect(registry.layerPulls).toEqual([]);
-    await expect(images.pull(`${name}@${digest}`, undefined, signal)).rejects.toThrow("authentication required");
-
-    const moved = await pushVariant(lab("LAB_REGISTRY"), repository, {});
-    expect(await images.pull(name, credential, signal)).toMatchObject({ id: `${name}@${moved}`, user: undefined });
-    expect(await readdir(dirname(path))).toHaveLength(3);
-    const search = await shell.run(`grep -rlF -f - "$1" "$HOME"`, {
-      args: [config.workDir],
-      stdin: credential.password,
-    });
-    expect(search.exitCode).toBe(1);
+    expect((await waitingIn(rig, await rig.create({ containers }))).message).toContain("authentication required");
+    const found = await runLab(
+      "slurm",
+      "run",
+      "sh",
+      "-c",
+      'grep -rlF "$0" "$@"; :',
+      credential.password,
+      imageDir,
+      rig.config.workDir,
+    );
+    expect(found).toBe("");
   });
 
-  test("pulls take turns, and work where there is no curl", async (context) => {
-    const { shell, config } = await store(context);
-    const bin = `${config.workDir}/tools`;
-    await upload(shell, `${bin}/curl`, "#!/bin/sh\nexit 127", { executable: true });
-    const counting = `#!/bin/sh
-      [ "$2" = pull ] || exec apptainer "$@"
-      echo "in" >>${bin}/log; apptainer "$@"; echo "out" >>${bin}/log`;
-    await upload(shell, `${bin}/counting`, counting, { executable: true });
-    const apptainer = { ...config.apptainer, path: "counting", maxConcurrentPulls: 1 };
-    const images = siteImages(shell, { ...config, apptainer, setup: `PATH=${bin}:$PATH` });
-    const name = `${lab("LAB_REGISTRY")}/busybox:1.36`;
-    const pulled = await Promise.all([1, 2].map(() => images.pull(name, undefined, signal)));
-    expect(await readFile(`${bin}/log`, "utf8")).toBe("in\nout\nin\nout\n");
-    expect(await readFile(await images.pathOf(pulled[1]))).toHaveLength(pulled[1].sizeBytes);
-
-    const names = `${dirname(await images.pathOf(pulled[1]))}/names`;
-    const record = `${names}/${(await readdir(names))[0]}`;
-    await writeFile(record, "2 anything\n");
-    await expect(images.pull(name, undefined, signal)).rejects.toThrow("newer podferry");
-    expect(await readFile(record, "utf8")).toBe("2 anything\n");
+  test("the cache is pruned, but not under a pod", async (context) => {
+    const { rig, cached } = await site(context, { imageCache: { maxGiB: 1e-6 } });
+    const [kept, ...others] = await Promise.all(["kept", "a", "b"].map(push));
+    const running = await rig.create({ containers: [shell("app", "sleep 600", { image: kept.name })] });
+    await rig.running(running);
+    await rig.ended(await rig.create({ containers: [shell("app", "true", { image: others[0].name })] }));
+    await eventually(async () => {
+      await rig.ended(
+        await rig.create({ containers: [shell("app", "true", { image: others[1].name, imagePullPolicy: "Always" })] }),
+      );
+      expect(
+        cached(".image")
+          .map((path) => path.slice(-70, -6))
+          .sort(),
+      ).toEqual([kept, others[1]].map(({ digest }) => digest.slice(7)).sort());
+    });
+    expect((await rig.exec(running, ["cat", "/own"])).stdout).toBe("kept");
   });
 
-  test("a .sif or an unpacked directory is used in place, but never the account's own files", async (context) => {
-    const { images, shell, config } = await store(context);
-    for (const path of [lab("LAB_BUSYBOX_SIF"), lab("LAB_BUSYBOX_DIR")]) {
-      expect(await images.pathOf(await images.pull(path, undefined, signal))).toBe(path);
-    }
-    await shell.run(`mkdir -p "$1/bin" && ln -s / "$1/link"`, { args: [config.workDir] });
-    for (const path of ["/", "/home", config.workDir, `${config.workDir}/link`]) {
-      await expect(images.inspect(path)).rejects.toThrow("the account's own files");
-    }
-    await expect(images.inspect("/etc")).rejects.toThrow("not an unpacked image");
-    await expect(images.pull("/no/$(such).sif", undefined, signal)).rejects.toThrow("/no/$(such).sif does not exist");
+  test.for(["slurm", "htcondor"])("%s needs neither Apptainer nor squashfs tools", async (name, context) => {
+    const { rig, cached } = await site(context, { apptainer: { path: "/no/apptainer" } }, name);
+    const uid = await rig.create({ containers: [shell("app", "cat /own", { image: (await push("alone")).name })] });
+    await rig.ended(uid);
+    expect([await rig.logs(uid), cached(".layer").length]).toEqual(["alone", 2]);
+  });
+
+  test("a SIF that format 1 cached still serves its name", async (context) => {
+    const { rig, imageDir } = await site(context);
+    const [name, digest] = ["unreachable.invalid/old:1", "a".repeat(64)];
+    const record = createHash("sha256").update(name).digest("hex");
+    const script =
+      'install -d -o podlab "$0" "$0/$1" "$0/$1/names"; cp "$2" "$0/$1/$3.sif"; printf "1 $3\\n\\n" >"$0/$1/names/$4"';
+    const architecture = process.arch === "x64" ? "amd64" : "arm64";
+    await runLab("slurm", "run", "sh", "-ec", script, imageDir, architecture, lab("LAB_BUSYBOX_SIF"), digest, record);
+    const status = await rig.ended(await rig.create({ containers: [shell("app", "true", { image: name })] }));
+    expect(status).toMatchObject({
+      phase: "Succeeded",
+      containerStatuses: [{ imageID: `unreachable.invalid/old@sha256:${digest}` }],
+    });
+  });
+
+  test("a path is never the account's own files", async (context) => {
+    const { rig } = await site(context);
+    const reasons = {
+      "/": "the account's own files",
+      "/home": "the account's own files",
+      "/etc": "not an unpacked image",
+      "/no/$(such).sif": "does not exist",
+    };
+    for (const [image, reason] of Object.entries(reasons))
+      expect(
+        (await waitingIn(rig, await rig.create({ containers: [shell("app", "true", { image })] }))).message,
+      ).toContain(reason);
   });
 });

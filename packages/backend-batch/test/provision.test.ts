@@ -17,7 +17,8 @@ function untilPrinted(job, text) {
 async function site({ onTestFinished }, name, config) {
   const lab = await labSite(name, config);
   onTestFinished(() => lab.close());
-  const provision = (settings, runner = RUNNER) => provisioner(lab.shell, { ...lab.config, ...settings }, runner)();
+  const provision = (settings, runner = RUNNER) =>
+    provisioner(lab.shell, { ...lab.config, ...settings }, { runner, launchers: new Map() })();
   const start = (made) => lab.shell.run(`${made.preamble({ transferred: false })}exec "$node" ${made.runnerPath}`);
   return { ...lab, provision, start };
 }
@@ -26,7 +27,6 @@ describe.runIf(labAvailable("provisioning", "slurm", "htcondor")).concurrent("pr
   test("our Node and the runner are uploaded once, and run where no file is shared", async (context) => {
     const { provision, submit } = await site(context, "htcondor");
     const made = await provision();
-    expect(made.hasApptainer).toBe(true);
     const inodes = ({ runnerPath, uploadedNodePath }) =>
       [runnerPath, uploadedNodePath].map((path) => statSync(path).ino);
     const first = inodes(made);

@@ -55,7 +55,7 @@ function runtimeOn(launcher: Launcher, instances: Instances, options: LocalRunti
       ...abilities,
     }),
     images: launcher.images,
-    ...(owner?.owners === "real" && {
+    ...(owner && {
       emptyDirectory: owner.remove,
       measureDirectory: (path) => owner.measure(path),
       changeGroup: isRoot() ? undefined : (paths, group) => owner.changeGroup(paths, group),

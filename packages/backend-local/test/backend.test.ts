@@ -32,10 +32,15 @@ describe.concurrent("the backend", () => {
     [
       { launcher: "plain" },
       hasBubblewrap && { launcher: "bubblewrap" },
+      lab && { launcher: "auto" },
+      lab && { launcher: "auto", subordinateIds: false },
       lab && { launcher: "apptainer", apptainer: { command: lab("LAB_APPTAINER") } },
     ].filter(Boolean),
   )("doctor starts and enters a container under $launcher", async (config, context) => {
-    expect(await doctor(config, optionsFor(context))).toEqual(["launcher", "container", "exec"]);
+    const facts = { auto: ["users", "limits"], apptainer: ["limits"] }[config.launcher] ?? [];
+    const options = optionsFor(context);
+    const apptainer = { ...config.apptainer, cacheDir: join(options.stateDir, "cache") };
+    expect(await doctor({ ...config, apptainer }, options)).toEqual(["launcher", ...facts, "container", "exec"]);
   });
 
   test("doctor names what is wrong", async (context) => {

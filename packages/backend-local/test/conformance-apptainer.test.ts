@@ -15,7 +15,7 @@ describe.runIf(lab)("local", () => {
     name: "apptainer",
     async config() {
       cacheDir ||= mkdtempSync(join(tmpdir(), "podferry-images-"));
-      const apptainer = { command: lab("LAB_APPTAINER"), insecureRegistries: [lab("LAB_REGISTRY")], cacheDir };
+      const apptainer = { command: lab("LAB_APPTAINER"), cacheDir };
       return { launcher: "apptainer", apptainer };
     },
     image: async () => `${lab("LAB_REGISTRY")}/busybox:1.36`,

@@ -1,20 +1,14 @@
 import { copyFileSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
+import { becomeUser, NOBODY } from "./support/accounts.ts";
 import { lab } from "./support/available.ts";
 import { launcherSuites } from "./support/launcher-suites.ts";
 import { openRig } from "./support/rig.ts";
 
-const NOBODY = 65534;
-
-// Each test file has a process of its own. For anyone but root, launchers.test.ts has already shown all this.
-beforeAll(() => {
-  if (process.getuid() !== 0) return;
-  process.setgroups([]);
-  process.setgid(NOBODY);
-  process.setuid(NOBODY);
-});
+// For anyone but root, launchers.test.ts has already shown all this.
+becomeUser(NOBODY);
 
 launcherSuites("LAB_BUSYBOX_DIR");
 

@@ -1,4 +1,5 @@
 #include "launcher.h"
+#include <dirent.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 
@@ -19,6 +20,19 @@ static void run_from_sealed_copy(char **argv) {
   fail("cannot run the launcher from memory: %m");
 }
 
+// Whatever started podferry may have left descriptors open, and one of a directory is a way to the host's files.
+static void close_strangers(void) {
+  DIR *open_ones = opendir("/proc/self/fd");
+  if (!open_ones) fail("/proc/self/fd: %m");
+  for (struct dirent *entry; (entry = readdir(open_ones));) {
+    int fd = atoi(entry->d_name);
+    struct stat file;
+    bool is_ours = fd >= PLAN_FD && fd <= SUPERVISOR_FD && fstat(fd, &file) == 0 && !S_ISDIR(file.st_mode);
+    if (fd > STDERR_FILENO && fd != dirfd(open_ones) && !is_ours) close(fd);
+  }
+  closedir(open_ones);
+}
+
 static void open_as(int wanted, const char *path, int flags) {
   if (move_descriptor(open(path, flags), wanted) < 0) fail("%s: %m", path);
 }
@@ -32,6 +46,7 @@ int main(int argc, char **argv) {
   if (argc == 4 && strcmp(argv[1], "--call") == 0) return call_server(argv[2], argv[3]);
   if (argc != 1 && argc != 3) fail("usage: podferry-launcher [PLAN REPORT | --call DIRECTORY SOCKET]");
   run_from_sealed_copy(argv);
+  close_strangers();
   prctl(PR_SET_NAME, "podferry-launch");
   if (argc == 3) {
     open_as(REPORT_FD, argv[2], O_WRONLY);

@@ -110,6 +110,8 @@ static void restore_signals(void) {
 int execute(char **args) {
   const char *program = find_program(args[0]);
   report("started");
+  close(LISTENER_FD);
+  close(SUPERVISOR_FD);
   restore_signals();
   execve(program, args, variables);
   char why[128];

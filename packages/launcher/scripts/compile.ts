@@ -10,3 +10,8 @@ export async function compile(compiler: string, flags: readonly string[], output
   const files = readdirSync(SOURCES).filter((name) => name.endsWith(".c"));
   await promisify(execFile)(compiler, ["-std=gnu11", ...WARNINGS, ...flags, ...files, "-o", output], { cwd: SOURCES });
 }
+
+/** For tests. Any finding ends the launcher, and so does any warning its build. */
+export function compileWithSanitizers(output: string): Promise<void> {
+  return compile("cc", ["-g", "-O1", "-Werror", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"], output);
+}

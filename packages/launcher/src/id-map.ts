@@ -51,11 +51,13 @@ function including(ranges: readonly IdRange[], wanted: readonly number[]): IdRan
   const extra = [...new Set(wanted)].filter((id) => !covers(ranges, id));
   if (!last || extra.length === 0) return [...ranges];
   const top = last.outside + last.count - 1;
-  return [
-    ...ranges.slice(0, -1),
-    { ...last, count: last.count - extra.length },
-    ...extra.map((inside, index) => ({ inside, outside: top - index, count: 1 })),
-  ];
+  const shorter = [...ranges.slice(0, -1), { ...last, count: last.count - extra.length }];
+  // That may have taken the place of another id that is wanted.
+  const rest = including(
+    shorter,
+    wanted.filter((id) => !extra.includes(id)),
+  );
+  return [...rest, ...extra.map((inside, index) => ({ inside, outside: top - index, count: 1 }))];
 }
 
 export function withIds(map: IdMap, uids: readonly number[], gids: readonly number[]): IdMap {

@@ -1,4 +1,5 @@
 export { busyboxLayer } from "./images/busybox-layer.ts";
+export { guardedRegistry } from "./images/guarded-registry.ts";
 export * from "./images/layer.ts";
 export { type Image, type ImageConfig, type PushedImage, pushImage } from "./images/push.ts";
 export { labLogin } from "./login.ts";

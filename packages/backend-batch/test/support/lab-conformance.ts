@@ -15,10 +15,11 @@ export function describeConformance(name, launcher) {
   describeBackend(BACKENDS[name], {
     name: title,
     async config() {
-      config = await labConfig(name, { launcher, apptainer: { insecureRegistries: [await registry()] } });
+      config = await labConfig(name, { launcher });
       return config;
     },
     settings: async () => ({ images: { rewrite: [{ from: "docker.io/library/", to: `${await registry()}/` }] } }),
+    registry: launcher === "auto" ? registry : undefined,
     leftovers: (uid) => leftoversOf(name, config.workDir, uid),
   });
 }

@@ -7,6 +7,7 @@ import { removeTree, SetupError } from "@podferry/core";
 import { parseVariables, resolveUser, unpackImage } from "@podferry/images";
 import { newUserNamespace, optional, runPlan, type Step } from "@podferry/launcher";
 import { type ContainerImage, imageOf, keyOf, unpackSif } from "../images/container-image.ts";
+import { makeWritable } from "../images/directory-image.ts";
 import { localImages } from "../images/image-source.ts";
 import { makeRootsDir } from "../images/pod-scratch.ts";
 import { canOpenFuse, findApptainer } from "../images/squashfs-tools.ts";
@@ -101,7 +102,7 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
       const podRoots = makeRootsDir(sandbox.dir, ref.podUid);
       const work = join(podRoots, basename(dir));
       await removeTree(work);
-      mkdirSync(join(work, "overlay", "upper", "root"), { recursive: true });
+      mkdirSync(join(work, "overlay", "upper"), { recursive: true });
       const image = await imageOf(images, spec);
       const { config } = image;
       const root = await rootOf(image, podRoots);
@@ -127,7 +128,9 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
         ? []
         : [...(isReadOnly ? [] : ["/tmp", "/var/tmp"]), ...config.volumes.map((path) => resolve("/", path))];
       const mounts = [...hostMounts(options.hostDirectories), ...standardMounts(spec)];
-      const scratch = scratchMounts(statSync(root).isDirectory() ? root : undefined, work, onDisk, mounts);
+      const directory = statSync(root).isDirectory() ? root : undefined;
+      if (directory && !isPulled) makeWritable(directory, join(work, "overlay", "upper"), [surroundings.cwd]);
+      const scratch = scratchMounts(directory, work, onDisk, mounts);
       const binds = bindsOf([
         { source: launcher, target: `${INSIDE}/launcher`, readOnly: true },
         ...scratch,

@@ -20,7 +20,6 @@ import type { Launcher, Surroundings } from "./launcher.ts";
 import { encode, joinContainer, launchCommand, setVariables } from "./planned.ts";
 
 const ASK_IMAGE_MS = 120_000;
-const USUALLY_WRITTEN = ["/etc", "/tmp", "/var/tmp", "/run", "/root"];
 
 /** Runs OCI images, SIFs and directories in user namespaces, with nothing of the host's or of ours inside. */
 export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Launcher> {
@@ -107,7 +106,7 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
         gpus.searchPaths,
       );
       const mounts = [...hostMounts(options.hostDirectories), ...gpus.mounts, ...standardMounts(spec)];
-      const writable = [...USUALLY_WRITTEN, home, cwd, ...mounts.map(({ target }) => dirname(target))];
+      const writable = [home, cwd, ...mounts.map(({ target }) => dirname(target))];
       const root = await roots.open(image, podRoots, work, writable);
       const { watchedBytes, cgroups } = limits.apply(spec, dir);
       const surroundings = { env, cwd, identity, cgroups };

@@ -4,8 +4,18 @@ import { existsSync } from "node:fs";
 import { Readable } from "node:stream";
 import { removeTree } from "@podferry/core";
 import type { Unpacker } from "@podferry/images";
-import { type IdMap, newUserNamespace, outputOf, type RunOptions, runPlan, withIds } from "@podferry/launcher";
+import {
+  type IdMap,
+  newUserNamespace,
+  outputOf,
+  type RunOptions,
+  runPlan,
+  type Step,
+  withIds,
+} from "@podferry/launcher";
 import { DEFAULT_PATH } from "../processes/find-command.ts";
+
+const searchPath = (): string => `${DEFAULT_PATH}:${process.env.PATH ?? ""}`;
 
 /** Handles files as the containers' root. With subordinate ids, podferry's own account could not even remove them. */
 export class FileOwner implements Unpacker {
@@ -21,36 +31,31 @@ export class FileOwner implements Unpacker {
     this.mapName = idMap ? `ids-${createHash("sha256").update(ranges).digest("hex").slice(0, 12)}` : "root";
   }
 
-  run = (argv: readonly string[], input?: Readable, signal?: AbortSignal): Promise<Buffer> =>
-    this.#run(this.idMap, argv, { input, signal });
+  run = (argv: readonly string[], input?: Readable, signal?: AbortSignal): Promise<Buffer> => {
+    if (this.idMap?.helpers) return this.#runAsRoot(this.idMap, argv, { input, signal });
+    return outputOf(spawn(argv[0] ?? "", argv.slice(1), { env: { PATH: searchPath() }, signal }), input);
+  };
 
+  /** Node's own removal also fails at a tree that is deeper than a path can be long. */
   remove = async (path: string): Promise<void> => {
-    await removeTree(path).catch((error) => {
-      if (!this.idMap) throw error;
-    });
-    if (existsSync(path)) await this.run(["rm", "-rf", "--", path]);
+    if (!existsSync(path)) return;
+    await removeTree(path).catch(() => this.run(["sh", "-c", 'chmod -R u+rwX -- "$0"; rm -rf -- "$0"', path]));
   };
 
   async measure(path: string): Promise<number> {
     // Files that go while it counts make du fail, with the sum printed all the same.
-    return Number.parseInt(String(await this.run(["sh", "-c", 'du -sxk -- "$0"; :', path])), 10) * 1024 || 0;
+    const said = await this.#runAsRoot(this.idMap, ["sh", "-c", 'du -sxk -- "$0"; :', path]);
+    return Number.parseInt(String(said), 10) * 1024 || 0;
   }
 
   async changeGroup(paths: readonly string[], group: number): Promise<void> {
+    const argv = ["xargs", "-0", "chgrp", "-h", `+${group}`];
     const input = Readable.from([paths.join("\0")]);
-    await this.#run(this.idMap && withIds(this.idMap, [], [group]), ["xargs", "-0", "chgrp", "-h", `+${group}`], {
-      input,
-    });
+    await this.#runAsRoot(this.idMap && withIds(this.idMap, [], [group]), argv, { input });
   }
 
-  #run(idMap: IdMap | undefined, [command = "", ...args]: readonly string[], options: RunOptions): Promise<Buffer> {
-    const PATH = `${DEFAULT_PATH}:${process.env.PATH ?? ""}`;
-    if (!idMap?.helpers)
-      return outputOf(spawn(command, args, { env: { PATH }, signal: options.signal }), options.input);
-    return runPlan(
-      this.launcher,
-      [...newUserNamespace(idMap), ["env", `PATH=${PATH}`], ["exec", command, ...args]],
-      options,
-    );
+  #runAsRoot(idMap: IdMap | undefined, argv: readonly string[], options?: RunOptions): Promise<Buffer> {
+    const steps: Step[] = [...newUserNamespace(idMap), ["env", `PATH=${searchPath()}`], ["exec", ...argv]];
+    return runPlan(this.launcher, steps, options);
   }
 }

@@ -1,11 +1,11 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { type Image, type PathImage, squashfsPath, unpackImage, unpackLayers } from "@podferry/images";
 import { bind, NEW_MOUNT_NAMESPACE, newUserNamespace, runPlan, type Step } from "@podferry/launcher";
 import { type ContainerImage, keyOf, squashfsOffsetOf, unpackSif } from "../images/container-image.ts";
+import { makeWritable } from "../images/directory-image.ts";
 import { canOpenFuse, findSquashfsTools, squashIfPossible } from "../images/squashfs-tools.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
-import { resolveUnder } from "../processes/find-command.ts";
 import { isLocalDisk } from "../processes/mount-table.ts";
 import type { FileOwner } from "./file-owner.ts";
 import type { Namespaces } from "./namespaces.ts";
@@ -31,20 +31,6 @@ function fuseStep(program: string, mounts: readonly (readonly [point: string, Sq
     return [point, argv.length, ...argv];
   });
   return ["fuse", ...commands];
-}
-
-/** An overlay cannot copy up what belongs to an id outside the container, so these directories are made in advance. */
-function makeWritable(lower: string, upper: string, paths: readonly string[]): void {
-  for (const path of paths) {
-    let reached = "/";
-    for (const name of resolveUnder(lower, path).split("/").filter(Boolean)) {
-      reached = join(reached, name);
-      const stats = lstatSync(lower + reached, { throwIfNoEntry: false });
-      if (!stats?.isDirectory()) break;
-      mkdirSync(upper + reached, { recursive: true });
-      chmodSync(upper + reached, (stats.mode & 0o7777) | 0o700);
-    }
-  }
 }
 
 /** Turns an image into a writable root, in the quickest way that this machine allows. */

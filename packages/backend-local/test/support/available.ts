@@ -1,7 +1,7 @@
 import { canRun, labAvailable, startLab } from "@podferry/lab";
 import { findTool } from "../../src/processes/find-command.ts";
 
-export const lab = labAvailable("local backend: apptainer", "images") ? await startLab("images") : undefined;
+export const lab = labAvailable("local backend: images", "images") ? await startLab("images") : undefined;
 
 export const hasBubblewrap = canRun(
   "local backend: bubblewrap",

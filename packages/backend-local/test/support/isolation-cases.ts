@@ -1,14 +1,17 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 
 /** What holds under the launchers that have namespaces. */
-export function isolationCases(open) {
-  test("the command is PID 1, without capabilities, and exec joins it", async (context) => {
+export function isolationCases(open, { capabilities = "0000000000000000" } = {}) {
+  test("the command is PID 1, with no more than its capabilities, and exec joins it", async (context) => {
     const rig = await open(context);
     const ref = await rig.startIdle("echo $$; grep CapEff /proc/self/status; trap 'exit 2' TERM");
-    expect(await rig.log(ref)).toMatch(/^1\nCapEff:\s0+\nup\n$/);
-    expect((await rig.exec(ref, "grep CapEff /proc/self/status; hostname")).stdout).toMatch(/:\s0+\nthe-pod\n$/);
+    expect(await rig.log(ref)).toBe(`1\nCapEff:\t${capabilities}\nup\n`);
+    expect((await rig.exec(ref, "grep CapEff /proc/self/status; hostname")).stdout).toBe(
+      `CapEff:\t${capabilities}\nthe-pod\n`,
+    );
     await rig.exec(ref, "kill 1");
     expect(await rig.wait(ref)).toMatchObject({ exitCode: 2 });
   });
@@ -36,7 +39,7 @@ export function isolationCases(open) {
       test ! -e "$STATE"; test ! -e "$SOURCE"; test ! -e /etc/shadow`;
     const env = { STATE: rig.stateDir, SOURCE: import.meta.filename };
     expect(await rig.run(script, { env })).toMatchObject({ exitCode: 0, log: "" });
-    expect(existsSync(join(rig.sandbox.dir, "c0.0", "tmp", "big"))).toBe(true);
+    expect(spawnSync("find", [rig.sandbox.dir, "-name", "big", "-printf", "%s"]).stdout.toString()).toBe("70000000");
     expect(await rig.run("ls /dev/shm /tmp; test ! -e /mine")).toMatchObject({
       exitCode: 0,
       log: "/dev/shm:\nours\n\n/tmp:\n",

@@ -3,11 +3,14 @@ import { describe, expect, test } from "vitest";
 import { findTool } from "../../src/processes/find-command.ts";
 import { hasBubblewrap, lab } from "./available.ts";
 import { isolationCases } from "./isolation-cases.ts";
+import { nativeSuites } from "./native-cases.ts";
 import { processCases } from "./process-cases.ts";
 import { openRig } from "./rig.ts";
 
 /** The same cases for every launcher, as whichever user this process is. */
 export function launcherSuites(apptainerImage) {
+  nativeSuites();
+
   describe.concurrent("plain", () => {
     processCases((context) => openRig(context, { launcher: "plain" }));
   });

@@ -42,11 +42,12 @@ export async function openRig({ onTestFinished }, { image = "unused", ...options
   mkdirSync(sandbox.dir);
   const open = () => createLocalRuntime(runtimeOptions(stateDir, options));
   let runtime = await open();
+  const pulled = image.includes(":") ? await runtime.images.pull(image, undefined, NEVER) : undefined;
   const { ip } = await runtime.prepareSandbox(sandbox);
   onTestFinished(async () => {
     await runtime.removePod(podUid);
     await runtime.close();
-    await removeTree(stateDir);
+    await (runtime.emptyDirectory ?? removeTree)(stateDir);
   });
   let count = 0;
   const rig = {
@@ -65,7 +66,7 @@ export async function openRig({ onTestFinished }, { image = "unused", ...options
         ref: { podUid, container: name, attempt: 0 },
         sandbox: { ...sandbox, ip },
         container: { name, ...container },
-        image: { name: image },
+        image: { name: image, id: pulled?.id },
         command: typeof command === "string" ? ["sh", "-c", command] : command,
         env: new Map(Object.entries({ ...env, POD_UID: podUid })),
         mounts: [],

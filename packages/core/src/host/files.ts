@@ -55,9 +55,10 @@ export async function writeFileAtomically(
   if (sync) await syncPath(dirname(path));
 }
 
+/** The removal that failed is still taking other parts of the tree away. */
 async function unlockDirectories(path: string): Promise<void> {
-  await chmod(path, 0o700);
-  for (const entry of await readdir(path, { withFileTypes: true })) {
+  await unlessMissing(chmod(path, 0o700));
+  for (const entry of (await unlessMissing(readdir(path, { withFileTypes: true }))) ?? []) {
     if (entry.isDirectory()) await unlockDirectories(join(path, entry.name));
   }
 }

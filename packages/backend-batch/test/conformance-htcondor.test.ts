@@ -1,3 +1,3 @@
 import { describeConformance } from "./support/lab-conformance.ts";
 
-describeConformance("slurm", "apptainer");
+describeConformance("htcondor", "auto");

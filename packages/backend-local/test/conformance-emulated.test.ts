@@ -1,0 +1,4 @@
+import { NOBODY } from "./support/accounts.ts";
+import { describeNativeConformance } from "./support/native-conformance.ts";
+
+describeNativeConformance("one id", NOBODY);
