@@ -10,7 +10,7 @@ import { outputOf } from "@podferry/launcher";
 import pMap from "p-map";
 import { type Remove, withScratch } from "./cache/scratch.ts";
 import { type Image, type Layer, layerName, readEntries } from "./image.ts";
-import { changesBetween } from "./layers/changes.ts";
+import { type Changes, changesBetween } from "./layers/changes.ts";
 import { type Directory, EMPTY_TREE, stackLayers } from "./layers/tree.ts";
 import type { Owners } from "./layers/write-tar.ts";
 
@@ -33,18 +33,19 @@ type Writer = (tar: Readable, draft: string) => Promise<unknown>;
 const underWay = new Map<string, Promise<void>>();
 const stacks = new WeakMap<Image, Promise<Directory[]>>();
 
-/** The tar stream from the first `from` layers to the first `to`. */
-async function tarBetween(image: Image, from: number, to: number, owners: Owners): Promise<Readable> {
+/** From the first `from` layers to the first `to`. */
+async function changesIn(image: Image, from: number, to: number): Promise<Changes> {
   const { dir, layers } = image;
   const stack = stacks.get(image) ?? Promise.all(layers.map(({ blob }) => readEntries(dir, blob))).then(stackLayers);
   stacks.set(image, stack);
-  const [trees, { tarOf }] = await Promise.all([stack, import("./layers/write-tar.ts")]);
-  const changes = changesBetween(trees[from - 1] ?? EMPTY_TREE, trees[to - 1] ?? EMPTY_TREE);
-  return tarOf(
-    changes,
-    layers.map(({ blob }) => join(dir, layerName(blob))),
-    owners,
-  );
+  const trees = await stack;
+  return changesBetween(trees[from - 1] ?? EMPTY_TREE, trees[to - 1] ?? EMPTY_TREE);
+}
+
+async function tarBetween(image: Image, from: number, to: number, owners: Owners): Promise<Readable> {
+  const [changes, { tarOf }] = await Promise.all([changesIn(image, from, to), import("./layers/write-tar.ts")]);
+  const layerFiles = image.layers.map(({ blob }) => join(image.dir, layerName(blob)));
+  return tarOf(changes, layerFiles, owners);
 }
 
 async function make(path: string, remove: Remove, tar: () => Promise<Readable>, write: Writer): Promise<string> {
@@ -75,7 +76,15 @@ export function squashfsPath({ dir }: Image, layer: Layer, owners: Owners): stri
   return join(dir, `${layer.chain}.${ownersOf(layer, owners)}.squashfs`);
 }
 
-/** Beside the image's other files. `mksquashfs` must be 4.5 or later, which reads tar. */
+/** Before 4.6, mksquashfs drops a leading `/` or `../` from a symbolic link that needs an extended tar header. */
+function hasFragileLink({ leaves }: Changes): boolean {
+  const isPlain = (text: string): boolean => /^[ -~]{0,100}$/.test(text);
+  return [...leaves].some(
+    ([{ entry }, names]) => /^[./]/.test(entry.target ?? "") && ![entry.target ?? "", ...names].every(isPlain),
+  );
+}
+
+/** Beside the image's other files. `mksquashfs` reads tar since 4.5. A layer that it would get wrong is left out. */
 export async function squashLayers(
   image: Image,
   mksquashfs: string,
@@ -91,13 +100,12 @@ export async function squashLayers(
     await outputOf(spawn(mksquashfs, ["-", draft, ...options], { signal, killSignal: "SIGKILL" }), tar);
     await syncPath(draft);
   };
-  const squash = (layer: Layer, index: number): Promise<string> =>
-    make(
-      squashfsPath(image, layer, owners),
-      removeTree,
-      () => tarBetween(image, index, index + 1, ownersOf(layer, owners)),
-      write,
-    );
+  const isFaulty = / 4\.5\b/.test(String(await outputOf(spawn(mksquashfs, ["-version"]))).split("\n", 1)[0] ?? "");
+  const squash = async (layer: Layer, index: number): Promise<void> => {
+    if (isFaulty && hasFragileLink(await changesIn(image, index, index + 1))) return;
+    const tar = (): Promise<Readable> => tarBetween(image, index, index + 1, ownersOf(layer, owners));
+    await make(squashfsPath(image, layer, owners), removeTree, tar, write);
+  };
   await pMap(image.layers, squash, { concurrency: LAYERS_AT_ONCE });
 }
 

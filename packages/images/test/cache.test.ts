@@ -36,9 +36,11 @@ const unpacker = {
 };
 
 describe.runIf(labAvailable("the image cache", "images")).concurrent("the image cache", () => {
+  let lab;
   let registry;
   beforeAll(async () => {
-    registry = (await startLab("images"))("LAB_REGISTRY");
+    lab = await startLab("images");
+    registry = lab("LAB_REGISTRY");
   });
 
   function open({ onTestFinished }, { limits, ...settings } = {}) {
@@ -200,7 +202,9 @@ describe.runIf(labAvailable("the image cache", "images")).concurrent("the image 
     const [expected, ...others] = (await Promise.all(names.map(unpack))).map(describeTree);
     expect(expected).toMatch(/again f 4750 5:6.*closed d 500 65534:0.*sealed f 0 .*size 2 6\n.*second$/s);
     const image = await readImage((await pull(names[0])).path);
-    await squashLayers(image, "mksquashfs", "real", signal);
+    // Debian 12's makes nothing of this layer, since it would get the long link wrong. Apptainer's is newer.
+    for (const mksquashfs of ["mksquashfs", join(lab("LAB_APPTAINER"), "../mksquashfs")])
+      await squashLayers(image, mksquashfs, "real", signal);
     execFileSync("unsquashfs", ["-dest", join(parent, "unsquashed"), squashfsPath(image, image.layers[0], "real")]);
     expect([...others, describeTree(join(parent, "unsquashed"))]).toEqual([expected, expected, expected]);
   });

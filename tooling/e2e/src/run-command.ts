@@ -10,6 +10,8 @@ export interface CommandOptions {
   readonly env?: NodeJS.ProcessEnv;
   readonly input?: string;
   readonly uid?: number;
+  /** Default: the same number. */
+  readonly gid?: number;
 }
 
 /** One call of the `podferry` command, whose output can be read while it runs. */
@@ -21,10 +23,10 @@ export class RunningCommand {
 
   constructor(
     args: readonly string[],
-    { program = [process.execPath, PODFERRY_MAIN], cwd, env, input, uid }: CommandOptions = {},
+    { program = [process.execPath, PODFERRY_MAIN], cwd, env, input, uid, gid = uid }: CommandOptions = {},
   ) {
     const [file = "", ...rest] = [...program, ...args];
-    const child = spawn(file, rest, { cwd, env: { ...process.env, ...env }, uid, gid: uid });
+    const child = spawn(file, rest, { cwd, env: { ...process.env, ...env }, uid, gid });
     this.child = child;
     for (const stream of ["stdout", "stderr"] as const) {
       child[stream].setEncoding("utf8").on("data", (text: string) => {

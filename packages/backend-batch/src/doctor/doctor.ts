@@ -45,16 +45,14 @@ function launcherChecks({ findings }: Trial): Check[] {
   return Array.isArray(checks) ? checks : [{ name: "launcher", result: "failed", detail: survey.said }];
 }
 
-/** Only an optimisation, and only where the compute nodes read the cache. */
-async function squashfsCheck({ shell, config, scheduler }: BatchParts): Promise<Check | undefined> {
-  if (routeOf(scheduler.name, config) !== "shared" || !["auto", "native"].includes(config.launcher)) return undefined;
+/** Only a matter of speed, and only where the compute nodes read the cache. */
+function squashfsCheck({ config, scheduler }: BatchParts, { hasStarted, hasSquashfs }: Trial): Check | undefined {
+  const isWanted = routeOf(scheduler.name, config) === "shared" && ["auto", "native"].includes(config.launcher);
+  if (!hasStarted || !isWanted) return undefined;
   const name = "squashfs";
-  const { exitCode } = await shell.run('ls "$1"/oci-*/*.squashfs', {
-    args: [config.apptainer.imageDir ?? `${config.workDir}/images`],
-  });
-  if (exitCode === 0) return { name, result: "ok", detail: "layers are kept ready to mount" };
+  if (hasSquashfs) return { name, result: "ok", detail: "layers are kept ready to mount" };
   const detail = "the submit host has no mksquashfs that reads tar and writes zstd, so each job unpacks its images";
-  return { name, result: "warning", detail, fix: "load squashfs-tools 4.5 or later in backend.setup" };
+  return { name, result: "warning", detail, fix: "load squashfs-tools 4.6 or later in backend.setup" };
 }
 
 function fileSystemCheck({ config, scheduler }: BatchParts, { findings }: Trial): Check | undefined {
@@ -101,7 +99,7 @@ export async function* checkBatch(parts: BatchParts): AsyncIterable<Check> {
       jobCheck(trial),
       node && ({ name: "Node in a job", result: "ok", detail: node.said } as const),
       ...launcherChecks(trial),
-      trial.hasStarted ? await squashfsCheck(parts) : undefined,
+      squashfsCheck(parts, trial),
       fileSystemCheck(parts, trial),
       trial.reachIn,
     ];

@@ -12,6 +12,7 @@ import {
   withTimeLimit,
 } from "@podferry/core";
 import { TRIAL } from "@podferry/images";
+import { imageDirOf } from "../images/site-images.ts";
 import { launchOptionsOf } from "../provider/desired-state.ts";
 import { usesImages } from "../provider/launcher-choice.ts";
 import { type BatchParts, openBatchProvider } from "../provider/provider.ts";
@@ -26,6 +27,8 @@ export interface Trial {
   /** The pod when it had started, or had failed to. */
   readonly start: PodReport;
   readonly hasStarted: boolean;
+  /** Whether the submit host could make its image ready to mount. */
+  readonly hasSquashfs: boolean;
   readonly reachIn?: Check;
   readonly findings: ReadonlyMap<string, Finding>;
 }
@@ -119,10 +122,12 @@ export async function runTrial({ config, context, shell, scheduler }: BatchParts
     await provider.delete(uid);
     await reportWhen(provider, ({ status }) => isTerminal(status));
     const { stdout } = await shell.run('cat "$1"', { args: [`${jobsDir}/${uid}/${JOB_STDERR}`] });
+    const listing = await shell.run('ls "$1"/oci-*/*.squashfs', { args: [imageDirOf(config)] });
     await provider.forget(uid);
     return {
       start,
       hasStarted: start.status.phase === "Running" || start.status.phase === "Succeeded",
+      hasSquashfs: listing.exitCode === 0,
       reachIn,
       findings: readTrial(stdout.toString()),
     };

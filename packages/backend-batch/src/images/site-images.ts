@@ -29,6 +29,10 @@ interface Parts {
   readonly isShared: boolean;
 }
 
+export function imageDirOf({ apptainer, workDir }: BatchConfig): string {
+  return apptainer.imageDir ?? `${workDir}/images`;
+}
+
 export function siteImages({ shell, agent, provision, config, trusted, isShared }: Parts): SiteImages {
   const { apptainer, workDir, subordinateIds } = config;
   const pulls = new SessionSlots(apptainer.maxConcurrentPulls);
@@ -37,7 +41,7 @@ export function siteImages({ shell, agent, provision, config, trusted, isShared 
 
   async function settings(): Promise<SiteImageSettings> {
     const architecture = ociArchitecture(apptainer.architecture ?? (await provision()).architecture);
-    const root = apptainer.imageDir ?? `${workDir}/images`;
+    const root = imageDirOf(config);
     const { insecureRegistries, path } = apptainer;
     return {
       cache: {

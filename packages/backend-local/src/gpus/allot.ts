@@ -44,8 +44,9 @@ export function allotGpus(pod: Pod, container: Container, job: Variables): Recor
   const granted = GRANTS.map((name) => listOf(job[name])).find((ids) => ids.length > 0) ?? [];
   const places = placesOf(pod, container, granted.length);
   if (places.length === 0) return undefined;
+  // A value such as "all" or "none" names no device.
   const lists = DEVICE_LISTS.flatMap((name) =>
-    job[name] && job[name] !== "all" ? [[name, listOf(job[name])] as const] : [],
+    /\d/.test(job[name] ?? "") ? [[name, listOf(job[name])] as const] : [],
   );
   // HTCondor sets no such variable unless the pool's config says so.
   const assigned = listOf(job._CONDOR_AssignedGPUs).map((id) => id.replace(/^(CUDA|OCL)/, ""));
