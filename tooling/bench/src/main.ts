@@ -8,6 +8,7 @@ const BENCHMARKS = [
   "run-startup",
   "versus-kubelet",
   "batch-latency",
+  "images",
   "batch-scale",
   "logs",
   "node-scale",

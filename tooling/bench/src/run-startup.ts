@@ -12,6 +12,7 @@ const POD = `apiVersion: v1
 kind: Pod
 metadata:
   name: instant
+  annotations: { podferry.io/host-programs: "true" }
 spec:
   restartPolicy: Never
   containers:

@@ -1,10 +1,12 @@
+// Arguments, such as `local`, choose among the cases.
 import { randomBytes } from "node:crypto";
 import { createInterface } from "node:readline";
 import type { Pod } from "@podferry/core";
-import { Cluster, startNode, TestNamespace } from "@podferry/e2e";
+import { Cluster, startNode, TestNamespace, type TestNodeOptions } from "@podferry/e2e";
 import { startLab } from "@podferry/lab";
 import { compare, elapsedMs, type Side } from "./measure.ts";
 
+const NOBODY = 65534;
 const BURST = Number(process.env.BENCH_BURST ?? 100);
 /** Lets one side's trailing work, such as events and clean-up, end before the other is timed. */
 const SETTLE_MS = 1500;
@@ -47,15 +49,17 @@ const kubelet = new TestNamespace(cluster, `bench-${randomBytes(4).toString("hex
 await kubelet.createNamespace();
 
 async function versusKubelet(
-  backend: { readonly type: string },
+  name: string,
+  options: TestNodeOptions,
   work: string,
   count: number,
   target: number,
   rounds: number,
 ): Promise<void> {
-  const node = await startNode({ cluster, config: { backend } });
+  if (process.argv.length > 2 && !process.argv.includes(name)) return;
+  const node = await startNode({ cluster, ...options });
   try {
-    const ours = side(`podferry, ${backend.type}`, node, count);
+    const ours = side(`podferry, ${name}`, node, count);
     await compare({ work, ours, beside: side("kubelet", kubelet, count), target, rounds });
   } finally {
     await node.cleanUp();
@@ -63,11 +67,15 @@ async function versusKubelet(
 }
 
 try {
-  const docker = { type: "docker", host: (await startLab("docker"))("DOCKER_HOST") };
+  const docker = { config: { backend: { type: "docker", host: (await startLab("docker"))("DOCKER_HOST") } } };
+  const bubblewrap = { config: { backend: { type: "local", launcher: "bubblewrap" } } };
+  const rewrite = [{ from: "docker.io/library/", to: `${(await startLab("images"))("LAB_REGISTRY")}/` }];
+  const local = { config: { backend: { type: "local" }, images: { rewrite } }, uid: NOBODY };
   const work = "Two init and three app containers, API create to final status";
-  await versusKubelet(docker, work, 1, 0.5, 10);
-  await versusKubelet({ type: "local" }, work, 1, 0.05, 10);
-  await versusKubelet({ type: "local" }, `A burst of ${BURST} such pods`, BURST, 0.2, 1);
+  await versusKubelet("docker", docker, work, 1, 0.5, 10);
+  await versusKubelet("bubblewrap", bubblewrap, work, 1, 0.05, 10);
+  await versusKubelet("local", local, work, 1, 0.06, 10);
+  await versusKubelet("burst", local, `A burst of ${BURST} such pods`, BURST, 0.2, 1);
 } finally {
   await cluster.api("DELETE", `/api/v1/namespaces/${kubelet.namespace}`);
 }

@@ -13,9 +13,11 @@ export class NodeProcess {
   readonly exited: Promise<number | null>;
   private readonly child: ChildProcess;
 
-  constructor(configFile: string, env: Readonly<Record<string, string>> = {}) {
+  constructor(configFile: string, env: Readonly<Record<string, string>> = {}, uid?: number) {
     this.child = spawn(process.execPath, [PODFERRY_MAIN, "node", "--config", configFile], {
       env: { ...process.env, ...env },
+      uid,
+      gid: uid,
       stdio: ["ignore", "ignore", "pipe"],
     });
     this.child.stderr?.setEncoding("utf8").on("data", (chunk: string) => {

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { chmod, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { chmod, chown, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { grantChartRoles } from "./chart.ts";
@@ -17,6 +17,8 @@ export interface TestNodeOptions {
   /** Further values for the chart that grants the daemon's access. */
   readonly chartValues?: object;
   readonly env?: Readonly<Record<string, string>>;
+  /** The account that runs the daemon. */
+  readonly uid?: number;
 }
 
 /** `podferry node` with only the Helm chart's access. Its Node and its namespace have one name, unique to it. */
@@ -52,6 +54,8 @@ export class TestNode extends TestNamespace {
       ...options.chartValues,
     });
     await Promise.all([node.writeKubeconfig(), node.writeConfig(options.config)]);
+    if (options.uid !== undefined)
+      for (const path of [node.dir, join(node.dir, "kubeconfig")]) await chown(path, options.uid, options.uid);
     return node;
   }
 
@@ -74,7 +78,7 @@ export class TestNode extends TestNamespace {
   }
 
   async start(): Promise<void> {
-    this.runs.push(new NodeProcess(this.configFile, this.options.env));
+    this.runs.push(new NodeProcess(this.configFile, this.options.env, this.options.uid));
     this.port = await this.daemon.ready();
   }
 
@@ -121,7 +125,7 @@ export class TestNode extends TestNamespace {
     });
     const cluster = {
       server: this.options.server ?? this.cluster.server,
-      "certificate-authority": join(this.cluster.dir, "ca.crt"),
+      "certificate-authority-data": await readFile(join(this.cluster.dir, "ca.crt"), "base64"),
     };
     const kubeconfig = {
       apiVersion: "v1",
