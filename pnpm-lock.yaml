@@ -370,6 +370,9 @@ importers:
       fast-check:
         specifier: ^4.11.0
         version: 4.11.1
+      tsx:
+        specifier: ^4.23.0
+        version: 4.23.16
       vitest:
         specifier: ^4.1.0
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))

@@ -13,7 +13,8 @@ import { changesBetween, hasOtherOwners } from "./layers/changes.ts";
 import type { Entry } from "./layers/entry.ts";
 import { LayerTooLarge, listLayer, readEntry } from "./layers/read-layer.ts";
 import { type Directory, EMPTY_TREE, lookUp, stackLayers } from "./layers/tree.ts";
-import { type Descriptor, type Manifest, sha256 } from "./registry/manifest.ts";
+import type { Descriptor, Manifest } from "./registry/manifest.ts";
+import { sha256 } from "./sha256.ts";
 
 const DOWNLOADS_AT_ONCE = 3;
 const MAX_ACCOUNTS_BYTES = 2 ** 20;

@@ -5,7 +5,8 @@ import { buffer } from "node:stream/consumers";
 import { encodePlan } from "@podferry/launcher";
 import { imageConfigOf } from "./config.ts";
 import type { BlobSource } from "./pull.ts";
-import { type Manifest, sha256 } from "./registry/manifest.ts";
+import type { Manifest } from "./registry/manifest.ts";
+import { sha256 } from "./sha256.ts";
 
 const follow = (plan: string): string[] => ["/launcher", plan, "/dev/null"];
 

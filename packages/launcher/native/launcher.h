@@ -27,13 +27,15 @@ enum { EXIT_LAUNCHER = 125 };
 // A step gets its arguments, ended by NULL. It returns -1 and sets errno if it fails.
 typedef int step(char **args);
 
-step user_namespace, map_self, unshare_namespaces, join, join_owner, set_hostname, new_keyring; // namespaces.c
-step make_directory, make_file, make_symlink, mount_at, read_only, mount_fuse, pivot;          // mounts.c
-step change_directory, write_file, print_file, set_ids, keep_capabilities, no_new_privs;       // process.c
-step share_stdio, set_environment, inherit_environment, execute, hand_over, pause_until_stopped; // process.c
-step supervise, show_processes;                                                                // supervise.c
-step start_emulator, emulate;                                                                  // emulation.c
-step listen_at, serve;                                                                         // exec-server.c
+step user_namespace, map_self, unshare_namespaces, join, join_owner;                   // namespaces.c
+step undumpable, stay, set_hostname, new_keyring;                                      // namespaces.c
+step make_directory, make_file, make_symlink, mount_at, read_only, mount_fuse, pivot;  // mounts.c
+step change_directory, write_file, print_file, set_ids, keep_capabilities;             // process.c
+step no_new_privs, share_stdio, set_environment, inherit_environment;                  // process.c
+step execute, pause_until_stopped, hand_over;                                          // process.c
+step supervise, show_processes;                                                        // supervise.c
+step start_emulator, emulate;                                                          // emulation.c
+step listen_at, serve;                                                                 // exec-server.c
 
 // plan.c
 _Noreturn void follow_plan(void);

@@ -55,8 +55,7 @@ int unshare_namespaces(char **args) { return unshare(number(args[0])); }
 
 static int enter(int fd, const char *ours) {
   struct stat wanted, current;
-  // From here on the container's processes could see this one, which still has the host's files.
-  if (fd < 0 || fstat(fd, &wanted) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0) return -1;
+  if (fd < 0 || fstat(fd, &wanted) < 0) return -1;
   bool is_in = stat(ours, &current) == 0 && current.st_ino == wanted.st_ino;
   int result = is_in ? 0 : setns(fd, 0);
   close(fd);
@@ -73,6 +72,15 @@ int join_owner(char **args) {
   int owner = ioctl(fd, NS_GET_USERNS);
   close(fd);
   return enter(owner, "/proc/self/ns/user");
+}
+
+// For a process that the container's own will see while it still has the host's files. It holds until exec.
+int undumpable(char **args) { return prctl(PR_SET_DUMPABLE, 0); }
+
+// Keeps its namespaces and FUSE servers for others to use, until its input ends.
+int stay(char **args) {
+  report("started");
+  return read(STDIN_FILENO, &(char){0}, 1);
 }
 
 // NAME

@@ -16,6 +16,8 @@ static const struct {
     {"unshare", unshare_namespaces, 1, -1},
     {"join", join, 2, 0},
     {"join-owner", join_owner, 1, 0},
+    {"undumpable", undumpable, 0, -1},
+    {"stay", stay, 0, -1},
     {"hostname", set_hostname, 1, 0},
     {"keyring", new_keyring, 0, -1},
     {"directory", make_directory, 1, 0},

@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { type InstanceSpec, joinOrBegin } from "@podferry/core";
 import { type PathImage, resolveUser } from "@podferry/images";
-import { NAMESPACE, NEW_MOUNT_NAMESPACE, newUserNamespace, runPlan, type Step, withIds } from "@podferry/launcher";
+import { NAMESPACE, runPlan, type Step, withIds } from "@podferry/launcher";
 import { gpuAccess, NO_GPUS } from "../gpus/driver.ts";
 import { imageOf, keyOf } from "../images/container-image.ts";
 import { localImages } from "../images/image-source.ts";
@@ -10,7 +10,7 @@ import { ContainerLimits, FIRST_TO_GO, joinCgroups } from "../limits/container-l
 import type { LocalRuntimeOptions } from "../options.ts";
 import { FileOwner } from "../rootless/file-owner.ts";
 import { capabilitiesOf, type Identity, startEmulator, takeIdentity } from "../rootless/identity.ts";
-import { type ImageRoot, ImageRoots } from "../rootless/image-roots.ts";
+import { ImageRoots } from "../rootless/image-roots.ts";
 import { probeNamespaces } from "../rootless/namespaces.ts";
 import { askImage, type ImageSettings } from "../rootless/path-image-settings.ts";
 import { rootSteps } from "../rootless/root-steps.ts";
@@ -35,8 +35,6 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
   // Only for a site's own squashfuse. The container gets none of it.
   const { LD_LIBRARY_PATH } = process.env;
 
-  const enterWork = (work: string, { serve }: ImageRoot): Step[] => [...NEW_MOUNT_NAMESPACE, ["chdir", work], ...serve];
-
   function settingsOf(image: PathImage, podRoots: string): Promise<ImageSettings> {
     const key = join(podRoots, image.path);
     const work = join(podRoots, `asked-${keyOf(image)}`);
@@ -56,7 +54,7 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
         ["supervise", 0],
         ["unshare", NAMESPACE.mount | NAMESPACE.ipc],
       ];
-      const plan = [...newUserNamespace(idMap), ...enterWork(work, root), ...isolate, ...rootSteps(layout), ...steps];
+      const plan = [...root.enter(idMap), ["chdir", work] as const, ...isolate, ...rootSteps(layout), ...steps];
       return runPlan(launcher, plan, { signal: AbortSignal.timeout(ASK_IMAGE_MS) });
     };
     // For the containers that start together. A later one sees an image that has been replaced.
@@ -114,8 +112,8 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
       // `fsGroup` first, so that it gets the id that the pod's volumes were given.
       const map = idMap && withIds(idMap, [user.uid], [...security.groups, ...user.groups]);
       const steps: Step[] = [
-        ...newUserNamespace(map),
-        ...enterWork(work, root),
+        ...root.enter(map),
+        ["chdir", work],
         ...startEmulator(identity, 0),
         ["unshare", NAMESPACE.pid],
         ["supervise", watchedBytes],

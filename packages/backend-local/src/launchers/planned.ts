@@ -33,6 +33,7 @@ export function joinContainer(pid: number, outside: readonly Step[], forked: rea
   const enter = (kind: string): Step => ["join", `/proc/${pid}/ns/${kind}`, `/proc/self/ns/${kind}`];
   return [
     ["join-owner", `/proc/${pid}/ns/mnt`],
+    ["undumpable"],
     ...outside,
     enter("pid"),
     ["supervise", 0],

@@ -1,47 +1,37 @@
 import { chmodSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { type Image, type PathImage, squashfsPath, unpackImage, unpackLayers } from "@podferry/images";
-import { bind, NEW_MOUNT_NAMESPACE, newUserNamespace, runPlan, type Step } from "@podferry/launcher";
+import { type Image, type Layer, type PathImage, squashfsPath, unpackImage, unpackLayers } from "@podferry/images";
+import { bind, type Step } from "@podferry/launcher";
 import { type ContainerImage, keyOf, squashfsOffsetOf, unpackSif } from "../images/container-image.ts";
 import { makeWritable } from "../images/directory-image.ts";
-import { canOpenFuse, findSquashfsTools, squashIfPossible } from "../images/squashfs-tools.ts";
+import { canOpenFuse, squashIfPossible } from "../images/squashfs-tools.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { isLocalDisk } from "../processes/mount-table.ts";
 import type { FileOwner } from "./file-owner.ts";
+import { type EnterNamespaces, enterNew, FuseMounts } from "./fuse-mounts.ts";
 import type { Namespaces } from "./namespaces.ts";
 import { mountOverlay } from "./root-steps.ts";
 
-interface Squashfs {
-  readonly file: string;
-  readonly offset: number;
-}
-
-/** A directory, or a file to mount. */
-type Lower = string | Squashfs;
-
 export interface ImageRoot {
-  /** Taken in the work directory by the launcher itself, so that the FUSE servers stay outside the container. */
-  readonly serve: readonly Step[];
+  readonly enter: EnterNamespaces;
+  /** Taken in the work directory. */
   readonly mountImage: Step;
 }
 
-function fuseStep(program: string, mounts: readonly (readonly [point: string, Squashfs])[]): Step {
-  const commands = mounts.flatMap(([point, { file, offset }]) => {
-    const argv = [program, "-f", "-o", `ro,allow_other,offset=${offset}`, file, point];
-    return [point, argv.length, ...argv];
-  });
-  return ["fuse", ...commands];
-}
+/** The directories to stack, lowest first, and how to see them. */
+type Lowers = readonly [readonly string[], EnterNamespaces];
 
 /** Turns an image into a writable root, in the quickest way that this machine allows. */
 export class ImageRoots {
-  readonly #fusePrograms = new Map<string, Promise<string | undefined>>();
+  readonly #fuse: FuseMounts;
 
   constructor(
     private readonly namespaces: Namespaces,
     private readonly owner: FileOwner,
     private readonly options: LocalRuntimeOptions,
-  ) {}
+  ) {
+    this.#fuse = new FuseMounts(namespaces, options);
+  }
 
   /** Part of a pull. A local disk keeps the layers unpacked, and a shared file system as one file each. */
   async prepare(image: Image, signal: AbortSignal): Promise<void> {
@@ -56,70 +46,41 @@ export class ImageRoots {
     mkdirSync(work);
     if (!this.namespaces.canOverlay || !isLocalDisk(roots)) {
       await this.#copy(image, join(work, "root"));
-      return { serve: [], mountImage: bind("", "root") };
+      return { enter: enterNew, mountImage: bind("", "root") };
     }
-    for (const name of ["upper", "work", "root", "empty"]) mkdirSync(join(work, name));
+    for (const name of ["upper", "work", "root"]) mkdirSync(join(work, name));
     chmodSync(join(work, "upper"), 0o755);
-    const [lowers, program] =
-      "layers" in image ? await this.#layersOf(image, roots) : await this.#lowerOf(image, roots);
+    const [lowers, enter] = "layers" in image ? await this.#layersOf(image, roots) : await this.#lowerOf(image, roots);
     // Short names, because an overlay's options must fit in a page and cannot hold a comma.
-    const names = lowers.map((_, index) => String(index));
-    const mounts = lowers.flatMap((lower, index) => {
-      if (typeof lower === "string") symlinkSync(lower, join(work, String(index)));
-      else mkdirSync(join(work, String(index)));
-      return typeof lower === "string" ? [] : [[String(index), lower] as const];
-    });
+    for (const [index, lower] of lowers.entries()) symlinkSync(lower, join(work, String(index)));
     if ("isDirectory" in image && image.isDirectory) makeWritable(image.path, join(work, "upper"), writable);
-    return {
-      serve: program && mounts.length > 0 ? [fuseStep(program, mounts)] : [],
-      mountImage: mountOverlay(names.length > 0 ? names : ["empty"]),
-    };
+    // An image with no layers has the empty mount point beneath it.
+    return { enter, mountImage: mountOverlay(lowers.length > 0 ? Object.keys(lowers) : ["root"]) };
   }
 
   #keepsUnpacked({ dir }: Image): boolean {
     return !this.options.images && isLocalDisk(dir);
   }
 
-  async #layersOf(image: Image, roots: string): Promise<[Lower[], string | undefined]> {
-    if (this.#keepsUnpacked(image)) return [await unpackLayers(image, image.layers, image.dir, this.owner), undefined];
-    const files = image.layers.map((layer) => squashfsPath(image, layer, this.owner.owners));
-    const sample = files.find(existsSync);
-    const program = sample && (await this.#fuseFor("layers", { file: sample, offset: 0 }, roots));
-    const rest = image.layers.filter((_, index) => !program || !existsSync(files[index] ?? ""));
+  /** A layer that has no squashfs file, or cannot be mounted here, is unpacked for the pod. */
+  async #layersOf(image: Image, roots: string): Promise<Lowers> {
+    if (this.#keepsUnpacked(image)) return [await unpackLayers(image, image.layers, image.dir, this.owner), enterNew];
+    const pointOf = ({ chain }: Layer): string => join(roots, chain);
+    const fileOf = (layer: Layer): string => squashfsPath(image, layer, this.owner.owners);
+    const squashed = image.layers.filter((layer) => existsSync(fileOf(layer)));
+    const files = squashed.map((layer) => ({ file: fileOf(layer), offset: 0, point: pointOf(layer) }));
+    const enter = files.length > 0 ? await this.#fuse.mount(files, roots) : undefined;
+    const rest = image.layers.filter((layer) => !enter || !squashed.includes(layer));
     const unpacked = await unpackLayers(image, rest, roots, this.owner);
-    return [
-      image.layers.map((layer, index) => unpacked[rest.indexOf(layer)] ?? { file: files[index] ?? "", offset: 0 }),
-      program,
-    ];
+    return [image.layers.map((layer) => unpacked[rest.indexOf(layer)] ?? pointOf(layer)), enter ?? enterNew];
   }
 
-  async #lowerOf(image: PathImage, roots: string): Promise<[Lower[], string | undefined]> {
-    if (image.isDirectory) return [[image.path], undefined];
-    const squashfs = { file: image.path, offset: squashfsOffsetOf(image) };
-    const program = await this.#fuseFor(image.path, squashfs, roots);
-    if (program) return [[squashfs], program];
-    return [[await unpackSif(image, join(roots, keyOf(image)), this.options.apptainer?.command)], undefined];
-  }
-
-  /** Only a mount shows that FUSE is allowed here, and that a program knows the file's compression. */
-  #fuseFor(kind: string, sample: Squashfs, point: string): Promise<string | undefined> {
-    const search = async (): Promise<string | undefined> => {
-      for (const program of canOpenFuse()
-        ? findSquashfsTools(["squashfuse_ll", "squashfuse"], this.options.apptainer?.command)
-        : []) {
-        const trial: Step[] = [
-          ...newUserNamespace(undefined),
-          ...NEW_MOUNT_NAMESPACE,
-          ["chdir", join(point, "..")],
-          fuseStep(program, [[point, sample]]),
-        ];
-        if (await runPlan(this.namespaces.launcher, trial).then(Boolean, () => false)) return program;
-      }
-      return undefined;
-    };
-    const known = this.#fusePrograms.get(kind) ?? search();
-    this.#fusePrograms.set(kind, known);
-    return known;
+  async #lowerOf(image: PathImage, roots: string): Promise<Lowers> {
+    if (image.isDirectory) return [[image.path], enterNew];
+    const point = join(roots, keyOf(image));
+    const enter = await this.#fuse.mount([{ file: image.path, offset: squashfsOffsetOf(image), point }], roots);
+    if (enter) return [[point], enter];
+    return [[await unpackSif(image, `${point}.unpacked`, this.options.apptainer?.command)], enterNew];
   }
 
   #copy(image: ContainerImage, root: string): Promise<unknown> {

@@ -145,8 +145,12 @@ class Pods {
   }
 }
 
-export async function createEngineProvider(runtime: ContainerRuntime, context: BackendContext): Promise<Provider> {
-  const store = await openPodStore<JournalEntry>(context.stateDir);
+export async function createEngineProvider(
+  runtime: ContainerRuntime,
+  context: BackendContext,
+  durable: boolean,
+): Promise<Provider> {
+  const store = await openPodStore<JournalEntry>(context.stateDir, durable);
   const puller = runtime.images && new ImagePuller(runtime.images, context.settings);
   const host: Host = { runtime, context, store, board: new NoticeBoard(), puller };
   const pods = new Pods(host);

@@ -20,13 +20,15 @@ export interface BackendOptions {
   readonly configDir?: string;
   /** Turn it off only where something else already keeps a second process out. */
   readonly lock?: boolean;
+  /** False where no later process will open the state, as in a job. Nothing then waits for the disk. */
+  readonly durable?: boolean;
 }
 
 async function enter(
   options: BackendOptions,
   backend?: string,
 ): Promise<{ context: BackendContext; unlock: () => void }> {
-  const { settings, log, servesOthers, configDir = ".", lock = true } = options;
+  const { settings, log, servesOthers, configDir = ".", lock = true, durable = true } = options;
   const stateDir = resolve(options.stateDir);
   let unlock = (): void => {};
   try {
@@ -34,13 +36,13 @@ async function enter(
     if (lock) unlock = await lockDirectory(stateDir);
     const context: BackendContext = {
       stateDir,
-      ownerId: await claimOwnerId(stateDir, backend),
+      ownerId: await claimOwnerId(stateDir, backend, durable),
       servesOthers,
       settings,
       log,
       resolvePath: (path) => resolve(configDir, path.replace(/^~(?=\/|$)/, homedir)),
       sandboxDir: (podUid) => join(stateDir, "pods", podUid, "sandbox"),
-      createProvider: (runtime) => createEngineProvider(runtime, context),
+      createProvider: (runtime) => createEngineProvider(runtime, context, durable),
     };
     return { context, unlock };
   } catch (cause) {

@@ -7,7 +7,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writ
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "@podferry/core";
-import { sha256 } from "../registry/manifest.ts";
+import { sha256 } from "../sha256.ts";
 
 /** A pruner that has not finished choosing by then has died. */
 const CHOOSING_MS = 60_000;

@@ -4,7 +4,7 @@ import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { ImageInfo, RegistryCredential } from "@podferry/core";
 import { CACHE_VERSION, NewerCacheError, parseVersioned } from "../image.ts";
-import { sha256 } from "../registry/manifest.ts";
+import { sha256 } from "../sha256.ts";
 
 export const NAMES_DIR = "names";
 

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { parseJson } from "@podferry/core";
 import { fieldsOf, type ImageConfig, imageConfigOf } from "../config.ts";
+import { sha256 } from "../sha256.ts";
 import { readBody } from "./http.ts";
 import type { Repository } from "./repository.ts";
 
@@ -29,8 +29,6 @@ export interface Manifest {
   readonly config: ImageConfig;
   readonly layers: readonly Descriptor[];
 }
-
-export const sha256 = (data: string | Uint8Array): string => createHash("sha256").update(data).digest("hex");
 
 /** The hash becomes a file's name. */
 export function descriptorOf(value: unknown): Descriptor {

@@ -43,5 +43,12 @@ export function openEngine(
     },
   };
   const { settings, launch } = desired();
-  return openBackend(backend, undefined, { stateDir, settings, log, servesOthers: !launch.trusted, lock: false });
+  return openBackend(backend, undefined, {
+    stateDir,
+    settings,
+    log,
+    servesOthers: !launch.trusted,
+    lock: false,
+    durable: false,
+  });
 }

@@ -28,6 +28,7 @@ export class PodRun {
   #applying: Promise<unknown> = Promise.resolve();
   #isStopping = false;
   #hasEnded = false;
+  cleanUp = async (): Promise<void> => {};
   drainSessions = async (): Promise<void> => {};
 
   constructor(
@@ -47,7 +48,7 @@ export class PodRun {
     this.#provider?.delete(this.#uid).catch(() => {});
   }
 
-  /** The final status is returned, not reported: nothing of the pod may be left by the time podferry reads it. */
+  /** Returns the final status. Removing an unpacked image takes long, so that is left to `cleanUp`. */
   async run(): Promise<PodStatus> {
     const stateDir = makeScratchDir(this.#desired.launch.scratchDir);
     const dismissRemover = removeIfKilled(stateDir, this.#uid);
@@ -56,11 +57,11 @@ export class PodRun {
     const desire = (text: string): Promise<void> => this.#apply(parseDesired(text));
     this.drainSessions = await serveReachIn({ uid: this.#uid, provider, localDir: this.route.localDir, desire });
     this.reporter.change({ relay: [process.execPath, process.argv[1] ?? "", "relay", stateDir] });
-    const status = await this.#supervise(provider);
-    await this.#cleanUp(provider, stateDir).then(dismissRemover, (error) =>
-      JOB_LOG.warn({ error: messageOf(error) }, "cannot clean up"),
-    );
-    return status;
+    this.cleanUp = () =>
+      this.#cleanUp(provider, stateDir).then(dismissRemover, (error) =>
+        JOB_LOG.warn({ error: messageOf(error) }, "cannot clean up"),
+      );
+    return this.#supervise(provider);
   }
 
   async #cleanUp(provider: Provider, stateDir: string): Promise<void> {

@@ -37,7 +37,7 @@ export async function runJob(kind: FileRoute, dir: string): Promise<number> {
   });
   // podferry removes it too, but may be away for long.
   if (route.isLive) await route.files.remove(DESIRED_FILE).catch(() => {});
-  await reporter.finish({ status });
+  await Promise.all([reporter.finish({ status }), run.cleanUp()]);
   await run.drainSessions();
   return status.phase === "Succeeded" ? 0 : 1;
 }

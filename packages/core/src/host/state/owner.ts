@@ -20,7 +20,7 @@ async function holdsPods(stateDir: string): Promise<boolean> {
 }
 
 /** Reads the directory's id, making one on first use. Only one backend can make sense of the pods stored in it. */
-export async function claimOwnerId(stateDir: string, backend: string | undefined): Promise<string> {
+export async function claimOwnerId(stateDir: string, backend: string | undefined, sync = true): Promise<string> {
   const path = join(stateDir, "owner.json");
   const bytes = await readIfPresent(path);
   const stored = bytes && (parseJson(bytes.toString()) as Owner);
@@ -35,7 +35,7 @@ export async function claimOwnerId(stateDir: string, backend: string | undefined
   }
   const ownerId = stored?.ownerId ?? Buffer.from(crypto.getRandomValues(new Uint8Array(8))).toString("hex");
   await writeFileAtomically(path, `${JSON.stringify({ format: STATE_FORMAT, ownerId, backend } satisfies Owner)}\n`, {
-    sync: true,
+    sync,
   });
   return ownerId;
 }

@@ -31,7 +31,10 @@ export class PodStore<Entry extends object> {
   /** The end of each journal's last whole line. What follows it is left from a write that was cut off. */
   readonly #ends = new Map<string, { readonly length: number; readonly ragged: boolean }>();
 
-  constructor(dir: string) {
+  constructor(
+    dir: string,
+    private readonly durable: boolean,
+  ) {
     this.#pods = join(dir, "pods");
     this.#tombstones = new Tombstones(join(dir, "tombstones"));
   }
@@ -64,7 +67,7 @@ export class PodStore<Entry extends object> {
         await makePrivateDirectory(dir);
         await writeFile(this.#inputOf(uid), JSON.stringify(input), { mode: 0o600 });
         await writeFile(this.#journalOf(uid), text, { mode: 0o600 });
-        await Promise.all([this.#inputOf(uid), this.#journalOf(uid), dir, this.#pods].map(syncPath));
+        if (this.durable) await Promise.all([this.#inputOf(uid), this.#journalOf(uid), dir, this.#pods].map(syncPath));
       } catch (error) {
         await removeTree(dir);
         throw error;
@@ -84,7 +87,7 @@ export class PodStore<Entry extends object> {
         this.#ends.set(uid, { length: end.length, ragged: true });
         if (end.ragged) await handle.truncate(end.length);
         await handle.writeFile(text);
-        if (sync) await handle.datasync();
+        if (sync && this.durable) await handle.datasync();
         this.#ends.set(uid, { length: end.length + Buffer.byteLength(text), ragged: false });
       } finally {
         await handle.close();
@@ -98,7 +101,7 @@ export class PodStore<Entry extends object> {
       const text = wholeJournal(entries);
       // If this fails it is unknown which journal is in place, so only another `replace` may follow.
       this.#ends.delete(uid);
-      await writeFileAtomically(this.#journalOf(uid), text, { sync: true });
+      await writeFileAtomically(this.#journalOf(uid), text, { sync: this.durable });
       this.#ends.set(uid, { length: Buffer.byteLength(text), ragged: false });
     });
   }
@@ -112,7 +115,9 @@ export class PodStore<Entry extends object> {
   }
 
   writeInput(uid: string, input: PodInput): Promise<void> {
-    return this.#queue.run(uid, () => writeFileAtomically(this.#inputOf(uid), JSON.stringify(input), { sync: true }));
+    return this.#queue.run(uid, () =>
+      writeFileAtomically(this.#inputOf(uid), JSON.stringify(input), { sync: this.durable }),
+    );
   }
 
   removeInput(uid: string): Promise<void> {
@@ -154,7 +159,7 @@ export class PodStore<Entry extends object> {
   }
 }
 
-export async function openPodStore<Entry extends object>(dir: string): Promise<PodStore<Entry>> {
+export async function openPodStore<Entry extends object>(dir: string, durable = true): Promise<PodStore<Entry>> {
   await Promise.all(["pods", "tombstones"].map((name) => makePrivateDirectory(join(dir, name))));
-  return new PodStore(dir);
+  return new PodStore(dir, durable);
 }

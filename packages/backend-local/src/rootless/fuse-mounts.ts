@@ -1,0 +1,86 @@
+import { spawn } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import type { Socket } from "node:net";
+import {
+  encodePlan,
+  type IdMap,
+  NEW_MOUNT_NAMESPACE,
+  newUserNamespace,
+  type Step,
+  sendPlan,
+  withPlanPipes,
+} from "@podferry/launcher";
+import { canOpenFuse, findSquashfsTools } from "../images/squashfs-tools.ts";
+import type { LocalRuntimeOptions } from "../options.ts";
+import type { Namespaces } from "./namespaces.ts";
+
+export interface Squashfs {
+  readonly file: string;
+  readonly offset: number;
+  /** Where it is mounted, in a directory of the pod. */
+  readonly point: string;
+}
+
+/** The steps that take a launcher into new namespaces, with this id map, in which an image's files can be read. */
+export type EnterNamespaces = (map: IdMap | undefined) => Step[];
+
+export const enterNew: EnterNamespaces = (map) => [...newUserNamespace(map), ...NEW_MOUNT_NAMESPACE];
+
+function serve(program: string, files: readonly Squashfs[], dir: string): Step[] {
+  const commands = files.flatMap(({ file, offset, point }) => {
+    const argv = [program, "-f", "-o", `ro,allow_other,offset=${offset}`, file, point];
+    return [point, argv.length, ...argv];
+  });
+  return [
+    ["chdir", dir],
+    ["fuse", ...commands],
+  ];
+}
+
+/**
+ * In a job, one set of servers holds an image for all of the pod's containers, and ends with the runner. Elsewhere
+ * containers outlive podferry, so each launcher has servers of its own.
+ */
+export class FuseMounts {
+  readonly #byImage = new Map<string, Promise<EnterNamespaces | undefined>>();
+
+  constructor(
+    private readonly namespaces: Namespaces,
+    private readonly options: LocalRuntimeOptions,
+  ) {}
+
+  /** Nothing if they cannot be mounted here. Only a mount shows that: FUSE may be forbidden, or a compression unknown. */
+  async mount(files: readonly Squashfs[], dir: string): Promise<EnterNamespaces | undefined> {
+    for (const { point } of files) mkdirSync(point, { recursive: true });
+    if (!this.options.inJob) return this.#search(files, dir);
+    const key = JSON.stringify(files);
+    const known = this.#byImage.get(key) ?? this.#search(files, dir, () => this.#byImage.delete(key));
+    this.#byImage.set(key, known);
+    return known;
+  }
+
+  async #search(files: readonly Squashfs[], dir: string, onLost?: () => void): Promise<EnterNamespaces | undefined> {
+    const { launcher, idMap } = this.namespaces;
+    for (const program of canOpenFuse()
+      ? findSquashfsTools(["squashfuse_ll", "squashfuse"], this.options.apptainer?.command)
+      : []) {
+      const alone: EnterNamespaces = (map) => [...enterNew(map), ...serve(program, files, dir)];
+      const holder = spawn(launcher, [], { cwd: "/", stdio: withPlanPipes("pipe", "ignore", "ignore") }).on(
+        "error",
+        () => {},
+      );
+      if (holder.pid === undefined || !(await sendPlan(holder, encodePlan([...alone(idMap), ["stay"]]))).hasStarted)
+        continue;
+      if (!onLost) {
+        holder.stdin?.destroy();
+        return alone;
+      }
+      holder.once("exit", onLost).unref();
+      (holder.stdin as Socket).unref();
+      const join = (kind: string): Step => ["join", `/proc/${holder.pid}/ns/${kind}`, `/proc/self/ns/${kind}`];
+      // An id beyond the subordinate ones takes a user namespace of its own.
+      return (map) => (JSON.stringify(map) === JSON.stringify(idMap) ? [join("user"), join("mnt")] : alone(map));
+    }
+    return undefined;
+  }
+}

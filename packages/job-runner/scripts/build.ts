@@ -1,0 +1,33 @@
+import { createHash } from "node:crypto";
+import { type BuildOptions, build } from "esbuild";
+
+const options = {
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  logLevel: "warning",
+} satisfies BuildOptions;
+
+const { outputFiles } = await build({
+  ...options,
+  entryPoints: ["src/main.ts"],
+  write: false,
+  minifySyntax: true,
+  minifyWhitespace: true,
+  banner: { js: "(function (require) {" },
+  footer: { js: "})" },
+  supported: { "dynamic-import": false },
+  // The runner finds the launcher beside itself.
+  logOverride: { "empty-import-meta": "silent" },
+});
+const bundle = outputFiles[0]?.text ?? "";
+await build({
+  ...options,
+  entryPoints: ["src/launch.ts"],
+  outfile: "dist/job-runner.cjs",
+  define: {
+    BUNDLE: JSON.stringify(bundle),
+    BUILD_ID: JSON.stringify(createHash("sha256").update(bundle).digest("hex")),
+  },
+});

@@ -1,0 +1,9 @@
+// Starts the runner, whose bundle is a string in this file. Jobs that share the file share its compiled code.
+import { compileCached } from "@podferry/core/code-cache";
+
+declare const BUILD_ID: string;
+declare const BUNDLE: string;
+
+const [role, route] = process.argv.slice(2);
+const cache = { file: `${__filename}.code-${process.version}-${process.arch}`, buildId: BUILD_ID };
+compileCached(BUNDLE, __filename, cache, role === "run" && route === "shared").runInThisContext()(require);
