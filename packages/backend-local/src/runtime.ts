@@ -132,7 +132,7 @@ export async function createLocalRuntime(options: LocalRuntimeOptions): Promise<
   const instances = new Instances(options, (!(chosen instanceof SetupError) && chosen.owner?.remove) || removeTree);
   let host: ContainerRuntime | undefined;
   const onHost = (): ContainerRuntime => {
-    host ??= runtimeOn(hostLauncher(options), instances, options);
+    host ??= runtimeOn(hostLauncher(options, chosen.name === "native"), instances, options);
     return host;
   };
   const main = chosen instanceof SetupError ? refusingImages(onHost(), chosen) : runtimeOn(chosen, instances, options);

@@ -13,4 +13,4 @@ export {
   type Report,
   type Step,
 } from "./plan.ts";
-export { outputOf, type RunOptions, runPlan, sendPlan, withPlanPipes } from "./run-plan.ts";
+export { holdPlan, outputOf, type RunOptions, runPlan, sendPlan, withPlanPipes } from "./run-plan.ts";

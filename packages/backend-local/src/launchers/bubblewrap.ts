@@ -55,10 +55,11 @@ function requireWorking(bwrap: string): void {
   );
 }
 
-export function bubblewrapLauncher(options: LocalRuntimeOptions): Launcher {
+/** With `hasNamespaces` it is known that they work, which saves a trial. */
+export function bubblewrapLauncher(options: LocalRuntimeOptions, hasNamespaces = false): Launcher {
   const bwrap = requireTool("bwrap", "bubblewrap");
   const envTool = requireTool("env", "coreutils");
-  requireWorking(bwrap);
+  if (!hasNamespaces) requireWorking(bwrap);
   const view = new HostView(options.hostDirectories ?? [], options.stateDir);
   const canOverlay = (): boolean => spawnSync(bwrap, ["--help"]).stdout.includes("--tmp-overlay");
 

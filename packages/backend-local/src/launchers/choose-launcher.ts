@@ -23,9 +23,9 @@ export const LAUNCHER_FACTORIES: Readonly<
   plain: plainLauncher,
 };
 
-export function hostLauncher(options: LocalRuntimeOptions): Launcher {
+export function hostLauncher(options: LocalRuntimeOptions, hasNamespaces = false): Launcher {
   try {
-    return bubblewrapLauncher(options);
+    return bubblewrapLauncher(options, hasNamespaces);
   } catch (error) {
     if (!(error instanceof SetupError) || !options.trusted) throw error;
     return plainLauncher(options);

@@ -28,6 +28,10 @@ export function parseMountInfo(text: string): MountEntry[] {
   });
 }
 
-export function mountTable(): MountEntry[] {
-  return parseMountInfo(readIfPresent("/proc/self/mountinfo") ?? "");
+let table: readonly MountEntry[] | undefined;
+
+/** As it was when first read. It is wanted for /sys, which does not change. */
+export function mountTable(): readonly MountEntry[] {
+  table ??= parseMountInfo(readIfPresent("/proc/self/mountinfo") ?? "");
+  return table;
 }

@@ -1,15 +1,6 @@
-import { spawn } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import type { Socket } from "node:net";
-import {
-  encodePlan,
-  type IdMap,
-  NEW_MOUNT_NAMESPACE,
-  newUserNamespace,
-  type Step,
-  sendPlan,
-  withPlanPipes,
-} from "@podferry/launcher";
+import { holdPlan, type IdMap, NEW_MOUNT_NAMESPACE, newUserNamespace, type Step } from "@podferry/launcher";
 import { canOpenFuse, findSquashfsTools } from "../images/squashfs-tools.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
 import type { Namespaces } from "./namespaces.ts";
@@ -65,12 +56,8 @@ export class FuseMounts {
       ? findSquashfsTools(["squashfuse_ll", "squashfuse"], this.options.apptainer?.command)
       : []) {
       const alone: EnterNamespaces = (map) => [...enterNew(map), ...serve(program, files, dir)];
-      const holder = spawn(launcher, [], { cwd: "/", stdio: withPlanPipes("pipe", "ignore", "ignore") }).on(
-        "error",
-        () => {},
-      );
-      if (holder.pid === undefined || !(await sendPlan(holder, encodePlan([...alone(idMap), ["stay"]]))).hasStarted)
-        continue;
+      const holder = await holdPlan(launcher, alone(idMap)).catch(() => undefined);
+      if (!holder) continue;
       if (!onLost) {
         holder.stdin?.destroy();
         return alone;

@@ -2,6 +2,7 @@ import { tmpdir, userInfo } from "node:os";
 import { messageOf, SetupError } from "@podferry/core";
 import {
   findLauncher,
+  holdPlan,
   type IdMap,
   identityRanges,
   mountNew,
@@ -10,7 +11,6 @@ import {
   NOT_BUILT_FIX,
   newUserNamespace,
   ownArchitecture,
-  runPlan,
   type Step,
   subordinateRanges,
 } from "@podferry/launcher";
@@ -89,7 +89,7 @@ export async function probeNamespaces(options: LocalRuntimeOptions): Promise<Nam
   for (const choice of choices) {
     for (const canOverlay of [true, false]) {
       try {
-        await runPlan(launcher, trialOf({ ...choice, canOverlay }));
+        (await holdPlan(launcher, trialOf({ ...choice, canOverlay }))).stdin?.destroy();
         return { launcher, ...choice, canOverlay };
       } catch (error) {
         problem = error;

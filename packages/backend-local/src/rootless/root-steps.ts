@@ -32,10 +32,8 @@ function mountPoint(source: string, target: string): Step {
   return [statSync(source).isDirectory() ? "directory" : "file", target];
 }
 
-let inSys: readonly string[] | undefined;
-
 function systemSteps(devices: readonly string[]): Step[] {
-  inSys ??= mountTable().flatMap(({ point }) => (point.startsWith("/sys/") ? [point] : []));
+  const inSys = mountTable().flatMap(({ point }) => (point.startsWith("/sys/") ? [point] : []));
   return [
     ["directory", "/proc"],
     mountNew("proc", "/proc", NO_PROGRAMS),

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorCode, type Logger, messageOf, type PodEvent } from "@podferry/core";
+import { errorCode, type Logger, messageOf, type PodEvent, pause } from "@podferry/core";
 import { BELL_DIR, FORMAT_VERSION, type JobReport, OUT_DIR, REPORT_FILE } from "../protocol/job-directory.ts";
 import { encodeNote, NOTE_ATTRIBUTE } from "../protocol/note.ts";
 import { replaceJson } from "./job-files.ts";
 import type { Route } from "./route.ts";
 
 const KEPT_EVENTS = 64;
+/** Each report costs the shared file system, the agent and podferry some work. The last one does not wait. */
+const LEAST_INTERVAL_MS = 100;
 const RETRY_MS = 1000;
 /** The last report is the only record of how the pod ended, so it is worth holding the job's slot for. */
 const LAST_REPORT_PATIENCE_MS = 15 * 60_000;
@@ -17,6 +19,7 @@ export class Reporter {
   #report: JobReport;
   #published = 0;
   #publishing: Promise<void> | undefined;
+  readonly #finishing = new AbortController();
   #giveUpMs = Number.POSITIVE_INFINITY;
 
   constructor(
@@ -57,6 +60,7 @@ export class Reporter {
   async finish(change: Change): Promise<void> {
     this.#giveUpMs = Date.now() + LAST_REPORT_PATIENCE_MS;
     this.change(change);
+    this.#finishing.abort();
     await this.#publishing;
   }
 
@@ -67,6 +71,7 @@ export class Reporter {
       try {
         await this.#publish(report);
         this.#published = report.sequence;
+        await pause(LEAST_INTERVAL_MS, this.#finishing.signal);
       } catch (error) {
         if (failures++ === 0) this.log.warn({ error: messageOf(error) }, "cannot publish the pod's status");
         // The directory is gone once podferry has forgotten the pod.
