@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -52,8 +53,9 @@ export function parseVersioned<Value>(text: string, path: string): Value {
 
 export class NewerCacheError extends Error {}
 
+/** Each container start reads a few small records, for which the thread pool would cost more than the reading. */
 export async function readImage(path: string): Promise<Image> {
-  return { ...parseVersioned<Image>(await readFile(path, "utf8"), path), dir: dirname(path) };
+  return { ...parseVersioned<Image>(readFileSync(path, "utf8"), path), dir: dirname(path) };
 }
 
 export async function readEntries(dir: string, blob: string): Promise<Entry[]> {

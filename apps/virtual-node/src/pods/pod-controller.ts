@@ -17,7 +17,7 @@ import { EventRecorder } from "./event-recorder.ts";
 import { PodDriver } from "./pod-driver.ts";
 import { PodInputs } from "./pod-inputs.ts";
 import { PodTable } from "./pod-table.ts";
-import { publish } from "./publish.ts";
+import { publish, publishDelayMs } from "./publish.ts";
 import type { TrackedPod } from "./tracked-pod.ts";
 
 const PROVIDER_CALLS_AT_ONCE = 32;
@@ -84,7 +84,11 @@ export class PodController {
     });
     this.toApi = new WorkQueue({
       concurrency: STATUS_WRITES_AT_ONCE,
-      work: (tracked) => publish(api, tracked, (pod) => this.table.observe(tracked, pod)),
+      work: async (tracked) => {
+        const delayMs = publishDelayMs(tracked, Date.now());
+        if (delayMs > 0) this.toApi.addAfter(tracked, delayMs);
+        else await publish(api, tracked, (pod) => this.table.observe(tracked, pod));
+      },
       mayWork: mayAct,
       onError: warnOf("write a pod's status"),
     });

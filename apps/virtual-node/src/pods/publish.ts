@@ -6,6 +6,8 @@ import { pathIn } from "../api/paths.ts";
 import { statusPatch } from "./status-patch.ts";
 import type { TrackedPod } from "./tracked-pod.ts";
 
+const LEAST_INTERVAL_MS = 200;
+
 const pathOf = ({ metadata }: Pod): string => pathIn(metadata.namespace, "pods", metadata.name);
 
 /**
@@ -32,6 +34,7 @@ async function writeStatus(api: ApiClient, tracked: TrackedPod, pod: Pod): Promi
   if (written?.status === status && written.version === pod.metadata.resourceVersion) return undefined;
   const write = async (wanted: PodStatus): Promise<Pod> => {
     const patch = statusPatch(pod, wanted, tracked.report?.jobId);
+    if (patch) tracked.patchedAtMs = Date.now();
     return patch ? slim(await api.patch<Pod>(`${pathOf(pod)}/status`, "strategic", patch)) : pod;
   };
   try {
@@ -47,6 +50,12 @@ async function writeStatus(api: ApiClient, tracked: TrackedPod, pod: Pod): Promi
       return undefined;
     throw error;
   }
+}
+
+/** How long a status should wait, so that a pod whose containers come and go quickly costs the API server few writes. */
+export function publishDelayMs(tracked: TrackedPod, nowMs: number): number {
+  const sinceMs = nowMs - tracked.patchedAtMs;
+  return tracked.ended || sinceMs < 0 ? 0 : Math.max(LEAST_INTERVAL_MS - sinceMs, 0);
 }
 
 /** Writes the pod's latest status, and completes its deletion once the API server shows that it has ended. */

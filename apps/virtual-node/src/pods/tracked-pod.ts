@@ -22,6 +22,7 @@ export class TrackedPod {
   graceSeconds: number | undefined;
   /** The latest status write, and the version of the pod that it gave. */
   written: { readonly status: PodStatus; readonly version: string | undefined } | undefined;
+  patchedAtMs = 0;
 
   constructor(readonly uid: string) {}
 

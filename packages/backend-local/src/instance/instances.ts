@@ -128,7 +128,7 @@ export class Instances {
       writeStartError(dir, message);
       return { outcome: "failed", id: this.#idOf(ref), message };
     }
-    if (!certain && (await instance.launchedProcess()) === undefined) await this.exitOf(ref);
+    if (!certain && !(await instance.hasLaunched())) await this.exitOf(ref);
     return this.#recorded(ref) ?? { outcome: "not-created", message: "the container's directory was removed" };
   }
 

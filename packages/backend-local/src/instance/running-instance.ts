@@ -72,6 +72,17 @@ export class RunningInstance {
     });
   }
 
+  /** False if the instance ends first. Where there is a report, that is all that must be read. */
+  async hasLaunched(): Promise<boolean> {
+    for (let round = 3; !this.#hasEnded; round++) {
+      const report = readReport(this.dir);
+      if (!report) return (await this.launchedProcess()) !== undefined;
+      if (report.hasStarted) return true;
+      await Promise.race([this.ended, sleep(Math.min(round, MAX_LAUNCH_POLL_MS))]);
+    }
+    return false;
+  }
+
   async stop(): Promise<void> {
     const pid = await this.launchedProcess();
     if (pid !== undefined) sendSignal(pid, this.claim.stopSignal);

@@ -29,9 +29,10 @@ function isBeingPruned(dir: string): boolean {
 /** What exists of these keys when this resolves stays while `holder` does. */
 export async function hold(dir: string, keys: readonly string[], holder: string): Promise<void> {
   const holds = subdirectory(dir, "holds");
-  for (const key of keys) {
+  const links = keys.map((key) => join(holds, `${key}.${sha256(holder).slice(0, 32)}`));
+  for (const link of links.filter((path) => !existsSync(path))) {
     try {
-      symlinkSync(holder, join(holds, `${key}.${sha256(holder).slice(0, 32)}`));
+      symlinkSync(holder, link);
     } catch (error) {
       if (errorCode(error) !== "EEXIST") throw error;
     }

@@ -1,6 +1,7 @@
 /** What a name stood for when it was last pulled. Each credential has records of its own, so none gets another's image. */
 import { randomUUID, scryptSync } from "node:crypto";
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
+import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { ImageInfo, RegistryCredential } from "@podferry/core";
 import { CACHE_VERSION, NewerCacheError, parseVersioned } from "../image.ts";
@@ -24,7 +25,7 @@ export function nameRecordPath(dir: string, name: string, credential: RegistryCr
 /** One that is missing or torn costs a pull. */
 export async function readNameRecord(path: string): Promise<NameRecord | undefined> {
   try {
-    return parseVersioned<NameRecord>(await readFile(path, "utf8"), path);
+    return parseVersioned<NameRecord>(readFileSync(path, "utf8"), path);
   } catch (error) {
     if (error instanceof NewerCacheError) throw error;
     return undefined;
