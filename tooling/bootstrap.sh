@@ -21,3 +21,9 @@ pnpm install --frozen-lockfile --prod=false --ignore-scripts --config.confirmMod
 rm -rf apps/cli/dist
 pnpm build --output-logs=errors-only
 touch apps/cli/dist/main.js
+
+for architecture in x86_64 aarch64; do
+  [ "$architecture" = "$(uname -m)" ] || [ "${npm_command:-}" = pack ] || continue
+  [ -f "apps/cli/dist/podferry-launcher-$architecture" ] ||
+    echo "podferry: no launcher was built for $architecture, so it runs no images there; see docs/install.md" >&2
+done

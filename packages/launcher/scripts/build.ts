@@ -1,4 +1,4 @@
-/** Compiles the launcher for each architecture that has a compiler here. With PODFERRY_RELEASE set, all must. */
+/** Compiles the launcher for each architecture that has a compiler here. podferry works without it, but runs no image. */
 import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { errorCode, messageOf } from "@podferry/core";
@@ -19,7 +19,6 @@ async function build(architecture: string): Promise<void> {
     rmSync(output, { force: true });
     const why = errorCode(error) === "ENOENT" ? `${compiler} is not installed` : messageOf(error);
     console.error(`The launcher for ${architecture} was not built: ${why}`);
-    if (process.env.PODFERRY_RELEASE) process.exitCode = 1;
   }
 }
 

@@ -69,8 +69,7 @@ async function versusKubelet(
 try {
   const docker = { config: { backend: { type: "docker", host: (await startLab("docker"))("DOCKER_HOST") } } };
   const bubblewrap = { config: { backend: { type: "local", launcher: "bubblewrap" } } };
-  const rewrite = [{ from: "docker.io/library/", to: `${(await startLab("images"))("LAB_REGISTRY")}/` }];
-  const local = { config: { backend: { type: "local" }, images: { rewrite } }, uid: NOBODY };
+  const local = { uid: NOBODY };
   const work = "Two init and three app containers, API create to final status";
   await versusKubelet("docker", docker, work, 1, 0.5, 10);
   await versusKubelet("bubblewrap", bubblewrap, work, 1, 0.05, 10);

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { chmod, chown, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { publicBusybox, startLab } from "@podferry/lab";
 import { grantChartRoles } from "./chart.ts";
 import { Cluster, unlessAbsent } from "./cluster.ts";
 import { NodeProcess } from "./node-process.ts";
@@ -19,6 +20,12 @@ export interface TestNodeOptions {
   readonly env?: Readonly<Record<string, string>>;
   /** The account that runs the daemon. */
   readonly uid?: number;
+}
+
+/** With no backend named, pods run from the lab's images. Only root can start that, so others get the host's programs. */
+async function labImages(): Promise<object> {
+  if (process.getuid?.() !== 0) return { backend: { launcher: "bubblewrap" } };
+  return { images: publicBusybox(await startLab("images")) };
 }
 
 /** `podferry node` with only the Helm chart's access. Its Node and its namespace have one name, unique to it. */
@@ -74,7 +81,16 @@ export class TestNode extends TestNamespace {
   async writeConfig(sections: TestNodeOptions["config"] = {}, file = this.configFile): Promise<void> {
     const node = { name: this.nodeName, kubeconfig: "kubeconfig", listen: "127.0.0.1:0", ...sections.node };
     const security = { trustPods: true, ...sections.security };
-    await writeFile(file, JSON.stringify({ stateDir: this.stateDir, ...sections, security, node }));
+    await writeFile(
+      file,
+      JSON.stringify({
+        stateDir: this.stateDir,
+        ...(!sections.backend && (await labImages())),
+        ...sections,
+        security,
+        node,
+      }),
+    );
   }
 
   async start(): Promise<void> {

@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { labAvailable, labLogin, startLab } from "@podferry/lab";
+import { labAvailable, labLogin, publicBusybox, startLab } from "@podferry/lab";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { eventually, RunningCommand, shell, startNode } from "../src/index.ts";
@@ -55,21 +55,12 @@ function outcomeOf({ status }) {
 async function configFor(type) {
   const [lab, images] = await Promise.all([startLab(type), startLab("images")]);
   const ssh = labLogin(lab);
-  const registry = images("LAB_REGISTRY");
-  return {
-    backend: {
-      type,
-      ssh,
-      workDir: `${lab("LAB_SSH_WORKDIR")}/podferry`,
-      apptainer: { insecureRegistries: [registry] },
-    },
-    images: { rewrite: [{ from: "docker.io/library/", to: `${registry}/` }] },
-  };
+  return { backend: { type, ssh, workDir: `${lab("LAB_SSH_WORKDIR")}/podferry` }, images: publicBusybox(images) };
 }
 
 const isAvailable = labAvailable("podferry on batch systems", "slurm", "htcondor", "images", "cluster");
 
-describe.runIf(isAvailable).concurrent.each(["slurm", "htcondor"])("on %s, with Apptainer", (type) => {
+describe.runIf(isAvailable).concurrent.each(["slurm", "htcondor"])("on %s", (type) => {
   let dir;
   let node;
   beforeAll(async () => {

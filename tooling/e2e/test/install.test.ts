@@ -8,6 +8,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  readFileSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
@@ -96,6 +97,24 @@ describe.concurrent("installed", () => {
   test("from a tarball, it runs the example", async () => {
     await expectExampleToRun(project, installed, "node_modules/.bin/podferry");
     expect(existsSync(join(installed, "apps/cli/dist/job-runner.cjs"))).toBe(true);
+  });
+
+  const compilers = ["x86_64", "aarch64"].map((architecture) => `${architecture}-linux-gnu-gcc`);
+  test.runIf(canRun("a package for both architectures", lacking(...compilers)))("it carries both launchers", () => {
+    const ELF_MACHINE_AT = 18;
+    const machineOf = (architecture) =>
+      readFileSync(join(installed, `apps/cli/dist/podferry-launcher-${architecture}`)).readUInt16LE(ELF_MACHINE_AT);
+    expect(["x86_64", "aarch64"].map(machineOf)).toEqual([62, 183]);
+  });
+
+  test("without a launcher, the example still runs, and a pod that needs its image is refused", async () => {
+    const bare = join(root, "no-compiler");
+    cpSync(installed, bare, { recursive: true, filter: (path) => !path.includes("podferry-launcher-") });
+    const program = [process.execPath, join(bare, "apps/cli/dist/main.js")];
+    await expectExampleToRun(root, bare, ...program);
+    const input = readFileSync(join(bare, "examples/hello-world.yaml"), "utf8").replace('"true"', '"false"');
+    const { exitCode, stderr } = await new RunningCommand(["run", "-"], { program, env, input }).ended;
+    expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/launcher has not been built.*install gcc/)]);
   });
 
   test("from a git URL, it runs the example", SLOW, async () => {

@@ -140,6 +140,7 @@ export async function runCampaign(campaign: Campaign): Promise<Outcome> {
     const config = {
       stateDir: join(disk.dir, "node"),
       backend: site.backend,
+      images: site.images,
       security: { allowedHostPaths: [site.ledgerDir] },
     };
     const node = await TestNode.prepare({ cluster: await Cluster.start(controlPlane), config });

@@ -16,3 +16,8 @@ export function labLogin(lab: (name: string) => string): LabLogin {
     knownHostsFile: lab("LAB_SSH_KNOWN_HOSTS"),
   };
 }
+
+/** The config's `images` section that takes `busybox:1.36` from the lab's registry. */
+export function publicBusybox(lab: (name: string) => string): { rewrite: { from: string; to: string }[] } {
+  return { rewrite: [{ from: "docker.io/library/", to: `${lab("LAB_REGISTRY")}/` }] };
+}

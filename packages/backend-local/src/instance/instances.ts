@@ -30,6 +30,7 @@ import { isShimAlive, RunningInstance } from "./running-instance.ts";
 import { spawnShim } from "./spawn-shim.ts";
 import { recordLaunchFailure } from "./start-error.ts";
 
+const DISK_FULL = /(No space left on device|Disk quota exceeded)$/;
 const INSTANCE_NAME = /^(.+)\.(\d+)$/;
 
 /** All that is known of an instance is in its directory. This only remembers which ones are being watched. */
@@ -128,8 +129,20 @@ export class Instances {
       writeStartError(dir, message);
       return { outcome: "failed", id: this.#idOf(ref), message };
     }
-    if (!certain && !(await instance.hasLaunched())) await this.exitOf(ref);
+    if (!certain && !(await instance.hasLaunched())) {
+      await instance.ended;
+      const { failure = "" } = readReport(dir) ?? {};
+      // The command has certainly not run, and a full disk is no fault of the pod's.
+      if (DISK_FULL.test(failure)) return this.#withdraw(ref, failure);
+      await this.exitOf(ref);
+    }
     return this.#recorded(ref) ?? { outcome: "not-created", message: "the container's directory was removed" };
+  }
+
+  async #withdraw(ref: InstanceRef, message: string): Promise<StartResult> {
+    releaseCgroups(this.dirOf(ref), undefined);
+    await this.removeTree(this.dirOf(ref));
+    return { outcome: "not-created", message };
   }
 
   #recorded(ref: InstanceRef): StartResult | undefined {

@@ -15,7 +15,7 @@ import { mountOverlay } from "./root-steps.ts";
 export interface ImageRoot {
   readonly enter: EnterNamespaces;
   /** Taken in the work directory. */
-  readonly mountImage: Step;
+  readonly mountImage: readonly Step[];
 }
 
 /** The directories to stack, lowest first, and how to see them. */
@@ -46,7 +46,7 @@ export class ImageRoots {
     mkdirSync(work);
     if (!this.namespaces.canOverlay || !isLocalDisk(roots)) {
       await this.#copy(image, join(work, "root"));
-      return { enter: enterNew, mountImage: bind("", "root") };
+      return { enter: enterNew, mountImage: [bind("", "root")] };
     }
     for (const name of ["upper", "work", "root"]) mkdirSync(join(work, name));
     chmodSync(join(work, "upper"), 0o755);

@@ -70,7 +70,7 @@ function trialOf({ ids, idMap, canOverlay }: Omit<Namespaces, "launcher">): Step
     ["unshare", NAMESPACE.pid | NAMESPACE.uts | NAMESPACE.ipc],
     ["supervise", 0],
     ...["lower", "upper", "work", "root"].map((name): Step => ["directory", name]),
-    ...(canOverlay ? [mountOverlay(["lower"])] : []),
+    ...(canOverlay ? mountOverlay(["lower"]) : []),
     mountNew("proc", "root", 0),
     ...(ids === "emulated" ? [["emulate", 1] as const] : []),
   ];

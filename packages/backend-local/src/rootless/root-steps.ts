@@ -23,9 +23,10 @@ const MASKED_DIRECTORIES = ["/proc/acpi", "/proc/asound", "/proc/scsi", "/sys/fi
 const READ_ONLY = ["bus", "fs", "irq", "sys", "sysrq-trigger"].map((name) => `/proc/${name}`);
 
 /** `lowers` come lowest first. Without `volatile`, each container's end would sync the whole disk. */
-export function mountOverlay(lowers: readonly string[]): Step {
+export function mountOverlay(lowers: readonly string[]): Step[] {
   const options = `userxattr,volatile,lowerdir=${lowers.toReversed().join(":")},upperdir=upper,workdir=work`;
-  return mountNew("overlay", "root", 0, options);
+  // An overlay that could not make this directory, as on a full disk, is silently read-only.
+  return [mountNew("overlay", "root", 0, options), ["directory", "work/work/incompat"]];
 }
 
 function mountPoint(source: string, target: string): Step {
@@ -73,7 +74,7 @@ function stageReadOnly(work: string, { source, target }: Mount, stage: string, l
 export interface RootLayout {
   readonly work: string;
   /** Mounts the image on `root` in the work directory. */
-  readonly mountImage: Step;
+  readonly mountImage: readonly Step[];
   /** Parents before children. */
   readonly mounts: readonly Mount[];
   readonly devices: readonly string[];
@@ -94,7 +95,7 @@ export function rootSteps({ work, mountImage, mounts, devices, volumes, cwd, isR
     ...mounts.flatMap((mount, index) =>
       mount.readOnly ? stageReadOnly(work, mount, stageOf(index), mounts.slice(index + 1)) : [],
     ),
-    mountImage,
+    ...mountImage,
     ["chdir", "root"],
     ...systemSteps(devices),
     ...ownVolumes.flatMap((path): Step[] => [["directory", path], bind("", path)]),

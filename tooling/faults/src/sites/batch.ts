@@ -1,6 +1,6 @@
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { labLogin, runLab, startLab } from "@podferry/lab";
+import { labLogin, publicBusybox, runLab, startLab } from "@podferry/lab";
 import { CuttableLink } from "../cuttable-link.ts";
 import type { Ground, Site } from "./site.ts";
 
@@ -24,7 +24,8 @@ export async function batchSite(type: keyof typeof SCHEDULERS, { tag, dir }: Gro
   const knownHosts = await readFile(login.knownHostsFile, "utf8");
   await writeFile(ssh.knownHostsFile, knownHosts.replace(`]:${login.port}`, `]:${port}`));
   return {
-    backend: { type, ssh, workDir, launcher: "bubblewrap", queryIntervalSeconds: 2 },
+    backend: { type, ssh, workDir, queryIntervalSeconds: 2 },
+    images: publicBusybox(await startLab("images")),
     ledgerDir,
     remoteDirs: [workDir],
     faults: {

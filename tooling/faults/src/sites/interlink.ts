@@ -9,7 +9,7 @@ import type { Ground, Site } from "./site.ts";
 
 /** `podferry serve` on the local backend, behind a link that can be cut. */
 export async function interlinkSite(ground: Ground): Promise<Site> {
-  const { backend, ledgerDir } = await localSite(ground);
+  const { backend, images, ledgerDir } = await localSite(ground);
   const socket = join(ground.dir, "serve.sock");
   const configFile = join(ground.dir, "serve.json");
   const security = { trustPods: true, allowedHostPaths: [ledgerDir] };
@@ -18,6 +18,7 @@ export async function interlinkSite(ground: Ground): Promise<Site> {
     JSON.stringify({
       stateDir: join(ground.smallDir, "serve"),
       backend,
+      images,
       security,
       server: { listen: `unix://${socket}` },
     }),

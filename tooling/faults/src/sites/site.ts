@@ -13,6 +13,8 @@ export interface Ground {
 /** A backend, the real service behind it, and the ways in which that can fail. */
 export interface Site {
   readonly backend: object;
+  /** The config's section. */
+  readonly images?: object;
   /** A directory that pods can mount and the harness can read. */
   readonly ledgerDir: string;
   /** Where else than in the state directory the backend keeps files. */
