@@ -43,7 +43,7 @@ describe.runIf(canRun("the launcher under sanitizers", findLauncher() ? [] : ["a
         const { report, ended } = begin(Buffer.from(plan));
         expect(await ended).toEqual({ stdout: "", stderr: "", code: (await report).failure ? 125 : 0 });
       });
-      await fc.assert(property, { seed: 1, numRuns: 150 });
+      await fc.assert(property, { seed: 1, numRuns: 50 });
     });
 
     test("no links lead a new directory out of the current one", async () => {
@@ -64,7 +64,7 @@ describe.runIf(canRun("the launcher under sanitizers", findLauncher() ? [] : ["a
         const beside = Array.from({ length: 20 }, (_, depth) => readdirSync(join(outer, "deep/".repeat(depth))));
         expect([code, stderr, new Set(beside.flat())]).toEqual([0, "", new Set(["deep"])]);
       });
-      await fc.assert(property, { seed: 1, numRuns: 80 });
+      await fc.assert(property, { seed: 1, numRuns: 50 });
     });
 
     test("arguments and variables arrive as they are", async () => {

@@ -78,7 +78,7 @@ describe.runIf(labAvailable("the Dockerfile", "docker")).concurrent("the Dockerf
       const pod = {
         apiVersion: "v1",
         kind: "Pod",
-        metadata: { name: "who" },
+        metadata: { name: "who", annotations: { "podferry.io/host-programs": "true" } },
         spec: { restartPolicy: "Never", containers: [{ name: "app", image: "busybox:1.36", command: ["id", "-u"] }] },
       };
       const args = [

@@ -270,14 +270,14 @@ describe.runIf(labAvailable("podferry node", "cluster")).concurrent("podferry no
         restartPolicy: "Always",
         containers: [shell("app", UNTIL_TERM), shell("other", UNTIL_TERM)],
       });
-      await node.kubectl(["set", "image", "pod/image", "app=busybox:1.37"]);
+      await node.kubectl(["set", "image", "pod/image", "app=docker.io/library/busybox:1.36"]);
       const { status } = await node.waitForPod("image", (pod) => pod.status.containerStatuses[0].restartCount === 1);
       expect(status.containerStatuses[1].restartCount).toBe(0);
     });
 
     test("a new image in a Never pod, whose restart the API server may refuse to show, holds back no status", async () => {
       await running("never", UNTIL_TERM, {}, { finalizers: ["example.org/hold"] });
-      await node.kubectl(["set", "image", "pod/never", "app=busybox:1.37"]);
+      await node.kubectl(["set", "image", "pod/never", "app=docker.io/library/busybox:1.36"]);
       await eventually("a second start", async () => (await eventOf("never", "Started")).count === 2);
       await eventually("its trap", async () => (await node.logs("never")) === "up\n");
       await node.waitForPod("never", "Ready");

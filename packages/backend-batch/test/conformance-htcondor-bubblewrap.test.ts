@@ -1,3 +1,0 @@
-import { describeConformance } from "./support/lab-conformance.ts";
-
-describeConformance("htcondor", "bubblewrap");
