@@ -5,6 +5,7 @@
 #include <sys/statvfs.h>
 
 enum missing { MUST_EXIST, NEW_DIRECTORY, NEW_FILE };
+enum { MOUNT_SETATTR = 442, WHOLE_TREE = 0x8000 }; // older headers lack them
 enum { MAX_LINKS = 40, MAX_DEPTH = 256 };
 
 static int open_entry(int dir, const char *name, enum missing missing) {
@@ -91,6 +92,13 @@ int read_only(char **args) {
   // The kernel refuses to drop what the host has set. These flags have the same values for both calls.
   unsigned long kept = now.f_flag & (MS_NOSUID | MS_NODEV | MS_NOEXEC);
   return mount_on(fd, "", NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | kept, NULL);
+}
+
+// TARGET, with the mounts below it. Linux has this since 5.12.
+int read_only_tree(char **args) {
+  struct { uint64_t set, clear, propagation, user_namespace; } change = {.set = MS_RDONLY};
+  int fd = resolve(args[0], MUST_EXIST);
+  return fd < 0 ? -1 : closing(fd, syscall(MOUNT_SETATTR, fd, "", AT_EMPTY_PATH | WHOLE_TREE, &change, sizeof change));
 }
 
 static pid_t start_helper(char **argv) {

@@ -25,6 +25,7 @@ static const struct {
     {"symlink", make_symlink, 3, 2},
     {"mount", mount_at, 5, 1},
     {"read-only", read_only, 1, 0},
+    {"read-only-tree", read_only_tree, 1, 0},
     {"fuse", mount_fuse, 2, 0},
     {"pivot", pivot, 0, -1},
     {"chdir", change_directory, 1, 0},

@@ -121,7 +121,8 @@ export class ImageStaging {
       if (result.outcome === "waiting") waiting[container.name] = { reason: result.reason, message: result.message };
       else {
         const { files, ...image } = site.images.locate(result.info);
-        found.set(container.image ?? "", site.route === "shared" ? image : { ...image, files });
+        const mountedLayers = files?.filter((name) => name.endsWith(".layer")).length ?? 1;
+        found.set(container.image ?? "", site.route === "shared" ? { ...image, mountedLayers } : { ...image, files });
       }
     };
     await Promise.all(unstagedContainers(input.pod, record.facts.images).map(stage));

@@ -24,11 +24,12 @@ export async function submit(site: Site, record: PodRecord, afterAttempt: number
   const { facts } = record;
   const input = await record.readInput();
   const images = Object.values(facts.images ?? {}).filter(({ isTransferred }) => isTransferred);
+  const mountedLayers = Object.values(facts.images ?? {}).reduce((sum, image) => sum + (image.mountedLayers ?? 0), 0);
   const provisioned = await site.provision();
   const launchers = usesImages(launcherOf(site, input.pod, facts)) ? provisioned.launcherPaths : [];
   const job = describeJob({
     pod: input.pod,
-    plan: planJob(input.pod, config, scheduler.name),
+    plan: planJob(input.pod, config, scheduler.name, mountedLayers),
     site: provisioned,
     route,
     dir: `${site.jobsDir}/${record.uid}`,

@@ -2,8 +2,10 @@ import { type Pod, peakOf, podMemoryAllowance } from "@podferry/core";
 
 /** The runner holds about 60 MiB at rest, and up to 106 MiB while it copies logs. */
 const RUNNER_MIB = 128;
-/** For a container's launcher and FUSE helpers. */
+/** For a container's shim, launcher and probes. */
 const PER_CONTAINER_MIB = 16;
+/** For a layer's FUSE server. */
+const PER_LAYER_MIB = 8;
 const LEAST_MIB = 256;
 
 /** A scheduler kills a job at what it asked for, so that must cover the containers' limits and all that we add. */
@@ -11,9 +13,11 @@ export function jobMemoryMiB(
   pod: Pod,
   presetMiB: number | undefined,
   overheadMiB: number | undefined,
+  mountedLayers: number,
 ): number | undefined {
   const podMiB = Math.ceil(podMemoryAllowance(pod) / 2 ** 20);
   // A preset's figure may be all that its nodes have, so it grows only by an overhead that the config states.
   if (podMiB === 0) return presetMiB && Math.max(presetMiB + (overheadMiB ?? 0), LEAST_MIB);
-  return Math.max(podMiB + (overheadMiB ?? RUNNER_MIB + peakOf(pod, () => PER_CONTAINER_MIB)), LEAST_MIB);
+  const share = RUNNER_MIB + peakOf(pod, () => PER_CONTAINER_MIB) + mountedLayers * PER_LAYER_MIB;
+  return Math.max(podMiB + (overheadMiB ?? share), LEAST_MIB);
 }

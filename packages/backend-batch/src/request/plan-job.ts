@@ -14,14 +14,19 @@ const KNOWN_RESOURCES = ["cpu", "memory", "ephemeral-storage", ...GPU_RESOURCES]
 /** The scheduler's limit must fall after the pod's own deadline and its graceful stop. */
 const TIME_MARGIN_SECONDS = 60;
 
-function sizeOf(pod: Pod, preset: Preset, overheadMiB: number | undefined): Omit<JobRequest, "directives"> {
+function sizeOf(
+  pod: Pod,
+  preset: Preset,
+  overheadMiB: number | undefined,
+  mountedLayers: number,
+): Omit<JobRequest, "directives"> {
   const requests = podRequests(pod);
   const mib = (bytes: number | undefined): number | undefined => (bytes ? Math.ceil(bytes / MIB) : undefined);
   const { activeDeadlineSeconds: deadline, terminationGracePeriodSeconds: grace = 30 } = pod.spec;
   return {
     // Rounded to millicores first, since 0.1 + 0.2 + 0.7 can add up to a little over 1.
     cpus: Math.ceil(Math.round((requests.cpu ?? 0) * 1000) / 1000) || (preset.cpus ?? 1),
-    memoryMiB: jobMemoryMiB(pod, preset.memoryMiB, overheadMiB),
+    memoryMiB: jobMemoryMiB(pod, preset.memoryMiB, overheadMiB, mountedLayers),
     diskMiB: mib(requests["ephemeral-storage"]),
     gpus: GPU_RESOURCES.reduce((sum, name) => sum + (requests[name] ?? 0), 0) || (preset.gpus ?? 0),
     timeLimitSeconds: deadline ? deadline + grace + TIME_MARGIN_SECONDS : preset.timeLimitSeconds,
@@ -37,7 +42,7 @@ function unrequestedResources(pod: Pod): Finding[] {
     }));
 }
 
-export function planJob(pod: Pod, config: PlanConfig, scheduler: "slurm" | "htcondor"): JobPlan {
+export function planJob(pod: Pod, config: PlanConfig, scheduler: "slurm" | "htcondor", mountedLayers = 0): JobPlan {
   const annotations = readAnnotations(pod, config.allowedAnnotations);
   const refusals = [...annotations.refusals];
   const warnings = unrequestedResources(pod);
@@ -82,7 +87,7 @@ export function planJob(pod: Pod, config: PlanConfig, scheduler: "slurm" | "htco
     requireApptainer();
     return readMounts(text);
   });
-  const size = sizeOf(pod, preset, config.overheadMemoryMiB);
+  const size = sizeOf(pod, preset, config.overheadMemoryMiB, mountedLayers);
   const imageRoot = read("image-root", (text) => text.trim());
   const containers = containersOf(pod).map(({ container }) => container);
   return {

@@ -127,7 +127,7 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
       const onDisk = hasOverlay
         ? []
         : [...(isReadOnly ? [] : ["/tmp", "/var/tmp"]), ...config.volumes.map((path) => resolve("/", path))];
-      const mounts = [...hostMounts(options.hostDirectories), ...standardMounts(spec)];
+      const mounts = [...hostMounts(spec, options), ...standardMounts(spec)];
       const directory = statSync(root).isDirectory() ? root : undefined;
       if (directory && !isPulled) makeWritable(directory, join(work, "overlay", "upper"), [surroundings.cwd]);
       const scratch = scratchMounts(directory, work, onDisk, mounts);

@@ -103,7 +103,7 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
         environmentOf(spec, [["HOME", home]], config.env, Object.entries(gpus.variables)),
         gpus.searchPaths,
       );
-      const mounts = [...hostMounts(options.hostDirectories), ...gpus.mounts, ...standardMounts(spec)];
+      const mounts = [...hostMounts(spec, options), ...gpus.mounts, ...standardMounts(spec)];
       const writable = [home, cwd, ...mounts.map(({ target }) => dirname(target))];
       const root = await roots.open(image, podRoots, work, writable);
       const { watchedBytes, cgroups } = limits.apply(spec, dir);

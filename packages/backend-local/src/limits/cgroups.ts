@@ -51,7 +51,10 @@ export function delegatedCgroup(controller: Controller, inJob: boolean): Cgroup 
     return undefined;
   }
   if (cgroup.version === 1) return cgroup;
-  const isAlone = inJob || wordsIn(cgroup.dir, "cgroup.procs").every((pid) => Number(pid) === process.pid);
+  const members = wordsIn(cgroup.dir, "cgroup.procs").map(Number);
+  // systemd could not start a service again in a cgroup that has children with limits, unless it knows of the leaf.
+  if (cgroup.dir.endsWith(".service") && members.length > 0) return undefined;
+  const isAlone = inJob || members.every((pid) => pid === process.pid);
   return isAlone && wordsIn(cgroup.dir, "cgroup.controllers").includes(controller) ? cgroup : undefined;
 }
 

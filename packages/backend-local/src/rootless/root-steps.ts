@@ -68,6 +68,7 @@ function stageReadOnly(work: string, { source, target }: Mount, stage: string, l
     bind(source, stage),
     ...(points.length > 0 ? [["chdir", stage] as const, ...points, ["chdir", work] as const] : []),
     ["read-only", stage],
+    optional(["read-only-tree", stage]),
   ];
 }
 

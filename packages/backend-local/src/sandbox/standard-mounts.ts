@@ -1,6 +1,7 @@
-import { chmodSync, mkdirSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { chmodSync, existsSync, mkdirSync, realpathSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { type InstanceSpec, isWithin, type Mount } from "@podferry/core";
+import type { LocalRuntimeOptions } from "../options.ts";
 
 export const SHARED_MEMORY = "shm";
 
@@ -10,8 +11,27 @@ export function openToAll(source: string, target: string): Mount {
   return { source, target, readOnly: false };
 }
 
-export function hostMounts(directories: readonly string[] = []): Mount[] {
-  return directories.map((dir) => ({ source: dir, target: dir, readOnly: true }));
+/** Where one of them holds podferry's state or its images, an empty directory covers that. */
+export function hostMounts(
+  { sandbox }: InstanceSpec,
+  { hostDirectories = [], stateDir, cache }: LocalRuntimeOptions,
+): Mount[] {
+  const hidden = [stateDir, cache?.dir ?? []]
+    .flat()
+    .filter(existsSync)
+    .map((dir) => realpathSync(dir));
+  return hostDirectories.flatMap((dir) => {
+    const real = realpathSync(dir);
+    const covers = hidden.filter(
+      (path) =>
+        isWithin(real, path) &&
+        !hidden.some((other) => other !== path && isWithin(real, other) && isWithin(other, path)),
+    );
+    const source = join(sandbox.dir, "empty");
+    if (covers.length > 0) mkdirSync(source, { recursive: true });
+    const masks = covers.map((path) => ({ source, target: join(dir, relative(real, path)), readOnly: true }));
+    return [{ source: dir, target: dir, readOnly: true }, ...masks];
+  });
 }
 
 /** The pod's mounts, after what every container gets and `more`, unless one of the pod's covers it. */

@@ -75,6 +75,13 @@ function confinementCases() {
     expect(readdirSync(volume.source)).toEqual([]);
   });
 
+  test("hostDirectories are shown read-only, less the state directory", async (context) => {
+    const rig = await openNative(context, { hostDirectories: ["/tmp", import.meta.dirname] });
+    const env = { STATE: rig.stateDir, SOURCE: import.meta.filename };
+    const script = 'ls -A "$STATE"; test -f "$SOURCE" && ! touch "$SOURCE" 2>/dev/null';
+    expect(await rig.run(script, { env })).toMatchObject({ exitCode: 0, log: "" });
+  });
+
   test("links in an image lead no mount point or directory out of it", async (context) => {
     const outside = (await openNative(context)).stateDir;
     const before = readdirSync(outside);

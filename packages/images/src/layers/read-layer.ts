@@ -1,12 +1,14 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { createGunzip } from "node:zlib";
+import { createGunzip, type ZlibOptions } from "node:zlib";
 import { Decompress } from "fzstd";
 import { extract, type Header } from "tar-stream";
 import { type Entry, MAX_ENTRIES, MAX_PATH_BYTES } from "./entry.ts";
 
 const CHUNK_BYTES = 2 ** 20;
+/** So that zlib's thread goes on while this one reads headers. */
+const READ_AHEAD_BYTES = 8 * CHUNK_BYTES;
 /** Four bytes of zstd can stand for 128 KiB. */
 const ZSTD_SLICE_BYTES = 1024;
 /** The names of a layer are held in memory. */
@@ -44,7 +46,7 @@ async function decompressed(path: string): Promise<Chunks> {
   const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
   if (magic === "28b52ffd") return unzstd(file);
   if (!magic.startsWith("1f8b")) return file;
-  const gunzip = createGunzip({ chunkSize: CHUNK_BYTES });
+  const gunzip = createGunzip({ chunkSize: CHUNK_BYTES, highWaterMark: READ_AHEAD_BYTES } as ZlibOptions);
   // A failure of either ends the other with it.
   pipeline(file, gunzip).catch(() => {});
   return gunzip;

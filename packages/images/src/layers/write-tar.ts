@@ -11,6 +11,8 @@ export type Owners = "root" | "real";
 
 type NewHeader = Parameters<Pack["entry"]>[0];
 
+/** Most files are small, and a stream or a write for each would cost more than its content. */
+const BATCH_BYTES = 2 ** 20;
 /** Subordinate ids reach this far. A higher owner becomes it. */
 const NOBODY = 65_534;
 /** tar-stream takes a mode of 0 for none, and drops the bits above the permissions. */
@@ -21,10 +23,23 @@ function headerOf(name: string, { mode, uid, gid, mtimeMs }: Attributes, owners:
   return { name, mode: mode | NOT_ZERO, uid: owner(uid), gid: owner(gid), mtime: new Date(mtimeMs) };
 }
 
-function add(tar: Pack, header: NewHeader): Promise<void> {
+function add(tar: Pack, header: NewHeader, content: Buffer = Buffer.alloc(0)): Promise<void> {
   return new Promise((resolve, reject) => {
-    tar.entry(header, Buffer.alloc(0), (error) => (error ? reject(error) : resolve())).on("error", reject);
+    tar.entry(header, content, (error) => (error ? reject(error) : resolve())).on("error", reject);
   });
+}
+
+async function* batched(source: AsyncIterable<unknown>): AsyncGenerator<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of source as AsyncIterable<Uint8Array>) {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    if (bytes <= BATCH_BYTES) continue;
+    yield Buffer.concat(chunks.splice(0));
+    bytes = 0;
+  }
+  if (bytes > 0) yield Buffer.concat(chunks);
 }
 
 async function writeChanges(tar: Pack, changes: Changes, layerFiles: readonly string[], owners: Owners): Promise<void> {
@@ -32,7 +47,8 @@ async function writeChanges(tar: Pack, changes: Changes, layerFiles: readonly st
     const { entry } = leaf;
     const [name = "", ...links] = changes.leaves.get(leaf) ?? [];
     const header = headerOf(name, entry, owners);
-    if (content) await pipeline(content, tar.entry({ ...header, size: entry.size }));
+    if (content && entry.size > BATCH_BYTES) await pipeline(content, tar.entry({ ...header, size: entry.size }));
+    else if (content) for await (const whole of batched(content)) await add(tar, header, whole);
     else await add(tar, { ...header, type: entry.type as Header["type"], linkname: entry.target });
     for (const link of links) await add(tar, { ...header, name: link, type: "link", linkname: name });
   }
@@ -60,10 +76,10 @@ async function writeChanges(tar: Pack, changes: Changes, layerFiles: readonly st
 
 /** A tar file that any extractor can be trusted with. */
 export function tarOf(changes: Changes, layerFiles: readonly string[], owners: Owners): Readable {
-  const tar = pack();
+  const tar = pack({ highWaterMark: BATCH_BYTES });
   writeChanges(tar, changes, layerFiles, owners).then(
     () => tar.finalize(),
     (error) => tar.destroy(error),
   );
-  return Readable.from(tar, { objectMode: false });
+  return Readable.from(batched(tar), { objectMode: false, highWaterMark: 8 * BATCH_BYTES });
 }

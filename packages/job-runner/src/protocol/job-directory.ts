@@ -46,6 +46,8 @@ export interface StagedImage {
   readonly path: string;
   /** Where the compute node cannot see `path`: the names of the files beside it that it needs too. */
   readonly files?: readonly string[];
+  /** How many of its layers the compute node may mount. */
+  readonly mountedLayers?: number;
   /** The scheduler copies it into the job's first directory. */
   readonly isTransferred?: boolean;
   readonly info: ImageInfo;
