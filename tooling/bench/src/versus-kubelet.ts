@@ -74,7 +74,7 @@ try {
   await versusKubelet("docker", docker, work, 1, 0.5, 10);
   await versusKubelet("bubblewrap", bubblewrap, work, 1, 0.05, 10);
   await versusKubelet("local", local, work, 1, 0.06, 10);
-  await versusKubelet("burst", local, `A burst of ${BURST} such pods`, BURST, 0.2, 1);
+  await versusKubelet("burst", bubblewrap, `A burst of ${BURST} such pods`, BURST, 0.2, 1);
 } finally {
   await cluster.api("DELETE", `/api/v1/namespaces/${kubelet.namespace}`);
 }
