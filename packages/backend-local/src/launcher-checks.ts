@@ -1,5 +1,5 @@
 import type { Check } from "@podferry/core";
-import { canOpenFuse, findSquashfsTools } from "./images/squashfs-tools.ts";
+import { canOpenFuse, findSquashfuse } from "./images/squashfs-tools.ts";
 import type { Launcher } from "./launchers/launcher.ts";
 import type { LauncherName, LocalRuntimeOptions } from "./options.ts";
 
@@ -26,7 +26,7 @@ const USERS: Readonly<Record<string, Omit<Check, "name">>> = {
 function fuseCheck({ apptainer }: LocalRuntimeOptions): Check {
   const lacking = [
     ...(canOpenFuse() ? [] : ["access to /dev/fuse"]),
-    ...(findSquashfsTools(["squashfuse_ll", "squashfuse"], apptainer?.command).length > 0 ? [] : ["squashfuse"]),
+    ...(findSquashfuse(apptainer?.command).length > 0 ? [] : ["squashfuse"]),
   ].join(" and ");
   if (!lacking) return { name: "FUSE", result: "ok", detail: "squashfs layers can be mounted in place" };
   return {

@@ -24,6 +24,15 @@ export const AS_SIF = "sif://";
 /** Names that only Apptainer and SingularityCE can fetch. */
 export const isApptainerUri = (name: string): boolean => /^(oras|library|sif):\/\/\w[^\s\0]*$/.test(name);
 
+/** Each setting under both names, so that Apptainer and SingularityCE read it. */
+export function apptainerVariables<Value>(settings: Readonly<Record<string, Value>>): Record<string, Value> {
+  return Object.fromEntries(
+    ["APPTAINER", "SINGULARITY"].flatMap((prefix) =>
+      Object.entries(settings).map(([name, value]) => [`${prefix}_${name}`, value]),
+    ),
+  );
+}
+
 /** Returns the SIF's name in the cache. The credential travels in the environment, and so on no command line. */
 export async function pullWithApptainer(uri: string, pull: ApptainerPull): Promise<string> {
   const { dir, scratch, credential, signal } = pull;
@@ -34,11 +43,8 @@ export async function pullWithApptainer(uri: string, pull: ApptainerPull): Promi
     DOCKER_USERNAME: credential?.username,
     DOCKER_PASSWORD: credential?.password,
   };
-  const variables = ["APPTAINER", "SINGULARITY"].flatMap((prefix) =>
-    Object.entries(settings).map(([name, value]) => [`${prefix}_${name}`, value]),
-  );
   const options = ["--disable-cache", `--arch=${pull.architecture}`, ...(pull.isInsecure ? ["--no-https"] : [])];
-  const env = { ...process.env, ...Object.fromEntries(variables) };
+  const env = { ...process.env, ...apptainerVariables(settings) };
   await promisify(execFile)(pull.apptainer, ["--silent", "pull", ...options, draft, uri.replace(AS_SIF, "docker://")], {
     env,
     signal,

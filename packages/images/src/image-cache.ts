@@ -43,10 +43,12 @@ function referenceOf(name: string): ImageReference {
   return reference;
 }
 
-function fullName(name: string): string {
-  if (isApptainerUri(name)) return name;
-  const { registry, repository, tag = "latest", digest } = referenceOf(name);
+export function formatReference({ registry, repository, tag = "latest", digest }: ImageReference): string {
   return `${registry}/${repository}${digest ? `@${digest}` : `:${tag}`}`;
+}
+
+function fullName(name: string): string {
+  return isApptainerUri(name) ? name : formatReference(referenceOf(name));
 }
 
 /** Pulled images, keyed by digest: the same on a laptop and on a submit host. */

@@ -3,6 +3,7 @@ export { covers, type IdMap, identityRanges, newUserNamespace, subordinateRanges
 export {
   bind,
   encodePlan,
+  joinNamespace,
   MOUNT,
   mountNew,
   NAMESPACE,

@@ -26,6 +26,10 @@ export function bind(source: string, target: string): Step {
   return ["mount", source, target, "", MOUNT.bind | MOUNT.recursive, ""];
 }
 
+export function joinNamespace(pid: number | undefined, kind: string): Step {
+  return ["join", `/proc/${pid}/ns/${kind}`, `/proc/self/ns/${kind}`];
+}
+
 export function mountNew(type: string, target: string, flags: number, options = ""): Step {
   return ["mount", type, target, type, flags, options];
 }

@@ -8,7 +8,7 @@ import {
   retryDelayMs,
   rewriteImage,
 } from "@podferry/core";
-import { AS_SIF } from "@podferry/images";
+import { AS_SIF, formatReference } from "@podferry/images";
 import type { StagedImage } from "@podferry/job-runner/protocol";
 import { planJob } from "../request/plan-job.ts";
 import { isFormatOneJob } from "./launcher-choice.ts";
@@ -107,9 +107,7 @@ export class ImageStaging {
     const nameOf = ({ name }: Container): string | undefined => {
       const reference =
         isFormatOneJob(record.facts) && parseImageReference(rewriteImage(names[name] ?? "", site.context.settings));
-      if (!reference) return names[name];
-      const { registry, repository, tag = "latest", digest } = reference;
-      return `${AS_SIF}${registry}/${repository}${digest ? `@${digest}` : `:${tag}`}`;
+      return reference ? AS_SIF + formatReference(reference) : names[name];
     };
     const stage = async (container: Container): Promise<void> => {
       const result = await site.puller.ensure({

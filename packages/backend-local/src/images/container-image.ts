@@ -1,11 +1,10 @@
 import { execFile } from "node:child_process";
-import { createHash } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { type InstanceSpec, joinOrBegin, removeTree } from "@podferry/core";
-import { IMAGE_SUFFIX, type Image, type PathImage, readImage, readPathImage } from "@podferry/images";
+import { IMAGE_SUFFIX, type Image, type PathImage, readImage, readPathImage, sha256 } from "@podferry/images";
 import type { ImageSource } from "../options.ts";
 import { findSquashfsTools } from "./squashfs-tools.ts";
 
@@ -24,7 +23,7 @@ export async function imageOf(source: ImageSource, { image, sandbox }: InstanceS
 /** A name for what is unpacked from the image. */
 export function keyOf(image: ContainerImage): string {
   const identity = "layers" in image ? (image.layers.at(-1)?.chain ?? "") : image.path;
-  return createHash("sha256").update(identity).digest("hex").slice(0, 32);
+  return sha256(identity).slice(0, 32);
 }
 
 const unpacking = new Map<string, Promise<void>>();

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 import { type ImageInfo, isWithin } from "@podferry/core";
@@ -9,6 +8,7 @@ import {
   ImageCache,
   inspectImagePath,
   ociArchitecture,
+  sha256,
 } from "@podferry/images";
 import { ownArchitecture } from "@podferry/launcher";
 import type { ImageSource, LocalRuntimeOptions } from "../options.ts";
@@ -27,7 +27,7 @@ export function cacheDirOf({ cache, stateDir }: LocalRuntimeOptions): string {
 /** Format 1 kept one SIF for each name, and not who may use it. So only the caller's own pods still get those. */
 function formatOneImage(options: LocalRuntimeOptions, name: string): string | undefined {
   const reference = name.replace(SCHEME, "").replace(/:[\w.-]+(@sha256:)/, "$1");
-  const file = `${createHash("sha256").update(reference).digest("hex")}.${process.arch}.sif`;
+  const file = `${sha256(reference)}.${process.arch}.sif`;
   return options.trusted ? join(cacheDirOf(options), "..", file) : undefined;
 }
 

@@ -16,6 +16,10 @@ export function findSquashfsTools(names: readonly string[], apptainer: string | 
   return [...new Set(candidates.flatMap((candidate) => findTool(candidate) ?? []))];
 }
 
+export function findSquashfuse(apptainer: string | undefined): string[] {
+  return findSquashfsTools(["squashfuse_ll", "squashfuse"], apptainer);
+}
+
 export function canOpenFuse(): boolean {
   try {
     accessSync("/dev/fuse", constants.R_OK | constants.W_OK);

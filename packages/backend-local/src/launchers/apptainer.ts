@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { removeTree, SetupError } from "@podferry/core";
-import { parseVariables, resolveUser, unpackImage } from "@podferry/images";
+import { apptainerVariables, parseVariables, resolveUser, unpackImage } from "@podferry/images";
 import { newUserNamespace, optional, runPlan, type Step } from "@podferry/launcher";
 import { type ContainerImage, imageOf, keyOf, unpackSif } from "../images/container-image.ts";
 import { makeWritable } from "../images/directory-image.ts";
@@ -165,12 +165,9 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
         CACHEDIR: join(work, "config"),
         TMPDIR: /[,:]/.test(work) ? tmpdir() : work,
       };
-      const prefixed = ["APPTAINER", "SINGULARITY"].flatMap((prefix) =>
-        Object.entries(settings).map(([name, value]) => [`${prefix}_${name}`, value]),
-      );
       return {
         argv: launchCommand(launcher, dir, outer),
-        env: { ...Object.fromEntries(prefixed), PATH: `${DEFAULT_PATH}:${process.env.PATH ?? ""}`, HOME: work },
+        env: { ...apptainerVariables(settings), PATH: `${DEFAULT_PATH}:${process.env.PATH ?? ""}`, HOME: work },
         surroundings,
         certain: false,
         stopSignal: config.stopSignal,

@@ -1,7 +1,7 @@
 /** What the two launchers that go through podferry's compiled one have in common. */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { encodePlan, NulError, type Step } from "@podferry/launcher";
+import { encodePlan, joinNamespace, NulError, type Step } from "@podferry/launcher";
 import { PLAN_FILE, REPORT_FILE, reserveReport } from "../instance/records.ts";
 import { CannotStart, type Surroundings } from "./launcher.ts";
 
@@ -30,7 +30,7 @@ export function setVariables({ env }: Surroundings): Step {
 
 /** `outside` are taken once the launcher has the container's rights, and `forked` by the new process, before it leaves the host's files. */
 export function joinContainer(pid: number, outside: readonly Step[], forked: readonly Step[]): Step[] {
-  const enter = (kind: string): Step => ["join", `/proc/${pid}/ns/${kind}`, `/proc/self/ns/${kind}`];
+  const enter = (kind: string): Step => joinNamespace(pid, kind);
   return [
     ["join-owner", `/proc/${pid}/ns/mnt`],
     ["undumpable"],

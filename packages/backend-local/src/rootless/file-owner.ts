@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { Readable } from "node:stream";
 import { removeTree } from "@podferry/core";
 import type { Unpacker } from "@podferry/images";
+import { sha256 } from "@podferry/images";
 import {
   type IdMap,
   newUserNamespace,
@@ -28,7 +28,7 @@ export class FileOwner implements Unpacker {
   ) {
     this.owners = idMap ? "real" : "root";
     const ranges = JSON.stringify([idMap?.uids, idMap?.gids]);
-    this.mapName = idMap ? `ids-${createHash("sha256").update(ranges).digest("hex").slice(0, 12)}` : "root";
+    this.mapName = idMap ? `ids-${sha256(ranges).slice(0, 12)}` : "root";
   }
 
   run = (argv: readonly string[], input?: Readable, signal?: AbortSignal): Promise<Buffer> => {

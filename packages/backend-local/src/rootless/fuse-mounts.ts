@@ -1,7 +1,14 @@
 import { mkdirSync } from "node:fs";
 import type { Socket } from "node:net";
-import { holdPlan, type IdMap, NEW_MOUNT_NAMESPACE, newUserNamespace, type Step } from "@podferry/launcher";
-import { canOpenFuse, findSquashfsTools } from "../images/squashfs-tools.ts";
+import {
+  holdPlan,
+  type IdMap,
+  joinNamespace,
+  NEW_MOUNT_NAMESPACE,
+  newUserNamespace,
+  type Step,
+} from "@podferry/launcher";
+import { canOpenFuse, findSquashfuse } from "../images/squashfs-tools.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
 import type { Namespaces } from "./namespaces.ts";
 
@@ -52,9 +59,7 @@ export class FuseMounts {
 
   async #search(files: readonly Squashfs[], dir: string, onLost?: () => void): Promise<EnterNamespaces | undefined> {
     const { launcher, idMap } = this.namespaces;
-    for (const program of canOpenFuse()
-      ? findSquashfsTools(["squashfuse_ll", "squashfuse"], this.options.apptainer?.command)
-      : []) {
+    for (const program of canOpenFuse() ? findSquashfuse(this.options.apptainer?.command) : []) {
       const alone: EnterNamespaces = (map) => [...enterNew(map), ...serve(program, files, dir)];
       const holder = await holdPlan(launcher, alone(idMap)).catch(() => undefined);
       if (!holder) continue;
@@ -64,7 +69,7 @@ export class FuseMounts {
       }
       holder.once("exit", onLost).unref();
       (holder.stdin as Socket).unref();
-      const join = (kind: string): Step => ["join", `/proc/${holder.pid}/ns/${kind}`, `/proc/self/ns/${kind}`];
+      const join = (kind: string): Step => joinNamespace(holder.pid, kind);
       // An id beyond the subordinate ones takes a user namespace of its own.
       return (map) => (JSON.stringify(map) === JSON.stringify(idMap) ? [join("user"), join("mnt")] : alone(map));
     }

@@ -1,6 +1,6 @@
 /** The launcher's steps that give a process its user and capabilities: the container's first, and each exec. */
 import type { InstanceSpec } from "@podferry/core";
-import { optional, type Step } from "@podferry/launcher";
+import { joinNamespace, optional, type Step } from "@podferry/launcher";
 import type { User } from "../launchers/launcher.ts";
 import type { Namespaces } from "./namespaces.ts";
 
@@ -52,8 +52,7 @@ export function startEmulator({ ids, user, capabilities }: Identity, lifeline: n
 export function takeIdentity(identity: Identity, process: "first" | "exec", leavesKeys: boolean): Step[] {
   const { ids, user, capabilities, noNewPrivileges } = identity;
   const mask = capabilities.reduce((sum, name) => sum + 2 ** (CAPABILITIES[name] ?? 0), 0);
-  const nest: Step =
-    process === "first" ? ["map-self", user.uid, user.gid] : ["join", "/proc/1/ns/user", "/proc/self/ns/user"];
+  const nest: Step = process === "first" ? ["map-self", user.uid, user.gid] : joinNamespace(1, "user");
   const steps: (Step | false)[] = [
     ["share-stdio"],
     leavesKeys && optional(["keyring"]),

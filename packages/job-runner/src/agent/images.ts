@@ -1,10 +1,17 @@
-import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { findIdMap, squashIfPossible } from "@podferry/backend-local/runtime";
 import { isWithin, parseImageReference, removeTree } from "@podferry/core";
-import { type FoundImage, fileNamesOf, IMAGE_SUFFIX, ImageCache, inspectImagePath, readImage } from "@podferry/images";
+import {
+  type FoundImage,
+  fileNamesOf,
+  IMAGE_SUFFIX,
+  ImageCache,
+  inspectImagePath,
+  readImage,
+  sha256,
+} from "@podferry/images";
 import { launcherBesideRunner } from "../launcher-file.ts";
 import type { HoldRequest, InspectRequest, PullRequest, SiteImage, SiteImageSettings } from "../protocol/images.ts";
 
@@ -49,7 +56,7 @@ async function inspectFormatOne(
   name: string,
   { formatOneDir, trusted }: SiteImageSettings,
 ): Promise<SiteImage | undefined> {
-  const record = join(formatOneDir, "names", createHash("sha256").update(name).digest("hex"));
+  const record = join(formatOneDir, "names", sha256(name));
   const digest = trusted && existsSync(record) && /^1 ([0-9a-f]{64})\n/.exec(readFileSync(record, "utf8"))?.[1];
   const path = join(formatOneDir, `${digest}.sif`);
   const info = digest ? await inspectImagePath(path) : undefined;
