@@ -53,9 +53,18 @@ importers:
       '@podferry/launcher':
         specifier: workspace:*
         version: link:../../packages/launcher
+      '@podferry/manifest':
+        specifier: workspace:*
+        version: link:../../packages/manifest
       '@podferry/plugin-server':
         specifier: workspace:*
         version: link:../plugin-server
+      '@podferry/provider-kit':
+        specifier: workspace:*
+        version: link:../../packages/provider-kit
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../../packages/system
       '@podferry/virtual-node':
         specifier: workspace:*
         version: link:../virtual-node
@@ -99,6 +108,15 @@ importers:
       '@podferry/interlink':
         specifier: workspace:*
         version: link:../../packages/interlink
+      '@podferry/manifest':
+        specifier: workspace:*
+        version: link:../../packages/manifest
+      '@podferry/provider-kit':
+        specifier: workspace:*
+        version: link:../../packages/provider-kit
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../../packages/system
       jose:
         specifier: ^6.3.0
         version: 6.3.1
@@ -133,6 +151,12 @@ importers:
       '@podferry/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@podferry/provider-kit':
+        specifier: workspace:*
+        version: link:../../packages/provider-kit
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../../packages/system
       prom-client:
         specifier: ^15.1.0
         version: 15.1.3
@@ -170,6 +194,12 @@ importers:
       '@podferry/launcher':
         specifier: workspace:*
         version: link:../launcher
+      '@podferry/provider-kit':
+        specifier: workspace:*
+        version: link:../provider-kit
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../system
       ssh2:
         specifier: ^1.17.0
         version: 1.17.0
@@ -183,6 +213,9 @@ importers:
       '@podferry/lab':
         specifier: workspace:*
         version: link:../../tooling/lab
+      '@podferry/manifest':
+        specifier: workspace:*
+        version: link:../manifest
       '@types/ssh2':
         specifier: ^1.15.0
         version: 1.15.6
@@ -198,6 +231,12 @@ importers:
       '@podferry/core':
         specifier: workspace:*
         version: link:../core
+      '@podferry/provider-kit':
+        specifier: workspace:*
+        version: link:../provider-kit
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../system
       dockerode:
         specifier: ^5.0.0
         version: 5.0.1
@@ -211,6 +250,9 @@ importers:
       '@podferry/lab':
         specifier: workspace:*
         version: link:../../tooling/lab
+      '@podferry/manifest':
+        specifier: workspace:*
+        version: link:../manifest
       '@types/dockerode':
         specifier: ^4.0.2
         version: 4.0.2
@@ -232,6 +274,12 @@ importers:
       '@podferry/launcher':
         specifier: workspace:*
         version: link:../launcher
+      '@podferry/provider-kit':
+        specifier: workspace:*
+        version: link:../provider-kit
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../system
       zod:
         specifier: ^4.6.0
         version: 4.6.7
@@ -254,6 +302,15 @@ importers:
       '@podferry/core':
         specifier: workspace:*
         version: link:../core
+      '@podferry/manifest':
+        specifier: workspace:*
+        version: link:../manifest
+      '@podferry/provider-kit':
+        specifier: workspace:*
+        version: link:../provider-kit
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../system
     devDependencies:
       fast-check:
         specifier: ^4.11.0
@@ -267,16 +324,16 @@ importers:
       '@kubernetes/client-node':
         specifier: 1.4.0
         version: 1.4.0(bare-buffer@3.7.4)
-      yaml:
-        specifier: ^2.9.0
-        version: 2.9.1
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../system
     devDependencies:
       '@grpc/grpc-js':
         specifier: ^1.14.0
         version: 1.14.7
-      '@podferry/lab':
+      '@podferry/testkit':
         specifier: workspace:*
-        version: link:../../tooling/lab
+        version: link:../../tooling/testkit
       fast-check:
         specifier: ^4.11.0
         version: 4.11.1
@@ -292,6 +349,9 @@ importers:
       '@podferry/launcher':
         specifier: workspace:*
         version: link:../launcher
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../system
       fzstd:
         specifier: ^0.1.1
         version: 0.1.1
@@ -332,6 +392,12 @@ importers:
       '@podferry/core':
         specifier: workspace:*
         version: link:../core
+      '@podferry/provider-kit':
+        specifier: workspace:*
+        version: link:../provider-kit
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../system
       ws:
         specifier: ^8.23.0
         version: 8.23.4
@@ -339,6 +405,9 @@ importers:
         specifier: ^4.6.0
         version: 4.6.7
     devDependencies:
+      '@podferry/manifest':
+        specifier: workspace:*
+        version: link:../manifest
       '@types/ws':
         specifier: ^8.18.0
         version: 8.18.2
@@ -363,6 +432,12 @@ importers:
       '@podferry/launcher':
         specifier: workspace:*
         version: link:../launcher
+      '@podferry/provider-kit':
+        specifier: workspace:*
+        version: link:../provider-kit
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../system
     devDependencies:
       esbuild:
         specifier: ^0.28.0
@@ -386,12 +461,65 @@ importers:
       '@podferry/lab':
         specifier: workspace:*
         version: link:../../tooling/lab
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../system
       fast-check:
         specifier: ^4.11.0
         version: 4.11.1
       tsx:
         specifier: ^4.23.0
         version: 4.23.16
+      vitest:
+        specifier: ^4.1.0
+        version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
+
+  packages/manifest:
+    dependencies:
+      '@podferry/core':
+        specifier: workspace:*
+        version: link:../core
+      yaml:
+        specifier: ^2.9.0
+        version: 2.9.1
+    devDependencies:
+      '@kubernetes/client-node':
+        specifier: 1.4.0
+        version: 1.4.0(bare-buffer@3.7.4)
+      '@podferry/lab':
+        specifier: workspace:*
+        version: link:../../tooling/lab
+      fast-check:
+        specifier: ^4.11.0
+        version: 4.11.1
+      vitest:
+        specifier: ^4.1.0
+        version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
+
+  packages/provider-kit:
+    dependencies:
+      '@podferry/core':
+        specifier: workspace:*
+        version: link:../core
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../system
+    devDependencies:
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../../tooling/testkit
+      fast-check:
+        specifier: ^4.11.0
+        version: 4.11.1
+      vitest:
+        specifier: ^4.1.0
+        version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
+
+  packages/system:
+    devDependencies:
+      fast-check:
+        specifier: ^4.11.0
+        version: 4.11.1
       vitest:
         specifier: ^4.1.0
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
@@ -416,6 +544,15 @@ importers:
       '@podferry/lab':
         specifier: workspace:*
         version: link:../lab
+      '@podferry/manifest':
+        specifier: workspace:*
+        version: link:../../packages/manifest
+      '@podferry/provider-kit':
+        specifier: workspace:*
+        version: link:../../packages/provider-kit
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../../packages/system
       dockerode:
         specifier: ^5.0.0
         version: 5.0.1
@@ -456,6 +593,15 @@ importers:
       '@podferry/lab':
         specifier: workspace:*
         version: link:../lab
+      '@podferry/manifest':
+        specifier: workspace:*
+        version: link:../../packages/manifest
+      '@podferry/provider-kit':
+        specifier: workspace:*
+        version: link:../../packages/provider-kit
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../../packages/system
       jose:
         specifier: ^6.3.0
         version: 6.3.1
@@ -501,6 +647,12 @@ importers:
       fast-check:
         specifier: ^4.11.0
         version: 4.11.1
+      vitest:
+        specifier: ^4.1.0
+        version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
+
+  tooling/testkit:
+    devDependencies:
       vitest:
         specifier: ^4.1.0
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))

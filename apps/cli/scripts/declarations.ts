@@ -29,7 +29,7 @@ function typeOf(notation: string): string {
 
 function kubernetesModels(): string {
   const table: Record<string, Record<string, string>> = JSON.parse(
-    readFileSync("../../packages/core/src/manifest/fields.generated.json", "utf8"),
+    readFileSync("../../packages/manifest/src/fields.generated.json", "utf8"),
   );
   const member = ([name, type]: [string, string]): string =>
     type.startsWith("!") ? `  ${name}: ${typeOf(type.slice(1))};\n` : `  ${name}?: ${typeOf(type)};\n`;

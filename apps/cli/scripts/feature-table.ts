@@ -2,7 +2,8 @@ import { htcondorBackend, slurmBackend } from "@podferry/backend-batch";
 import { batchCapabilities } from "@podferry/backend-batch/capabilities";
 import { dockerCapabilities } from "@podferry/backend-docker/capabilities";
 import { localCapabilities } from "@podferry/backend-local/runtime";
-import { type Backend, type Capabilities, FEATURES, type Feature, withEngineFeatures } from "@podferry/core";
+import type { Backend, Capabilities, Feature } from "@podferry/core";
+import { FEATURES, withEngineFeatures } from "@podferry/core/admission";
 import { stockCapabilities } from "@podferry/interlink/capabilities";
 import { GENERATED_NOTICE, table } from "./markdown.ts";
 

@@ -1,4 +1,5 @@
-import { type Backend, type Logger, openBackend, type Provider } from "@podferry/core";
+import type { Backend, Logger, Provider } from "@podferry/core";
+import { openBackend } from "@podferry/provider-kit";
 import type { Config } from "./config/load.ts";
 import { createLogger } from "./logger.ts";
 

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { compileCached } from "@podferry/core/code-cache";
+import { compileCached } from "@podferry/system/code-cache";
 
 declare const BUILD_ID: string;
 

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
-import { errorCode, messageOf } from "@podferry/core";
-import { InputError } from "@podferry/core/manifest";
+import { messageOf } from "@podferry/core";
+import { InputError } from "@podferry/manifest";
+import { errorCode } from "@podferry/system/files";
 
 const MAX_BYTES = 4 * 2 ** 20;
 

@@ -1,4 +1,5 @@
-import { type Check, type Logger, runCheck } from "@podferry/core";
+import type { Check, Logger } from "@podferry/core";
+import { runCheck } from "@podferry/provider-kit";
 import { authenticator } from "./auth/authenticate.ts";
 import type { ServerConfig } from "./config.ts";
 import { listenAddress, tlsFiles } from "./endpoint.ts";

@@ -1,6 +1,6 @@
 import type { Pod, PodInput } from "@podferry/core";
-import { type Checked, checkConfigMap, checkPod, checkSecret } from "@podferry/core/manifest";
 import { uidSchema } from "@podferry/interlink/protocol";
+import { type Checked, checkConfigMap, checkPod, checkSecret } from "@podferry/manifest";
 import * as z from "zod";
 import { HttpError } from "./http/http-error.ts";
 

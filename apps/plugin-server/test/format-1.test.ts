@@ -1,7 +1,8 @@
 import { cpSync, mkdtempSync, readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { removeTree, SILENT_LOGGER } from "@podferry/core";
+import { SILENT_LOGGER } from "@podferry/core";
+import { removeTree } from "@podferry/system/files";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { PodFeed } from "../src/pod-feed.ts";
 import { StockPods } from "../src/stock/stock-pods.ts";

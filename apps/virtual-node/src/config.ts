@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { parseQuantity } from "@podferry/core";
+import { parseQuantity } from "@podferry/core/spec";
 import * as z from "zod";
 import { splitHostPort } from "./host-port.ts";
 

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { isIP } from "node:net";
-import { type BackendContext, messageOf, type Provider, pause, SetupError } from "@podferry/core";
+import { type BackendContext, messageOf, type Provider, SetupError } from "@podferry/core";
+import { pause } from "@podferry/system/waiting";
 import { hasStatus } from "./api/api-error.ts";
 import { ApiClient } from "./api/client.ts";
 import { openConnection } from "./api/connection.ts";

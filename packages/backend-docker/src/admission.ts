@@ -1,4 +1,5 @@
-import { type Admission, containersOf, type Finding, type Pod, parseQuantity, type Settings } from "@podferry/core";
+import type { Admission, Finding, Pod, Settings } from "@podferry/core";
+import { containersOf, parseQuantity } from "@podferry/core/spec";
 import { selectsGpus } from "./gpu-variables.ts";
 
 /** Those that a kubelet allows by default: each affects the pod alone. */

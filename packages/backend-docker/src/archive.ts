@@ -2,7 +2,8 @@ import { createReadStream, createWriteStream } from "node:fs";
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { type Exit, type InstanceRef, type StartResult, unlessMissing, writeFileAtomically } from "@podferry/core";
+import type { Exit, InstanceRef, StartResult } from "@podferry/core";
+import { unlessMissing, writeFileAtomically } from "@podferry/system/files";
 import { instanceName } from "./labels.ts";
 
 const VERSION = 1;

@@ -1,4 +1,5 @@
-import { type Container, type InstanceSpec, parseQuantity } from "@podferry/core";
+import type { Container, InstanceSpec } from "@podferry/core";
+import { parseQuantity } from "@podferry/core/spec";
 import type Docker from "dockerode";
 import type { DockerConfig } from "./config.ts";
 import { gpuVariables, selectsGpus } from "./gpu-variables.ts";

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { createInterface } from "node:readline";
-import { parseJson } from "@podferry/core";
+import { parseJson } from "@podferry/system/json";
 import type { Daemon } from "./daemon.ts";
 import type { KnownExit } from "./exits.ts";
 import { LABELS } from "./labels.ts";

@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { type ImageInfo, type ImageStore, parseImageReference, type RegistryCredential } from "@podferry/core";
+import type { ImageInfo, ImageStore, RegistryCredential } from "@podferry/core";
+import { parseImageReference } from "@podferry/core/image-reference";
 import { type Daemon, ignoring } from "./daemon.ts";
 
 /** The daemon answers a pull only once the registry has, after retries of its own. */

@@ -1,12 +1,6 @@
-import {
-  type Exit,
-  errorCode,
-  type ImageStore,
-  type InstanceRef,
-  type InstanceSpec,
-  joinOrBegin,
-  type StartResult,
-} from "@podferry/core";
+import type { Exit, ImageStore, InstanceRef, InstanceSpec, StartResult } from "@podferry/core";
+import { errorCode } from "@podferry/system/files";
+import { singleflight } from "@podferry/system/singleflight";
 import type { Archive } from "./archive.ts";
 import type { DockerConfig } from "./config.ts";
 import type { Inspection, OwnContainers } from "./containers.ts";
@@ -46,7 +40,7 @@ export class Instances {
 
   start(spec: InstanceSpec): Promise<StartResult> {
     const name = instanceName(spec.ref);
-    return joinOrBegin(this.#starting, name, () => this.#startOnce(name, spec));
+    return singleflight(this.#starting, name, () => this.#startOnce(name, spec));
   }
 
   async recover(ref: InstanceRef): Promise<StartResult | undefined> {
@@ -77,7 +71,7 @@ export class Instances {
   async archiveAll(podUid: string): Promise<void> {
     this.markers.forgetPod(podUid);
     const refs = (await this.containers.list(podUid)).flatMap(({ Labels }) => labelledInstance(Labels) ?? []);
-    await Promise.all(refs.map((ref) => joinOrBegin(this.#archiving, instanceName(ref), () => this.#archive(ref))));
+    await Promise.all(refs.map((ref) => singleflight(this.#archiving, instanceName(ref), () => this.#archive(ref))));
   }
 
   async signal(ref: InstanceRef, signal: "stop" | "kill"): Promise<void> {

@@ -1,4 +1,5 @@
-import { type BackendContext, type ContainerRuntime, messageOf, ProviderError, rewriteImage } from "@podferry/core";
+import { type BackendContext, type ContainerRuntime, messageOf, ProviderError } from "@podferry/core";
+import { rewriteImage } from "@podferry/core/image-reference";
 import { admitOnDocker } from "./admission.ts";
 import { Archive } from "./archive.ts";
 import { attachTo } from "./attach.ts";

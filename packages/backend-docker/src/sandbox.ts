@@ -1,4 +1,6 @@
-import { findOwnIp, mergeResolvConf, type SandboxRef, type SandboxResult, type SandboxSpec } from "@podferry/core";
+import type { SandboxRef, SandboxResult, SandboxSpec } from "@podferry/core";
+import { findOwnIp } from "@podferry/core/driver";
+import { mergeResolvConf } from "@podferry/core/resolve";
 import type { Inspection, OwnContainers } from "./containers.ts";
 import { refused } from "./daemon.ts";
 import { runInside } from "./exec.ts";

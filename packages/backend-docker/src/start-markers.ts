@@ -1,6 +1,7 @@
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type InstanceRef, unlessMissing } from "@podferry/core";
+import type { InstanceRef } from "@podferry/core";
+import { unlessMissing } from "@podferry/system/files";
 import { type Daemon, ignoring } from "./daemon.ts";
 import type { HostProcesses } from "./host-processes.ts";
 import { instanceName } from "./labels.ts";

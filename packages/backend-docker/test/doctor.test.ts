@@ -1,8 +1,9 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { DEFAULT_SETTINGS, SILENT_LOGGER, withBackendContext } from "@podferry/core";
+import { DEFAULT_SETTINGS, SILENT_LOGGER } from "@podferry/core";
 import { labAvailable, startLab } from "@podferry/lab";
+import { withBackendContext } from "@podferry/provider-kit";
 import { describe, expect, test } from "vitest";
 import { configSchema } from "../src/config.ts";
 import { dockerBackend } from "../src/index.ts";

@@ -1,6 +1,8 @@
 import { createSocket } from "node:dgram";
 import { createServer } from "node:net";
-import { type Admission, containersOf, errorCode, type Finding, type Pod } from "@podferry/core";
+import type { Admission, Finding, Pod } from "@podferry/core";
+import { containersOf } from "@podferry/core/spec";
+import { errorCode } from "@podferry/system/files";
 import { isRoot } from "./launchers/launcher.ts";
 import { type LauncherName, runsImages } from "./options.ts";
 import { canAdd } from "./rootless/identity.ts";

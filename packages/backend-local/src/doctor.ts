@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { text } from "node:stream/consumers";
-import { type Check, type ContainerRuntime, failedCheck, type InstanceSpec, runCheck } from "@podferry/core";
+import type { Check, ContainerRuntime, InstanceSpec } from "@podferry/core";
 import { TRIAL } from "@podferry/images";
+import { failedCheck, runCheck } from "@podferry/provider-kit";
 import { launcherChecks } from "./launcher-checks.ts";
 import { chooseLauncher } from "./launchers/choose-launcher.ts";
 import { isRoot, type Launcher } from "./launchers/launcher.ts";

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { errorCode } from "@podferry/core";
+import { errorCode } from "@podferry/system/files";
 
 /** Gives nothing if the file or process that `read` looks at does not exist. */
 export function ifPresent<T>(read: () => T): T | undefined {

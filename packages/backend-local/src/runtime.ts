@@ -2,15 +2,10 @@ import { once } from "node:events";
 import { statfs } from "node:fs/promises";
 import { connect } from "node:net";
 import { availableParallelism, totalmem } from "node:os";
-import {
-  type ContainerRuntime,
-  findOwnIp,
-  messageOf,
-  type ResourceList,
-  removeTree,
-  SetupError,
-  untilAborted,
-} from "@podferry/core";
+import { type ContainerRuntime, messageOf, type ResourceList, SetupError } from "@podferry/core";
+import { findOwnIp } from "@podferry/core/driver";
+import { removeTree } from "@podferry/system/files";
+import { untilAborted } from "@podferry/system/waiting";
 import { admitLocally } from "./admission.ts";
 import { localCapabilities } from "./capabilities.ts";
 import { Instances } from "./instance/instances.ts";

@@ -2,7 +2,7 @@ import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describeBackend } from "@podferry/conformance";
-import { removeTree } from "@podferry/core";
+import { removeTree } from "@podferry/system/files";
 import { afterAll, describe } from "vitest";
 import { localBackend } from "../src/index.ts";
 import { lab } from "./support/available.ts";

@@ -2,7 +2,10 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { allContainerStatuses, DEFAULT_SETTINGS, openBackend, removeTree, SILENT_LOGGER } from "@podferry/core";
+import { DEFAULT_SETTINGS, SILENT_LOGGER } from "@podferry/core";
+import { allContainerStatuses } from "@podferry/core/status";
+import { openBackend } from "@podferry/provider-kit";
+import { removeTree } from "@podferry/system/files";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { localBackend } from "../src/index.ts";
 

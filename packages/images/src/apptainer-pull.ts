@@ -5,7 +5,8 @@ import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
-import { errorCode, type RegistryCredential } from "@podferry/core";
+import type { RegistryCredential } from "@podferry/core";
+import { errorCode } from "@podferry/system/files";
 import { hold } from "./cache/holds.ts";
 
 interface ApptainerPull {

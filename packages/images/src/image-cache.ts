@@ -1,6 +1,7 @@
 import { existsSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type ImageInfo, type ImageReference, parseImageReference, type RegistryCredential } from "@podferry/core";
+import type { ImageInfo, RegistryCredential } from "@podferry/core";
+import { type ImageReference, parseImageReference } from "@podferry/core/image-reference";
 import { isApptainerUri, pullWithApptainer } from "./apptainer-pull.ts";
 import { hold, keyOf } from "./cache/holds.ts";
 import { type NameRecord, nameRecordPath, readNameRecord, writeNameRecord } from "./cache/names.ts";

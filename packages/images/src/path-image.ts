@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
-import { type ImageInfo, parseJson } from "@podferry/core";
+import type { ImageInfo } from "@podferry/core";
+import { parseJson } from "@podferry/system/json";
 import { type ImageConfig, imageConfigOf } from "./config.ts";
 import { readSif } from "./sif.ts";
 

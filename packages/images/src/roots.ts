@@ -5,8 +5,9 @@ import { chmod, mkdir, rename } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { basename, dirname, join } from "node:path";
 import type { Readable } from "node:stream";
-import { joinOrBegin, removeTree, syncPath } from "@podferry/core";
 import { outputOf } from "@podferry/launcher";
+import { removeTree, syncPath } from "@podferry/system/files";
+import { singleflight } from "@podferry/system/singleflight";
 import pMap from "p-map";
 import { type Remove, withScratch } from "./cache/scratch.ts";
 import { type Image, type Layer, layerName, readEntries } from "./image.ts";
@@ -50,7 +51,7 @@ async function tarBetween(image: Image, from: number, to: number, owners: Owners
 
 async function make(path: string, remove: Remove, tar: () => Promise<Readable>, write: Writer): Promise<string> {
   if (existsSync(path)) return path;
-  await joinOrBegin(underWay, path, () =>
+  await singleflight(underWay, path, () =>
     withScratch(dirname(path), remove, async (scratch) => {
       const draft = join(scratch, basename(path));
       await write(await tar(), draft);

@@ -5,7 +5,6 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, utimesSync,
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { removeTree } from "@podferry/core";
 import {
   directory,
   file,
@@ -21,6 +20,7 @@ import {
   whiteout,
 } from "@podferry/lab";
 import { outputOf } from "@podferry/launcher";
+import { removeTree } from "@podferry/system/files";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { DEFAULT_CACHE_LIMITS, ImageCache, readImage, squashfsPath, squashLayers, unpackImage } from "../src/index.ts";

@@ -1,4 +1,5 @@
-import { type BackendContext, type Capabilities, type Health, messageOf, type Provider, pause } from "@podferry/core";
+import { type BackendContext, type Capabilities, type Health, messageOf, type Provider } from "@podferry/core";
+import { pause } from "@podferry/system/waiting";
 import type { InterlinkConfig } from "./config.ts";
 import { discover } from "./discovery.ts";
 import { ExtensionSite } from "./extension/extension-site.ts";

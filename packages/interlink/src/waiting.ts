@@ -1,4 +1,4 @@
-import { pause } from "@podferry/core";
+import { pause } from "@podferry/system/waiting";
 
 /** Up to 10 s, with jitter so that many nodes do not return to a site together. */
 export function reconnectDelayMs(failures: number): number {

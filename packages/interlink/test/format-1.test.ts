@@ -1,7 +1,9 @@
 import { cpSync, mkdtempSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { DEFAULT_SETTINGS, openBackend, removeTree, SILENT_LOGGER } from "@podferry/core";
+import { DEFAULT_SETTINGS, SILENT_LOGGER } from "@podferry/core";
+import { openBackend } from "@podferry/provider-kit";
+import { removeTree } from "@podferry/system/files";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { interlinkConfigSchema } from "../src/config.ts";
 import { interlinkBackend } from "../src/index.ts";

@@ -1,5 +1,6 @@
 import { localCapabilities } from "@podferry/backend-local/runtime";
-import { type Capabilities, withEngineFeatures } from "@podferry/core";
+import type { Capabilities } from "@podferry/core";
+import { withEngineFeatures } from "@podferry/core/admission";
 import type { LaunchOptions } from "./protocol/job-directory.ts";
 
 export { asksForHostPrograms } from "@podferry/backend-local/runtime";

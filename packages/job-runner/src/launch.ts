@@ -1,5 +1,5 @@
 // Starts the runner, whose bundle is a string in this file. Jobs that share the file share its compiled code.
-import { compileCached } from "@podferry/core/code-cache";
+import { compileCached } from "@podferry/system/code-cache";
 
 declare const BUILD_ID: string;
 declare const BUNDLE: string;

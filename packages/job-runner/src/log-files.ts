@@ -5,7 +5,7 @@ import type { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LogChunk } from "@podferry/core";
-import { errorCode, unlessMissing } from "@podferry/core";
+import { errorCode, unlessMissing } from "@podferry/system/files";
 import type { LogAddress } from "./protocol/apis.ts";
 import { decodeLogChunk, encodeLogChunk, FrameDecoder } from "./protocol/frames.ts";
 

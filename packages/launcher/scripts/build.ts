@@ -1,7 +1,8 @@
 /** Compiles the launcher for each architecture that has a compiler here. podferry works without it, but runs no image. */
 import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
-import { errorCode, messageOf } from "@podferry/core";
+import { messageOf } from "@podferry/core";
+import { errorCode } from "@podferry/system/files";
 import { ARCHITECTURES, launcherName, ownArchitecture } from "../src/binary.ts";
 import { compile } from "./compile.ts";
 

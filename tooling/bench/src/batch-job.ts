@@ -6,9 +6,11 @@ import { readFile, rm } from "node:fs/promises";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { containersOf, isTerminal, type PodSpec, type PodStatus, type Provider } from "@podferry/core";
-import { applyPodDefaults } from "@podferry/core/manifest";
+import type { PodSpec, PodStatus, Provider } from "@podferry/core";
+import { containersOf } from "@podferry/core/spec";
+import { isTerminal } from "@podferry/core/status";
 import { type LabLogin, labLogin, startLab } from "@podferry/lab";
+import { applyPodDefaults } from "@podferry/manifest";
 import type { Scheduler } from "./batch-site.ts";
 import { elapsedMs } from "./measure.ts";
 

@@ -4,8 +4,8 @@ import { readFile, writeFile } from "node:fs/promises";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Provider } from "@podferry/core";
-import { applyPodDefaults } from "@podferry/core/manifest";
 import { labLogin, simulateSlurm, startLab } from "@podferry/lab";
+import { applyPodDefaults } from "@podferry/manifest";
 import { withBatchProvider } from "./batch-site.ts";
 import { elapsedMs, judge } from "./measure.ts";
 

@@ -2,7 +2,8 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { htcondorBackend, slurmBackend } from "@podferry/backend-batch";
-import { type Backend, DEFAULT_SETTINGS, openBackend, type Provider, SILENT_LOGGER } from "@podferry/core";
+import { type Backend, DEFAULT_SETTINGS, type Provider, SILENT_LOGGER } from "@podferry/core";
+import { openBackend } from "@podferry/provider-kit";
 
 export type Scheduler = "slurm" | "htcondor";
 

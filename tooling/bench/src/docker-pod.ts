@@ -2,9 +2,11 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { dockerBackend } from "@podferry/backend-docker";
-import { DEFAULT_SETTINGS, isTerminal, openBackend, type PodStatus, SILENT_LOGGER } from "@podferry/core";
-import { applyPodDefaults } from "@podferry/core/manifest";
+import { DEFAULT_SETTINGS, type PodStatus, SILENT_LOGGER } from "@podferry/core";
+import { isTerminal } from "@podferry/core/status";
 import { startLab } from "@podferry/lab";
+import { applyPodDefaults } from "@podferry/manifest";
+import { openBackend } from "@podferry/provider-kit";
 import Docker from "dockerode";
 import { compare, elapsedMs } from "./measure.ts";
 

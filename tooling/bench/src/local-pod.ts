@@ -5,17 +5,11 @@ import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { localBackend } from "@podferry/backend-local";
-import {
-  type Container,
-  DEFAULT_SETTINGS,
-  isTerminal,
-  openBackend,
-  type PodStatus,
-  type Provider,
-  removeTree,
-  SILENT_LOGGER,
-} from "@podferry/core";
-import { applyPodDefaults } from "@podferry/core/manifest";
+import { type Container, DEFAULT_SETTINGS, type PodStatus, type Provider, SILENT_LOGGER } from "@podferry/core";
+import { isTerminal } from "@podferry/core/status";
+import { applyPodDefaults } from "@podferry/manifest";
+import { openBackend } from "@podferry/provider-kit";
+import { removeTree } from "@podferry/system/files";
 import { compare, elapsedMs } from "./measure.ts";
 
 const COMMAND = ["sh", "-c", "echo done"];

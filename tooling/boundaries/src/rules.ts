@@ -4,22 +4,25 @@ const ANY = "*";
 
 /** The workspaces whose code each one's may import. A new workspace under apps/ or packages/ needs a row. */
 const MAY_IMPORT: Readonly<Record<string, readonly string[]>> = {
-  "packages/core": [],
-  "packages/launcher": ["core"],
-  "packages/images": ["core", "launcher"],
-  "packages/backend-local": ["core", "images", "launcher"],
-  "packages/backend-docker": ["core"],
-  "packages/backend-batch": ["core", "images", "job-runner", "launcher"],
-  "packages/job-runner": ["core", "backend-local", "images", "launcher"],
-  "packages/interlink": ["core"],
-  "packages/conformance": ["core"],
-  "apps/virtual-node": ["core"],
-  "apps/plugin-server": ["core", "interlink"],
+  "packages/system": [],
+  "packages/core": ["system"],
+  "packages/manifest": ["system", "core"],
+  "packages/provider-kit": ["system", "core"],
+  "packages/launcher": ["system", "core", "manifest", "provider-kit"],
+  "packages/images": ["system", "core", "manifest", "provider-kit", "launcher"],
+  "packages/backend-local": ["system", "core", "manifest", "provider-kit", "images", "launcher"],
+  "packages/backend-docker": ["system", "core", "manifest", "provider-kit"],
+  "packages/backend-batch": ["system", "core", "manifest", "provider-kit", "images", "job-runner", "launcher"],
+  "packages/job-runner": ["system", "core", "manifest", "provider-kit", "backend-local", "images", "launcher"],
+  "packages/interlink": ["system", "core", "manifest", "provider-kit"],
+  "packages/conformance": ["system", "core", "manifest", "provider-kit"],
+  "apps/virtual-node": ["system", "core", "manifest", "provider-kit"],
+  "apps/plugin-server": ["system", "core", "manifest", "provider-kit", "interlink"],
   "apps/cli": [ANY],
 };
 
-const FOR_TESTS = ["lab", "conformance"];
-const TOOLING = ["lab", "e2e", "bench", "faults", "boundaries"];
+const FOR_TESTS = ["lab", "testkit", "conformance"];
+const TOOLING = ["lab", "testkit", "e2e", "bench", "faults", "boundaries"];
 
 const IMPORT = /^(?:import|export)\s[^;"]*?\bfrom\s+"([^"]+)"|^import\s+"([^"]+)"|\b(?:import|require)\(\s*"([^"]+)"/gm;
 

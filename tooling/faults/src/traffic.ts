@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isTerminal, type Pod, type PodStatus } from "@podferry/core";
+import type { Pod, PodStatus } from "@podferry/core";
+import { isTerminal } from "@podferry/core/status";
 import { eventually, type TestNode, unlessAbsent } from "@podferry/e2e";
 import type { Dice } from "./dice.ts";
 import type { Site } from "./sites/site.ts";

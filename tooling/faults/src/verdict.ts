@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { allContainerStatuses, type ContainerState, type PodStatus } from "@podferry/core";
+import type { ContainerState, PodStatus } from "@podferry/core";
+import { allContainerStatuses } from "@podferry/core/status";
 import type { Workload } from "./workloads.ts";
 
 function startsOf(ledgerDir: string, pod: string, container: string): number {

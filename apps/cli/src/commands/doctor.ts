@@ -1,7 +1,8 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { type BackendContext, type Check, failedCheck, withBackendContext } from "@podferry/core";
+import type { BackendContext, Check } from "@podferry/core";
 import { serverConfigSchema } from "@podferry/plugin-server/config";
+import { failedCheck, withBackendContext } from "@podferry/provider-kit";
 import { nodeConfigSchema } from "@podferry/virtual-node/config";
 import type { Config } from "../config/load.ts";
 import { EXIT } from "../exit.ts";

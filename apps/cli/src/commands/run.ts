@@ -1,5 +1,5 @@
 import { messageOf, type Provider, SetupError } from "@podferry/core";
-import { InputError, type PodFiles } from "@podferry/core/manifest";
+import { InputError, type PodFiles } from "@podferry/manifest";
 import { loadConfig } from "../config/load.ts";
 import { EXIT } from "../exit.ts";
 import { loadPod } from "../run/input.ts";

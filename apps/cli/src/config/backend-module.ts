@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Backend, messageOf } from "@podferry/core";
-import { InputError, type InputProblem, isRecord, nearest } from "@podferry/core/manifest";
+import { InputError, type InputProblem, isRecord, nearest } from "@podferry/manifest";
 import { BUILT_IN_BACKENDS } from "../backends.ts";
 import { importModule } from "./import-module.ts";
 

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Backend, ConfigSchema, Settings } from "@podferry/core";
-import { InputError, parseDocuments, type SourceDocument } from "@podferry/core/manifest";
+import { InputError, parseDocuments, type SourceDocument } from "@podferry/manifest";
 import * as z from "zod";
 import { readInput } from "../read-input.ts";
 import { loadBackend } from "./backend-module.ts";

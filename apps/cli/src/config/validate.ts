@@ -7,7 +7,7 @@ import {
   nearest,
   type SourceDocument,
   unknownKeyFix,
-} from "@podferry/core/manifest";
+} from "@podferry/manifest";
 
 /** A Standard Schema issue, with the details that zod adds. */
 interface Issue {

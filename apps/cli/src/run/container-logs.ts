@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ContainerStatus, isTerminal, messageOf, type Pod, type Provider } from "@podferry/core";
+import { type ContainerStatus, messageOf, type Pod, type Provider } from "@podferry/core";
+import { isTerminal } from "@podferry/core/status";
 import { note } from "./note.ts";
 import { prefixLines } from "./prefix-lines.ts";
 import { containerStatuses } from "./table.ts";

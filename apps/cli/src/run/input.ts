@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { missingObjects, referencedObjects } from "@podferry/core";
-import { describeProblem, InputError, type PodFiles, readPodFiles } from "@podferry/core/manifest";
+import { missingObjects, referencedObjects } from "@podferry/core/resolve";
+import { describeProblem, InputError, type PodFiles, readPodFiles } from "@podferry/manifest";
 import { readInput } from "../read-input.ts";
 import { note } from "./note.ts";
 

@@ -1,4 +1,5 @@
-import { type ContainerStatus, containersOf, type Pod } from "@podferry/core";
+import type { ContainerStatus, Pod } from "@podferry/core";
+import { containersOf } from "@podferry/core/spec";
 import { containerStatuses } from "./table.ts";
 
 const NOT_YET_STARTED = ["PodInitializing", "ContainerCreating"];

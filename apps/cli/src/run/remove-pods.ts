@@ -1,4 +1,5 @@
-import { isTerminal, type Provider } from "@podferry/core";
+import type { Provider } from "@podferry/core";
+import { isTerminal } from "@podferry/core/status";
 
 const KILL_TIMEOUT_MS = 30_000;
 

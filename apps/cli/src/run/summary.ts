@@ -1,5 +1,6 @@
 // The columns of `kubectl get pod`, which come from the containers' states rather than from the phase.
-import { type ContainerStatus, isTerminal, type Pod } from "@podferry/core";
+import type { ContainerStatus, Pod } from "@podferry/core";
+import { isTerminal } from "@podferry/core/status";
 
 interface Summary {
   readonly ready: string;

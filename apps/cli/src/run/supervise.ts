@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isTerminal, messageOf, type Pod, type PodReport, type Provider, timestamp } from "@podferry/core";
+import { messageOf, type Pod, type PodReport, type Provider } from "@podferry/core";
+import { isTerminal } from "@podferry/core/status";
+import { timestamp } from "@podferry/core/text";
 import { ContainerLogs } from "./container-logs.ts";
 import type { Interrupts } from "./interrupts.ts";
 import { note } from "./note.ts";

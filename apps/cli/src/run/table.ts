@@ -1,4 +1,6 @@
-import { allContainerStatuses, type ContainerStatus, containersOf, type Pod } from "@podferry/core";
+import type { ContainerStatus, Pod } from "@podferry/core";
+import { containersOf } from "@podferry/core/spec";
+import { allContainerStatuses } from "@podferry/core/status";
 import { summarize } from "./summary.ts";
 
 export const POD_HEADER = ["NAME", "READY", "STATUS", "RESTARTS", "AGE"];

@@ -1,16 +1,9 @@
 import { join } from "node:path";
-import {
-  type CreateResult,
-  isTerminal,
-  KeyedQueue,
-  type Logger,
-  messageOf,
-  openPodStore,
-  type PodInput,
-  type PodStore,
-  type Provider,
-  pause,
-} from "@podferry/core";
+import { type CreateResult, type Logger, messageOf, type PodInput, type Provider } from "@podferry/core";
+import { isTerminal } from "@podferry/core/status";
+import { openPodStore, type PodStore } from "@podferry/provider-kit";
+import { KeyedQueue } from "@podferry/system/keyed-queue";
+import { pause } from "@podferry/system/waiting";
 import type { ServerConfig } from "../config.ts";
 import type { PodFeed } from "../pod-feed.ts";
 

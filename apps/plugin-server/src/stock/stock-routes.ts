@@ -1,4 +1,6 @@
-import { describeFindings, missingObjects, type Provider } from "@podferry/core";
+import type { Provider } from "@podferry/core";
+import { describeFindings } from "@podferry/core/admission";
+import { missingObjects } from "@podferry/core/resolve";
 import type { StockCreated } from "@podferry/interlink/protocol";
 import * as z from "zod";
 import { HttpError } from "../http/http-error.ts";

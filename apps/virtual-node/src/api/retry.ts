@@ -1,4 +1,4 @@
-import { pause } from "@podferry/core";
+import { pause } from "@podferry/system/waiting";
 import { ApiError } from "./api-error.ts";
 
 const FIRST_DELAY_MS = 100;

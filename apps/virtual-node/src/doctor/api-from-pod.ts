@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { text } from "node:stream/consumers";
-import { type Check, describeFindings, isTerminal, type Pod, type PodStatus, type Provider } from "@podferry/core";
+import type { Check, Pod, PodStatus, Provider } from "@podferry/core";
+import { describeFindings } from "@podferry/core/admission";
+import { isTerminal } from "@podferry/core/status";
 import { type HostPort, joinHostPort } from "../host-port.ts";
 import { apiServiceAt, serviceVariables } from "../inputs/service-env.ts";
 

@@ -1,4 +1,5 @@
-import type { Pod, ProjectedToken, referencedObjects } from "@podferry/core";
+import type { Pod, ProjectedToken } from "@podferry/core";
+import type { referencedObjects } from "@podferry/core/resolve";
 import type { ApiClient } from "../api/client.ts";
 import { pathIn } from "../api/paths.ts";
 

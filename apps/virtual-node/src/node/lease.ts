@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { type Logger, messageOf, type ObjectMeta, pause, SetupError } from "@podferry/core";
+import { type Logger, messageOf, type ObjectMeta, SetupError } from "@podferry/core";
+import { pause } from "@podferry/system/waiting";
 import { hasStatus, ignoring } from "../api/api-error.ts";
 import type { ApiClient } from "../api/client.ts";
 import { LEASES } from "../api/paths.ts";

@@ -1,5 +1,7 @@
 import type * as k8s from "@kubernetes/client-node";
-import { type Health, type ObjectMeta, parseQuantity, type ResourceList, timestamp, type Wire } from "@podferry/core";
+import type { Health, ObjectMeta, ResourceList, Wire } from "@podferry/core";
+import { parseQuantity } from "@podferry/core/spec";
+import { timestamp } from "@podferry/core/text";
 import type { NodeConfig } from "../config.ts";
 
 export type Node = Wire<k8s.V1Node> & { readonly metadata: ObjectMeta };

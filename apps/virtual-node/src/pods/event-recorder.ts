@@ -1,4 +1,6 @@
-import { type Logger, messageOf, type Pod, type PodEvent, pause, timestamp } from "@podferry/core";
+import { type Logger, messageOf, type Pod, type PodEvent } from "@podferry/core";
+import { timestamp } from "@podferry/core/text";
+import { pause } from "@podferry/system/waiting";
 import { ApiError, hasStatus, ignoring } from "../api/api-error.ts";
 import type { ApiClient } from "../api/client.ts";
 import { pathIn } from "../api/paths.ts";

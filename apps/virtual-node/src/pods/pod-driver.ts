@@ -1,4 +1,5 @@
-import { endedStatus, isTerminal, type Pod, type PodInput, type PodStatus, type Provider } from "@podferry/core";
+import type { Pod, PodInput, PodStatus, Provider } from "@podferry/core";
+import { endedStatus, isTerminal } from "@podferry/core/status";
 import { digestOf, type PodInputs } from "./pod-inputs.ts";
 import type { TrackedPod } from "./tracked-pod.ts";
 import { lostStatus, refusedStatus, verdictBeforeCreate } from "./verdicts.ts";

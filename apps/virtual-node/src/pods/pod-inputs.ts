@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { messageOf, type Pod, type PodInput, referencedObjects } from "@podferry/core";
+import { messageOf, type Pod, type PodInput } from "@podferry/core";
+import { referencedObjects } from "@podferry/core/resolve";
 import { ApiError } from "../api/api-error.ts";
 import type { ApiClient } from "../api/client.ts";
 import type { ObjectCache, ObjectResource } from "../inputs/object-cache.ts";

@@ -1,4 +1,5 @@
-import { isTerminal, type Pod, type PodStatus } from "@podferry/core";
+import type { Pod, PodStatus } from "@podferry/core";
+import { isTerminal } from "@podferry/core/status";
 import { hasStatus, ignoring } from "../api/api-error.ts";
 import type { ApiClient } from "../api/client.ts";
 import { slim } from "../api/list-watch.ts";

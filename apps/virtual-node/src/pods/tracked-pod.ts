@@ -1,4 +1,6 @@
-import { containersOf, isTerminal, type Pod, type PodReport, type PodStatus } from "@podferry/core";
+import type { Pod, PodReport, PodStatus } from "@podferry/core";
+import { containersOf } from "@podferry/core/spec";
+import { isTerminal } from "@podferry/core/status";
 import type { CachedObject } from "../inputs/object-cache.ts";
 import type { IssuedTokens } from "../inputs/tokens.ts";
 

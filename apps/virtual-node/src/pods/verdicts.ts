@@ -1,13 +1,7 @@
-import {
-  containersOf,
-  describeFindings,
-  endedStatus,
-  type Finding,
-  type Pod,
-  type PodStatus,
-  rejectedStatus,
-  waitingStatus,
-} from "@podferry/core";
+import type { Finding, Pod, PodStatus } from "@podferry/core";
+import { describeFindings } from "@podferry/core/admission";
+import { containersOf } from "@podferry/core/spec";
+import { endedStatus, rejectedStatus, waitingStatus } from "@podferry/core/status";
 
 /** The reason of a pod that stays Pending and was never given to the backend. */
 const HELD = "PodNotSupported";

@@ -1,4 +1,4 @@
-import { timestamp } from "@podferry/core";
+import { timestamp } from "@podferry/core/text";
 import type { NodeSample, Sample } from "./usage.ts";
 
 function cpuAndMemory({ atMs, nanoCores, cpuNanoseconds, memoryBytes }: Sample): object {

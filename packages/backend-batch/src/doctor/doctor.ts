@@ -1,4 +1,6 @@
-import { type Check, failedCheck, parseJson, runCheck } from "@podferry/core";
+import type { Check } from "@podferry/core";
+import { failedCheck, runCheck } from "@podferry/provider-kit";
+import { parseJson } from "@podferry/system/json";
 import type { BatchParts } from "../provider/provider.ts";
 import { routeOf } from "../provider/site.ts";
 import { provisioner } from "../provision/provision.ts";

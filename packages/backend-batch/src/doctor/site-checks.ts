@@ -1,4 +1,5 @@
-import { type Check, failedCheck } from "@podferry/core";
+import type { Check } from "@podferry/core";
+import { failedCheck } from "@podferry/provider-kit";
 import type { BatchConfig } from "../config.ts";
 import { runChecked } from "../shell/checked-run.ts";
 import type { SiteShell } from "../shell/site-shell.ts";

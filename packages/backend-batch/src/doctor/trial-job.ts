@@ -1,17 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { text } from "node:stream/consumers";
-import {
-  allContainerStatuses,
-  type Check,
-  isTerminal,
-  messageOf,
-  type Pod,
-  type PodReport,
-  type PodStatus,
-  type Provider,
-  withTimeLimit,
-} from "@podferry/core";
+import { type Check, messageOf, type Pod, type PodReport, type PodStatus, type Provider } from "@podferry/core";
+import { allContainerStatuses, isTerminal } from "@podferry/core/status";
 import { TRIAL } from "@podferry/images";
+import { withTimeLimit } from "@podferry/system/waiting";
 import { imageDirOf } from "../images/site-images.ts";
 import { launchOptionsOf } from "../provider/desired-state.ts";
 import { usesImages } from "../provider/launcher-choice.ts";

@@ -1,6 +1,7 @@
-import { type ImageInfo, type ImageStore, joinOrBegin } from "@podferry/core";
+import type { ImageInfo, ImageStore } from "@podferry/core";
 import { cacheLimitsOf, isApptainerUri, ociArchitecture } from "@podferry/images";
 import type { PullRequest, SiteImage, SiteImageSettings } from "@podferry/job-runner/protocol";
+import { singleflight } from "@podferry/system/singleflight";
 import type { AgentConnection } from "../agent/agent-connection.ts";
 import type { BatchConfig } from "../config.ts";
 import type { Provisioned } from "../provision/provisioned.ts";
@@ -63,7 +64,7 @@ export function siteImages({ shell, agent, provision, config, trusted, isShared 
   }
 
   const inspect: ImageStore["inspect"] = (name, credentials = []) =>
-    joinOrBegin(looking, JSON.stringify([name, credentials]), async () => {
+    singleflight(looking, JSON.stringify([name, credentials]), async () => {
       const image = await (await agent.link()).call("inspectImage", { settings: await settings(), name, credentials });
       return image && remember(image);
     });

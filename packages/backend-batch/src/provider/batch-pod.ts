@@ -1,5 +1,6 @@
-import { messageOf, timerDelay } from "@podferry/core";
+import { messageOf } from "@podferry/core";
 import type { JobReport } from "@podferry/job-runner/protocol";
+import { timerDelay } from "@podferry/system/waiting";
 import type { Job } from "../schedulers/scheduler.ts";
 import { JobFollower } from "./job-follower.ts";
 import { JobStarter } from "./job-starter.ts";

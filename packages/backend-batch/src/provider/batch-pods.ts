@@ -1,16 +1,16 @@
 import {
-  admit,
   type Capabilities,
   type CreateResult,
-  KeyedQueue,
   messageOf,
   type Pod,
   type PodInput,
   ProviderError,
   SetupError,
-  unsupportedField,
 } from "@podferry/core";
+import { admit } from "@podferry/core/admission";
+import { unsupportedField } from "@podferry/core/lifecycle";
 import { type AgentApi, type Link, parseReport, type ReportFile } from "@podferry/job-runner/protocol";
+import { KeyedQueue } from "@podferry/system/keyed-queue";
 import { planJob } from "../request/plan-job.ts";
 import { BatchPod } from "./batch-pod.ts";
 import { digestOf, essenceOf } from "./desired-state.ts";
@@ -66,7 +66,7 @@ export class BatchPods {
     const { uid, namespace, name } = given.pod.metadata;
     return this.#inTurn(uid, async (known) => {
       if (known) return { outcome: "accepted" };
-      if (await ledger.store.isBuried(uid)) return { outcome: "deleted" };
+      if (await ledger.store.hasTombstone(uid)) return { outcome: "deleted" };
       // Whether that can be honoured depends on the site.
       if (given.pod.spec.securityContext?.fsGroup !== undefined) await site.provision().catch(() => {});
       const verdicts = [
@@ -95,7 +95,7 @@ export class BatchPods {
 
   delete(uid: string, asked: number | undefined): Promise<void> {
     return this.#inTurn(uid, async (pod) => {
-      if (!pod) return this.ledger.store.bury(uid);
+      if (!pod) return this.ledger.store.addTombstone(uid);
       const { record } = pod;
       const shorten = ({ final, deletion, revision }: PodFacts): Partial<PodFacts> | undefined => {
         if (final) return undefined;

@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
-import { type PodInput, referencedObjects, timestamp } from "@podferry/core";
+import type { PodInput } from "@podferry/core";
+import { referencedObjects } from "@podferry/core/resolve";
+import { timestamp } from "@podferry/core/text";
 import { type DesiredFile, type DesiredState, FORMAT_VERSION, type LaunchOptions } from "@podferry/job-runner/protocol";
 import { planJob } from "../request/plan-job.ts";
 import { launcherOf } from "./launcher-choice.ts";

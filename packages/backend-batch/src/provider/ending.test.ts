@@ -1,4 +1,4 @@
-import { applyPodDefaults } from "@podferry/core/manifest";
+import { applyPodDefaults } from "@podferry/manifest";
 import { expect, test } from "vitest";
 import { cutShort, explainEnding } from "./ending.ts";
 

@@ -1,4 +1,6 @@
-import { type ContainerStatus, endedStatus, isTerminal, type Pod, type PodStatus, timestamp } from "@podferry/core";
+import type { ContainerStatus, Pod, PodStatus } from "@podferry/core";
+import { endedStatus, isTerminal } from "@podferry/core/status";
+import { timestamp } from "@podferry/core/text";
 import type { JobEnd, JobState } from "../schedulers/scheduler.ts";
 
 export interface Explanation {

@@ -1,13 +1,8 @@
 import { posix } from "node:path";
-import {
-  type Container,
-  containersOf,
-  messageOf,
-  type Pod,
-  parseImageReference,
-  retryDelayMs,
-  rewriteImage,
-} from "@podferry/core";
+import { type Container, messageOf, type Pod } from "@podferry/core";
+import { parseImageReference, rewriteImage } from "@podferry/core/image-reference";
+import { retryDelayMs } from "@podferry/core/lifecycle";
+import { containersOf } from "@podferry/core/spec";
 import { AS_SIF, formatReference } from "@podferry/images";
 import type { StagedImage } from "@podferry/job-runner/protocol";
 import { planJob } from "../request/plan-job.ts";

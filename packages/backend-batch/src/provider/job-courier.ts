@@ -1,4 +1,4 @@
-import { isTerminal } from "@podferry/core";
+import { isTerminal } from "@podferry/core/status";
 import { desiredFile } from "./desired-state.ts";
 import type { JobStarter } from "./job-starter.ts";
 import type { PodRecord } from "./pod-record.ts";

@@ -1,7 +1,8 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { KeyedQueue, NoticeBoard, openPodStore } from "@podferry/core";
+import { openPodStore, StatusCache } from "@podferry/provider-kit";
+import { KeyedQueue } from "@podferry/system/keyed-queue";
 import { expect, onTestFinished, test } from "vitest";
 import { JobFollower } from "./job-follower.ts";
 import { JobStarter } from "./job-starter.ts";
@@ -17,7 +18,7 @@ const RUNNING = { version: 1, sequence: 1, revision: 1, eventCount: 0, events: [
 async function unansweredSubmit() {
   const dir = await mkdtemp(join(tmpdir(), "follower-"));
   onTestFinished(() => rm(dir, { recursive: true }));
-  const ledger = { store: await openPodStore(dir), board: new NoticeBoard(), writes: new KeyedQueue() };
+  const ledger = { store: await openPodStore(dir), board: new StatusCache(), writes: new KeyedQueue() };
   const facts = { namespace: "default", name: "pod", startedAtMs: Date.now(), revision: 1, submitBegan: true };
   await ledger.store.create("uid", { pod }, [facts]);
   const record = new PodRecord(ledger, "uid", [facts], pod);

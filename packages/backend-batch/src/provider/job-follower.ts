@@ -1,4 +1,5 @@
-import { DEADLINE_EXCEEDED, isTerminal, messageOf } from "@podferry/core";
+import { messageOf } from "@podferry/core";
+import { DEADLINE_EXCEEDED, isTerminal } from "@podferry/core/status";
 import { type JobReport, NewerFormatError, parseNote, parseReport } from "@podferry/job-runner/protocol";
 import { JOB_STDERR, type Job } from "../schedulers/scheduler.ts";
 import { type EndedState, type Explanation, explainEnding } from "./ending.ts";

@@ -1,15 +1,8 @@
 import type { Duplex } from "node:stream";
-import {
-  type Capabilities,
-  chooseLogAttempt,
-  type Feature,
-  formatLogs,
-  isTerminal,
-  type LogChunk,
-  type Provider,
-  ProviderError,
-} from "@podferry/core";
+import { type Capabilities, type Feature, type LogChunk, type Provider, ProviderError } from "@podferry/core";
+import { chooseLogAttempt, isTerminal } from "@podferry/core/status";
 import { decodeLogChunk, type Link, type RunnerApi, readFrames, remoteSession } from "@podferry/job-runner/protocol";
+import { formatLogs } from "@podferry/provider-kit";
 import type { PodRecord } from "./pod-record.ts";
 import type { Site } from "./site.ts";
 

@@ -1,18 +1,10 @@
-import {
-  type Announcement,
-  containersOf,
-  fieldPathOf,
-  isTerminal,
-  type KeyedQueue,
-  type NoticeBoard,
-  type Pod,
-  type PodInput,
-  type PodReport,
-  type PodStatus,
-  type PodStore,
-  waitingStatus,
-} from "@podferry/core";
+import type { Pod, PodInput, PodReport, PodStatus } from "@podferry/core";
+import { type Announcement, fieldPathOf } from "@podferry/core/lifecycle";
+import { containersOf } from "@podferry/core/spec";
+import { isTerminal, waitingStatus } from "@podferry/core/status";
 import type { JobReport } from "@podferry/job-runner/protocol";
+import type { PodStore, StatusCache } from "@podferry/provider-kit";
+import type { KeyedQueue } from "@podferry/system/keyed-queue";
 import { digestOf } from "./desired-state.ts";
 import { cutShort, type Explanation } from "./ending.ts";
 import type { PodFacts } from "./pod-facts.ts";
@@ -24,7 +16,7 @@ type Wait = Omit<Parameters<typeof waitingStatus>[1], "startedAtMs">;
 
 export interface Ledger {
   readonly store: PodStore<Change>;
-  readonly board: NoticeBoard;
+  readonly board: StatusCache;
   readonly writes: KeyedQueue;
 }
 

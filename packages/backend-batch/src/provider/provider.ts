@@ -1,16 +1,9 @@
 import { join } from "node:path";
-import {
-  allContainerStatuses,
-  type BackendContext,
-  type Capabilities,
-  ImagePuller,
-  KeyedQueue,
-  NoticeBoard,
-  openPodStore,
-  type Pod,
-  type PodUsage,
-  type Provider,
-} from "@podferry/core";
+import type { BackendContext, Capabilities, Pod, PodUsage, Provider } from "@podferry/core";
+import { ImagePuller } from "@podferry/core/driver";
+import { allContainerStatuses } from "@podferry/core/status";
+import { openPodStore, StatusCache } from "@podferry/provider-kit";
+import { KeyedQueue } from "@podferry/system/keyed-queue";
 import { AgentConnection } from "../agent/agent-connection.ts";
 import { RunnerLinks } from "../agent/runner-links.ts";
 import { siteImages } from "../images/site-images.ts";
@@ -56,7 +49,7 @@ export async function openBatchProvider({ config, context, shell, scheduler }: B
   requireIsolation(config, context);
   const ledger: Ledger = {
     store: await openPodStore(join(context.stateDir, "backend")),
-    board: new NoticeBoard(),
+    board: new StatusCache(),
     writes: new KeyedQueue(),
   };
   const records = await loadRecords(ledger);

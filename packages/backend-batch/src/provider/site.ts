@@ -1,4 +1,5 @@
-import type { BackendContext, ImagePuller } from "@podferry/core";
+import type { BackendContext } from "@podferry/core";
+import type { ImagePuller } from "@podferry/core/driver";
 import type { FileRoute } from "@podferry/job-runner/protocol";
 import type { AgentConnection } from "../agent/agent-connection.ts";
 import type { RunnerLinks } from "../agent/runner-links.ts";

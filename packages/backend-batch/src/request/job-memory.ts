@@ -1,4 +1,5 @@
-import { type Pod, peakOf, podMemoryAllowance } from "@podferry/core";
+import type { Pod } from "@podferry/core";
+import { peakOf, podMemoryAllowance } from "@podferry/core/spec";
 
 /** The runner holds about 60 MiB at rest, and up to 106 MiB while it copies logs. */
 const RUNNER_MIB = 128;

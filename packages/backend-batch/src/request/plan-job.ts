@@ -1,4 +1,6 @@
-import { containersOf, type Finding, GPU_RESOURCES, messageOf, type Pod, podRequests } from "@podferry/core";
+import { type Finding, messageOf, type Pod } from "@podferry/core";
+import { GPU_RESOURCES } from "@podferry/core/admission";
+import { containersOf, podRequests } from "@podferry/core/spec";
 import type { AnnotationGrant, BatchConfig, Preset } from "../config.ts";
 import { imageName, readDuration, readMounts, readName } from "./annotation-values.ts";
 import { readAnnotations } from "./annotations.ts";

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { messageOf, withTimeLimit } from "@podferry/core";
+import { messageOf } from "@podferry/core";
+import { withTimeLimit } from "@podferry/system/waiting";
 import { quote } from "../shell/quote.ts";
 import type { SiteShell } from "../shell/site-shell.ts";
 import { upload } from "../shell/upload.ts";

@@ -3,8 +3,10 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { DEFAULT_SETTINGS, isTerminal, openBackend, SILENT_LOGGER } from "@podferry/core";
-import { applyPodDefaults } from "@podferry/core/manifest";
+import { DEFAULT_SETTINGS, SILENT_LOGGER } from "@podferry/core";
+import { isTerminal } from "@podferry/core/status";
+import { applyPodDefaults } from "@podferry/manifest";
+import { openBackend } from "@podferry/provider-kit";
 import { vi } from "vitest";
 import { BACKENDS } from "./lab-backend.ts";
 

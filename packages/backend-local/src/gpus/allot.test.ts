@@ -1,4 +1,4 @@
-import { podRequests } from "@podferry/core";
+import { podRequests } from "@podferry/core/spec";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { allotGpus, placesOf } from "./allot.ts";

@@ -1,5 +1,7 @@
 /** Which of a job's GPUs each container gets. As in Kubernetes, no two that run together share one. */
-import { type Container, containersOf, GPU_RESOURCES, type Pod, parseQuantity } from "@podferry/core";
+import type { Container, Pod } from "@podferry/core";
+import { GPU_RESOURCES } from "@podferry/core/admission";
+import { containersOf, parseQuantity } from "@podferry/core/spec";
 
 type Variables = Readonly<Record<string, string | undefined>>;
 

@@ -3,8 +3,10 @@ import { existsSync, writeFileSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { type InstanceSpec, joinOrBegin, removeTree } from "@podferry/core";
+import type { InstanceSpec } from "@podferry/core";
 import { IMAGE_SUFFIX, type Image, type PathImage, readImage, readPathImage, sha256 } from "@podferry/images";
+import { removeTree } from "@podferry/system/files";
+import { singleflight } from "@podferry/system/singleflight";
 import type { ImageSource } from "../options.ts";
 import { findSquashfsTools } from "./squashfs-tools.ts";
 
@@ -35,7 +37,7 @@ export async function unpackSif(image: PathImage, path: string, apptainer: strin
     throw new Error(
       `${image.path} cannot be opened here: install squashfuse with access to /dev/fuse, or squashfs-tools`,
     );
-  await joinOrBegin(unpacking, path, async () => {
+  await singleflight(unpacking, path, async () => {
     if (existsSync(path)) return;
     const draft = `${path}.new`;
     await removeTree(draft);

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
-import { type ImageInfo, isWithin } from "@podferry/core";
+import type { ImageInfo } from "@podferry/core";
+import { isWithin } from "@podferry/core/resolve";
 import {
   type CacheHooks,
   DEFAULT_CACHE_LIMITS,

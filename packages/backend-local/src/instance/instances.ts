@@ -1,14 +1,8 @@
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import {
-  type Exit,
-  errorCode,
-  type InstanceRef,
-  type InstanceSpec,
-  joinOrBegin,
-  messageOf,
-  type StartResult,
-} from "@podferry/core";
+import { type Exit, type InstanceRef, type InstanceSpec, messageOf, type StartResult } from "@podferry/core";
+import { errorCode } from "@podferry/system/files";
+import { singleflight } from "@podferry/system/singleflight";
 import { ifPresent } from "../files.ts";
 import { CannotStart, type Launcher } from "../launchers/launcher.ts";
 import { releaseCgroups } from "../limits/container-limits.ts";
@@ -65,7 +59,7 @@ export class Instances {
 
   start(spec: InstanceSpec, launcher: Launcher): Promise<StartResult> {
     const dir = this.dirOf(spec.ref);
-    return joinOrBegin(this.#starting, dir, () => this.#startOnce(spec, dir, launcher));
+    return singleflight(this.#starting, dir, () => this.#startOnce(spec, dir, launcher));
   }
 
   async recover(ref: InstanceRef): Promise<StartResult | undefined> {

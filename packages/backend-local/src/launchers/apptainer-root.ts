@@ -1,6 +1,7 @@
 import { chmodSync, cpSync, existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isWithin, type Mount } from "@podferry/core";
+import type { Mount } from "@podferry/core";
+import { isWithin } from "@podferry/core/resolve";
 import { optional, type Step } from "@podferry/launcher";
 import { resolveUnder } from "../processes/find-command.ts";
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { isWithin, type Mount } from "@podferry/core";
+import type { Mount } from "@podferry/core";
+import { isWithin } from "@podferry/core/resolve";
 import { gpuDevices } from "../gpus/driver.ts";
 import { isRoot } from "./launcher.ts";
 

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { join, resolve } from "node:path";
-import { type InstanceSpec, isWithin, SetupError } from "@podferry/core";
+import { type InstanceSpec, SetupError } from "@podferry/core";
+import { isWithin } from "@podferry/core/resolve";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { DEFAULT_PATH, findCommand, requireTool } from "../processes/find-command.ts";
 import { openToAll, standardMounts } from "../sandbox/standard-mounts.ts";

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { isWithin, type Mount } from "@podferry/core";
+import type { Mount } from "@podferry/core";
+import { isWithin } from "@podferry/core/resolve";
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/sys"];
 

@@ -1,7 +1,8 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { type InstanceSpec, joinOrBegin } from "@podferry/core";
+import type { InstanceSpec } from "@podferry/core";
 import { type PathImage, resolveUser } from "@podferry/images";
 import { NAMESPACE, runPlan, type Step, withIds } from "@podferry/launcher";
+import { singleflight } from "@podferry/system/singleflight";
 import { gpuAccess, NO_GPUS } from "../gpus/driver.ts";
 import { imageOf, keyOf } from "../images/container-image.ts";
 import { localImages } from "../images/image-source.ts";
@@ -58,7 +59,7 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
       return runPlan(launcher, plan, { signal: AbortSignal.timeout(ASK_IMAGE_MS) });
     };
     // For the containers that start together. A later one sees an image that has been replaced.
-    return joinOrBegin(asked, key, () => askImage(image, runInside));
+    return singleflight(asked, key, () => askImage(image, runInside));
   }
 
   function identityOf({ security }: InstanceSpec, user: Identity["user"]): Identity {

@@ -1,6 +1,6 @@
 import { accessSync, constants, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { isWithin } from "@podferry/core";
+import { isWithin } from "@podferry/core/resolve";
 import { readIfPresent } from "../files.ts";
 import { type MountEntry, mountTable } from "../processes/mount-table.ts";
 

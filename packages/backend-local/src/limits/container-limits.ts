@@ -1,7 +1,9 @@
 import { existsSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type InstanceSpec, parseJson, parseQuantity } from "@podferry/core";
+import type { InstanceSpec } from "@podferry/core";
+import { parseQuantity } from "@podferry/core/spec";
 import { optional, type Step } from "@podferry/launcher";
+import { parseJson } from "@podferry/system/json";
 import { readIfPresent } from "../files.ts";
 import { type Cgroup, type Controller, delegatedCgroup, limitedCgroup, oomKillsIn, ownCgroup } from "./cgroups.ts";
 

@@ -1,5 +1,5 @@
 import { type FileHandle, open } from "node:fs/promises";
-import { unlessMissing } from "@podferry/core";
+import { unlessMissing } from "@podferry/system/files";
 import { listSegments, segmentPath } from "./segments.ts";
 
 export const BLOCK_BYTES = 64 * 1024;

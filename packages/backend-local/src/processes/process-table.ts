@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { errorCode } from "@podferry/core";
+import { errorCode } from "@podferry/system/files";
 import { ifPresent, readIfPresent } from "../files.ts";
 
 interface ProcessInfo {

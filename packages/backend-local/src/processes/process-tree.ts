@@ -1,4 +1,5 @@
-import { errorCode, type Usage } from "@podferry/core";
+import type { Usage } from "@podferry/core";
+import { errorCode } from "@podferry/system/files";
 import { readIfPresent } from "../files.ts";
 import { processes } from "./process-table.ts";
 

@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { Readable } from "node:stream";
-import { removeTree } from "@podferry/core";
 import type { Unpacker } from "@podferry/images";
 import { sha256 } from "@podferry/images";
 import {
@@ -13,6 +12,7 @@ import {
   type Step,
   withIds,
 } from "@podferry/launcher";
+import { removeTree } from "@podferry/system/files";
 import { DEFAULT_PATH } from "../processes/find-command.ts";
 
 const searchPath = (): string => `${DEFAULT_PATH}:${process.env.PATH ?? ""}`;

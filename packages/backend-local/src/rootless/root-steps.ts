@@ -1,7 +1,8 @@
 /** The launcher's steps that make a container's files. They begin in its work directory, and end inside its root. */
 import { statSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { isWithin, type Mount } from "@podferry/core";
+import type { Mount } from "@podferry/core";
+import { isWithin } from "@podferry/core/resolve";
 import { bind, MOUNT, mountNew, optional, type Step } from "@podferry/launcher";
 import { mountTable } from "../processes/mount-table.ts";
 

@@ -1,6 +1,7 @@
 import { chmodSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { mergeResolvConf, type SandboxSpec } from "@podferry/core";
+import type { SandboxSpec } from "@podferry/core";
+import { mergeResolvConf } from "@podferry/core/resolve";
 import { readIfPresent } from "../files.ts";
 import { currentBoot } from "../processes/process-table.ts";
 import { hostsFile } from "./hosts-file.ts";

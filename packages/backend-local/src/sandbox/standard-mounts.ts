@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { type InstanceSpec, isWithin, type Mount } from "@podferry/core";
+import type { InstanceSpec, Mount } from "@podferry/core";
+import { isWithin } from "@podferry/core/resolve";
 import type { LocalRuntimeOptions } from "../options.ts";
 
 export const SHARED_MEMORY = "shm";

@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync } from 
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { removeTree } from "@podferry/core";
+import { removeTree } from "@podferry/system/files";
 import { expect, vi } from "vitest";
 import { createLocalRuntime } from "../../src/embedded.ts";
 

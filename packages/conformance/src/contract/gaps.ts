@@ -1,5 +1,6 @@
 import { deepStrictEqual, ok, rejects } from "node:assert";
-import { FEATURES, type Feature, type Finding } from "@podferry/core";
+import type { Feature, Finding } from "@podferry/core";
+import { FEATURES } from "@podferry/core/admission";
 import { eventually } from "../play/waiting.ts";
 import type { ProviderSubject } from "./provider-subject.ts";
 import type { Trial } from "./trial.ts";

@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
 import type { ConfigMap, PodInput, PodStatus, Provider, Secret } from "@podferry/core";
-import { applyPodDefaults } from "@podferry/core/manifest";
+import { applyPodDefaults } from "@podferry/manifest";
 import { imageAlias } from "../play/image-alias.ts";
 import { inNamespace, type Manifest } from "../play/manifest.ts";
 import type { SeenEvent, SessionResult, Subject } from "../play/subject.ts";

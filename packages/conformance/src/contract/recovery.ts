@@ -1,6 +1,7 @@
 import { deepStrictEqual, ok } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
-import { allContainerStatuses, type PodStatus } from "@podferry/core";
+import type { PodStatus } from "@podferry/core";
+import { allContainerStatuses } from "@podferry/core/status";
 import { brokenInvariants } from "../play/invariants.ts";
 import { readLog } from "../play/reading.ts";
 import { eventually, waitFor } from "../play/waiting.ts";

@@ -3,16 +3,10 @@ import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { inspect } from "node:util";
-import {
-  type Backend,
-  DEFAULT_SETTINGS,
-  isTerminal,
-  type Logger,
-  openBackend,
-  type Provider,
-  removeTree,
-  type Settings,
-} from "@podferry/core";
+import { type Backend, DEFAULT_SETTINGS, type Logger, type Provider, type Settings } from "@podferry/core";
+import { isTerminal } from "@podferry/core/status";
+import { openBackend } from "@podferry/provider-kit";
+import { removeTree } from "@podferry/system/files";
 import { REWRITTEN_NAME } from "../play/image-alias.ts";
 import { manifestOf } from "../play/manifest.ts";
 import { eventually, waitFor } from "../play/waiting.ts";

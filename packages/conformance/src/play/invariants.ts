@@ -1,4 +1,5 @@
-import { allContainerStatuses, type ContainerStatus, isTerminal, type PodSpec, type PodStatus } from "@podferry/core";
+import type { ContainerStatus, PodSpec, PodStatus } from "@podferry/core";
+import { allContainerStatuses, isTerminal } from "@podferry/core/status";
 
 const hasBegun = ({ state }: ContainerStatus): boolean => Boolean(state?.running ?? state?.terminated?.containerID);
 

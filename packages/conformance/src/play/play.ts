@@ -1,7 +1,7 @@
 import { deepStrictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { isTerminal } from "@podferry/core";
+import { isTerminal } from "@podferry/core/status";
 import type { Action, Look, Scenario, Step } from "../scenarios/scenario.ts";
 import { brokenInvariants } from "./invariants.ts";
 import { readLog, readPage } from "./reading.ts";

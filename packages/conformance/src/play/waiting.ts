@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { allContainerStatuses, type ContainerStatus, isTerminal, type PodStatus } from "@podferry/core";
+import type { ContainerStatus, PodStatus } from "@podferry/core";
+import { allContainerStatuses, isTerminal } from "@podferry/core/status";
 import type { Condition, ContainerCondition } from "../scenarios/scenario.ts";
 import type { Subject } from "./subject.ts";
 

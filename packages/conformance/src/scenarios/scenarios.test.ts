@@ -1,5 +1,6 @@
-import { admit, DEFAULT_SETTINGS } from "@podferry/core";
-import { checkPod } from "@podferry/core/manifest";
+import { DEFAULT_SETTINGS } from "@podferry/core";
+import { admit } from "@podferry/core/admission";
+import { checkPod } from "@podferry/manifest";
 import { expect, test } from "vitest";
 import { manifestOf } from "../play/manifest.ts";
 import { isLook, labelOf } from "../play/play.ts";

@@ -41,12 +41,3 @@ export function quoted(text: string): string {
   });
   return `"${escaped}"`;
 }
-
-/** Nothing, if it is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

@@ -1,4 +1,4 @@
-import { probe } from "../support/pods.ts";
+import { probe } from "@podferry/testkit";
 
 const begin = { atMs: 0, expect: { start: ["app"] } };
 

@@ -1,4 +1,4 @@
-import { hook, probe, sidecar } from "../support/pods.ts";
+import { hook, probe, sidecar } from "@podferry/testkit";
 
 const policy = (value) => ({ "podferry.io/sidecar-policy": value });
 

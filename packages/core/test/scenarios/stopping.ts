@@ -1,4 +1,4 @@
-import { hook, sidecar } from "../support/pods.ts";
+import { hook, sidecar } from "@podferry/testkit";
 
 const running = [
   { atMs: 0, expect: { start: ["app"] } },

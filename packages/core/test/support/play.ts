@@ -1,9 +1,9 @@
+import { podOf } from "@podferry/testkit";
 import { deletion } from "../../src/engine/lifecycle/decide.ts";
 import { eviction } from "../../src/engine/lifecycle/eviction.ts";
 import { revisionOf } from "../../src/engine/lifecycle/plan.ts";
 import { nextAttempt } from "../../src/engine/lifecycle/state.ts";
 import { allContainerStatuses } from "../../src/engine/status/outside-status.ts";
-import { podOf } from "./pods.ts";
 import { Simulation } from "./simulation.ts";
 
 function feed(simulation, pod, step) {

@@ -6,7 +6,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorCode } from "@podferry/core";
+import { errorCode } from "@podferry/system/files";
 import { sha256 } from "../sha256.ts";
 
 /** A pruner that has not finished choosing by then has died. */

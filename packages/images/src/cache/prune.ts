@@ -1,7 +1,7 @@
 import { existsSync, type Stats } from "node:fs";
 import { lstat, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { unlessMissing } from "@podferry/core";
+import { unlessMissing } from "@podferry/system/files";
 import { IMAGE_SUFFIX, type Layer, NewerCacheError, readImage } from "../image.ts";
 import { keyOf, withHeldKeys } from "./holds.ts";
 import { NAMES_DIR, readNameRecord } from "./names.ts";

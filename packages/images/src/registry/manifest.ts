@@ -1,4 +1,4 @@
-import { parseJson } from "@podferry/core";
+import { parseJson } from "@podferry/system/json";
 import { fieldsOf, type ImageConfig, imageConfigOf } from "../config.ts";
 import { sha256 } from "../sha256.ts";
 import { readBody } from "./http.ts";

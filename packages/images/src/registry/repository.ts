@@ -1,5 +1,8 @@
 import type { IncomingMessage } from "node:http";
-import { errorCode, type ImageReference, messageOf, parseJson, type RegistryCredential } from "@podferry/core";
+import { messageOf, type RegistryCredential } from "@podferry/core";
+import type { ImageReference } from "@podferry/core/image-reference";
+import { errorCode } from "@podferry/system/files";
+import { parseJson } from "@podferry/system/json";
 import { fieldsOf } from "../config.ts";
 import { isLoopback, type Request, readBody, send } from "./http.ts";
 

@@ -11,12 +11,12 @@ import {
   type PodInput,
   type PodUsage,
   ProviderError,
-  parseJson,
   type ResourceList,
   type Session,
   type SessionOptions,
-  waitingStatus,
 } from "@podferry/core";
+import { waitingStatus } from "@podferry/core/status";
+import { parseJson } from "@podferry/system/json";
 import * as z from "zod";
 import { logChunks } from "../http/log-chunks.ts";
 import type { SiteClient } from "../http/site-client.ts";

@@ -1,5 +1,7 @@
 import { EventEmitter } from "node:events";
-import { type Capabilities, type Logger, messageOf, type Notice, parseJson, pause } from "@podferry/core";
+import { type Capabilities, type Logger, messageOf, type Notice } from "@podferry/core";
+import { parseJson } from "@podferry/system/json";
+import { pause } from "@podferry/system/waiting";
 import { describeSite } from "../discovery.ts";
 import { readLines } from "../http/reply.ts";
 import type { SiteClient } from "../http/site-client.ts";

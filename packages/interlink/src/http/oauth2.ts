@@ -1,5 +1,6 @@
 import { realpath } from "node:fs/promises";
-import { type BackendContext, messageOf, writeFileAtomically } from "@podferry/core";
+import { type BackendContext, messageOf } from "@podferry/core";
+import { writeFileAtomically } from "@podferry/system/files";
 import * as z from "zod";
 import type { InterlinkConfig } from "../config.ts";
 import { readCredential, type TokenSource } from "./credentials.ts";

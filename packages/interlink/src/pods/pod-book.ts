@@ -1,16 +1,9 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import {
-  type BackendContext,
-  endedStatus,
-  isTerminal,
-  KeyedQueue,
-  NoticeBoard,
-  openPodStore,
-  type PodStore,
-  ProviderError,
-  SetupError,
-} from "@podferry/core";
+import { type BackendContext, ProviderError, SetupError } from "@podferry/core";
+import { endedStatus, isTerminal } from "@podferry/core/status";
+import { openPodStore, type PodStore, StatusCache } from "@podferry/provider-kit";
+import { KeyedQueue } from "@podferry/system/keyed-queue";
 import { type Failure, type PodRecord, type Progress, reportOf, withoutSecrets } from "./pod-record.ts";
 
 type Change = Partial<Omit<PodRecord, "uid">>;
@@ -19,7 +12,7 @@ const COMPACT_AFTER_ENTRIES = 32;
 
 /** The pods that this client has given to its site. A change is stored before anyone is told of it. */
 export class PodBook {
-  readonly board = new NoticeBoard();
+  readonly board = new StatusCache();
   readonly #pods = new Map<string, { record: PodRecord; entries: number; lastWarning?: string }>();
   readonly #turns = new KeyedQueue();
 
@@ -58,7 +51,7 @@ export class PodBook {
     return this.#turns.run(uid, async () => {
       const known = this.get(uid);
       if (known !== undefined) return known;
-      if (await this.store.isBuried(uid)) return "deleted";
+      if (await this.store.hasTombstone(uid)) return "deleted";
       await this.store.create(uid, input, [progress]);
       this.#remember(record, 1);
       return record;

@@ -1,4 +1,5 @@
-import { DEADLINE_EXCEEDED, isTerminal, messageOf, type Pod, statusFromContainers } from "@podferry/core";
+import { messageOf, type Pod } from "@podferry/core";
+import { DEADLINE_EXCEEDED, isTerminal, statusFromContainers } from "@podferry/core/status";
 import { replyStatusOf } from "../http/site-error.ts";
 import { type PodRecord, withoutSecrets } from "../pods/pod-record.ts";
 import type { ReportedContainer, ReportedPod } from "./stock-replies.ts";

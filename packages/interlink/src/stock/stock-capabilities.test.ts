@@ -1,4 +1,5 @@
-import { admit, DEFAULT_SETTINGS } from "@podferry/core";
+import { DEFAULT_SETTINGS } from "@podferry/core";
+import { admit } from "@podferry/core/admission";
 import { expect, test } from "vitest";
 import { stockCapabilities } from "./stock-capabilities.ts";
 

@@ -1,4 +1,5 @@
-import { type Capabilities, FEATURES, type Feature } from "@podferry/core";
+import type { Capabilities, Feature } from "@podferry/core";
+import { FEATURES } from "@podferry/core/admission";
 
 /** What the Slurm, HTCondor and Docker plugins have in common. */
 const BASICS: readonly Feature[] = ["images", "volumeMounts", "cpuLimit", "memoryLimit", "gpus", "liveLogs"];

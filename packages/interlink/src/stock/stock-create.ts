@@ -1,15 +1,7 @@
-import {
-  type ConfigMap,
-  type Container,
-  containersOf,
-  environmentOf,
-  type PodInput,
-  rewriteImage,
-  type Secret,
-  type Settings,
-  type Volume,
-  volumeFiles,
-} from "@podferry/core";
+import type { ConfigMap, Container, PodInput, Secret, Settings, Volume } from "@podferry/core";
+import { rewriteImage } from "@podferry/core/image-reference";
+import { environmentOf, volumeFiles } from "@podferry/core/resolve";
+import { containersOf } from "@podferry/core/spec";
 import type { StockProtocol } from "../discovery.ts";
 import type { ApiServerCreate, PluginCreate } from "../protocol/stock.ts";
 

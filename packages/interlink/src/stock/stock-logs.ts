@@ -1,4 +1,5 @@
-import { allContainerStatuses, chooseLogAttempt, type LogRequest } from "@podferry/core";
+import type { LogRequest } from "@podferry/core";
+import { allContainerStatuses, chooseLogAttempt } from "@podferry/core/status";
 import { logChunks } from "../http/log-chunks.ts";
 import type { SiteClient } from "../http/site-client.ts";
 import { type PodRecord, reportOf } from "../pods/pod-record.ts";

@@ -1,4 +1,6 @@
-import { type ContainerState, type ContainerStatus, parseQuantity, type ResourceList, timestamp } from "@podferry/core";
+import type { ContainerState, ContainerStatus, ResourceList } from "@podferry/core";
+import { parseQuantity } from "@podferry/core/spec";
+import { timestamp } from "@podferry/core/text";
 import * as z from "zod";
 import { goList, goObject } from "../protocol/go-json.ts";
 

@@ -1,22 +1,20 @@
 import {
-  admit,
   type Capabilities,
   type CreateResult,
-  describeGap,
   type Feature,
   type Health,
-  isTerminal,
   type Logger,
   type LogRequest,
   messageOf,
   type PodInput,
   type PodUsage,
   ProviderError,
-  parseJson,
-  pause,
   type ResourceList,
-  waitingStatus,
 } from "@podferry/core";
+import { admit, describeGap } from "@podferry/core/admission";
+import { isTerminal, waitingStatus } from "@podferry/core/status";
+import { parseJson } from "@podferry/system/json";
+import { pause } from "@podferry/system/waiting";
 import { PINGS } from "../discovery.ts";
 import { replyStatusOf } from "../http/site-error.ts";
 import type { Site } from "../site.ts";

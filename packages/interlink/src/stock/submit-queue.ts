@@ -1,4 +1,5 @@
-import { isTerminal, type Logger, messageOf } from "@podferry/core";
+import { type Logger, messageOf } from "@podferry/core";
+import { isTerminal } from "@podferry/core/status";
 import { type StockLink, submit } from "./submit.ts";
 
 const MAX_CONCURRENT_CREATES = 4;

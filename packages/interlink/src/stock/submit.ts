@@ -1,4 +1,5 @@
-import { messageOf, type PodStatus, type Settings, waitingStatus } from "@podferry/core";
+import { messageOf, type PodStatus, type Settings } from "@podferry/core";
+import { waitingStatus } from "@podferry/core/status";
 import type { InterlinkConfig } from "../config.ts";
 import type { StockProtocol } from "../discovery.ts";
 import type { SiteClient } from "../http/site-client.ts";

@@ -1,7 +1,7 @@
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
-import { unlessMissing } from "@podferry/core";
+import { unlessMissing } from "@podferry/system/files";
 import { serveLog } from "../log-files.ts";
 import type { AgentApi } from "../protocol/apis.ts";
 import { encodeJsonFrame } from "../protocol/frames.ts";

@@ -2,7 +2,8 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { findIdMap, squashIfPossible } from "@podferry/backend-local/runtime";
-import { isWithin, parseImageReference, removeTree } from "@podferry/core";
+import { parseImageReference } from "@podferry/core/image-reference";
+import { isWithin } from "@podferry/core/resolve";
 import {
   type FoundImage,
   fileNamesOf,
@@ -12,6 +13,7 @@ import {
   readImage,
   sha256,
 } from "@podferry/images";
+import { removeTree } from "@podferry/system/files";
 import { launcherBesideRunner } from "../launcher-file.ts";
 import type { HoldRequest, InspectRequest, PullRequest, SiteImage, SiteImageSettings } from "../protocol/images.ts";
 

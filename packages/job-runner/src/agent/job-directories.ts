@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { mkdir, open, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { errorCode, type PodUsage, ProviderError, unlessMissing, writeFileAtomically } from "@podferry/core";
+import { type PodUsage, ProviderError } from "@podferry/core";
+import { errorCode, unlessMissing, writeFileAtomically } from "@podferry/system/files";
 import type { DesiredFile, ReportFile } from "../protocol/apis.ts";
 import {
   BELL_DIR,

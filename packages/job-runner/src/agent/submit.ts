@@ -4,7 +4,7 @@ import { closeSync, mkdirSync, openSync, rmSync } from "node:fs";
 import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorCode, unlessMissing } from "@podferry/core";
+import { errorCode, unlessMissing } from "@podferry/system/files";
 import type { SubmitReply, SubmitRequest } from "../protocol/apis.ts";
 
 const CLAIM = /^submit\.(\d+)$/;

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { appendFile } from "node:fs/promises";
 import { posix } from "node:path";
-import { errorCode, unlessMissing } from "@podferry/core";
+import { errorCode, unlessMissing } from "@podferry/system/files";
 import { ChirpConnection, ChirpRefusal } from "./chirp-connection.ts";
 import type { JobFiles } from "./job-files.ts";
 

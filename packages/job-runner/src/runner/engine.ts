@@ -1,5 +1,6 @@
 import { createLocalRuntime, type ImageSource } from "@podferry/backend-local/runtime";
-import { type Backend, type Logger, openBackend, type Provider } from "@podferry/core";
+import type { Backend, Logger, Provider } from "@podferry/core";
+import { openBackend } from "@podferry/provider-kit";
 import type { DesiredState, StagedImage } from "../protocol/job-directory.ts";
 import { copyingLogs } from "./log-copies.ts";
 import type { Route } from "./route.ts";

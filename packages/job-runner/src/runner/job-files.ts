@@ -1,6 +1,6 @@
 import { appendFile, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { errorCode, unlessMissing } from "@podferry/core";
+import { errorCode, unlessMissing } from "@podferry/system/files";
 
 /** The job's directory as the runner reaches it. Names are relative to it. */
 export interface JobFiles {

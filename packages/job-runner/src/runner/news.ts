@@ -1,4 +1,6 @@
-import { admit, type PodEvent, unsupportedField } from "@podferry/core";
+import type { PodEvent } from "@podferry/core";
+import { admit } from "@podferry/core/admission";
+import { unsupportedField } from "@podferry/core/lifecycle";
 import { runnerCapabilities } from "../capabilities.ts";
 import type { DesiredState } from "../protocol/job-directory.ts";
 

@@ -1,12 +1,6 @@
-import {
-  endedStatus,
-  isTerminal,
-  messageOf,
-  type PodStatus,
-  type Provider,
-  rejectedStatus,
-  removeTree,
-} from "@podferry/core";
+import { messageOf, type PodStatus, type Provider } from "@podferry/core";
+import { endedStatus, isTerminal, rejectedStatus } from "@podferry/core/status";
+import { removeTree } from "@podferry/system/files";
 import { DESIRED_FILE, type DesiredState, parseDesired, REVISION_FILE } from "../protocol/job-directory.ts";
 import { checkRegularly } from "../wakeups.ts";
 import { openEngine } from "./engine.ts";

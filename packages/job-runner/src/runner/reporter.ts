@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorCode, type Logger, messageOf, type PodEvent, pause } from "@podferry/core";
+import { type Logger, messageOf, type PodEvent } from "@podferry/core";
+import { errorCode } from "@podferry/system/files";
+import { pause } from "@podferry/system/waiting";
 import { BELL_DIR, FORMAT_VERSION, type JobReport, OUT_DIR, REPORT_FILE } from "../protocol/job-directory.ts";
 import { encodeNote, NOTE_ATTRIBUTE } from "../protocol/note.ts";
 import { replaceJson } from "./job-files.ts";

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { joinOrBegin } from "@podferry/core";
+import { singleflight } from "@podferry/system/singleflight";
 import { DESIRED_FILE, type FileRoute, RUN_CLAIM_FILE, type StagedImage } from "../protocol/job-directory.ts";
 import { Chirp } from "./chirp.ts";
 import { type JobFiles, localFiles } from "./job-files.ts";
@@ -44,7 +44,7 @@ export function findRoute(kind: FileRoute, dir: string): Route {
   if (kind === "chirp" && !chirp) throw new Error("this site gives jobs no chirp proxy; set backend.chirp to false");
   const downloads = new Map<string, Promise<void>>();
   const download = (from: Chirp, path: string, copy: string): Promise<void> =>
-    joinOrBegin(downloads, copy, async () => {
+    singleflight(downloads, copy, async () => {
       if (existsSync(copy)) return;
       const draft = `${copy}.${randomUUID()}`;
       await from.download(path, draft);

@@ -1,4 +1,5 @@
-import { endedStatus, messageOf, type PodStatus, SetupError } from "@podferry/core";
+import { messageOf, type PodStatus, SetupError } from "@podferry/core";
+import { endedStatus } from "@podferry/core/status";
 import { DESIRED_FILE, type FileRoute, parseDesired } from "../protocol/job-directory.ts";
 import { JOB_LOG } from "./job-log.ts";
 import { PodRun } from "./pod-run.ts";

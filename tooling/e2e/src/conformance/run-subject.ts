@@ -10,7 +10,8 @@ import {
   type Sightings,
   type Subject,
 } from "@podferry/conformance/internal";
-import { allContainerStatuses, isTerminal, type Pod, type PodStatus } from "@podferry/core";
+import type { Pod, PodStatus } from "@podferry/core";
+import { allContainerStatuses, isTerminal } from "@podferry/core/status";
 import { type CommandOptions, RunningCommand } from "../run-command.ts";
 import { labStageFor } from "./lab-stage.ts";
 

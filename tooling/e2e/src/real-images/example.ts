@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { FINAL_STATUS, logsOf, PORT, REGISTRY, type Scenario, SECOND_PORT } from "@podferry/conformance/internal";
-import { type Container, DEFAULT_SETTINGS, rewriteImage, type Settings } from "@podferry/core";
+import { type Container, DEFAULT_SETTINGS, type Settings } from "@podferry/core";
+import { rewriteImage } from "@podferry/core/image-reference";
 import { parse } from "yaml";
 
 const text = readFileSync(new URL("../../../../examples/databases.yaml", import.meta.url), "utf8");

@@ -2,15 +2,15 @@ import { randomUUID } from "node:crypto";
 import {
   DEFAULT_SETTINGS,
   type Notice,
-  openBackend,
   type Pod,
   type PodSpec,
   type PodStatus,
   type Provider,
   SILENT_LOGGER,
 } from "@podferry/core";
-import { applyPodDefaults } from "@podferry/core/manifest";
 import { interlinkBackend } from "@podferry/interlink";
+import { applyPodDefaults } from "@podferry/manifest";
+import { openBackend } from "@podferry/provider-kit";
 import { eventually } from "../eventually.ts";
 
 /** Unless the spec says otherwise, it never restarts and has a grace period of 1 s. */

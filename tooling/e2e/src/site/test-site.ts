@@ -4,7 +4,7 @@ import { type RequestOptions, request as tlsRequest } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { removeTree } from "@podferry/core";
+import { removeTree } from "@podferry/system/files";
 import { PODFERRY_MAIN } from "../node-process.ts";
 import { Daemon } from "./daemon.ts";
 

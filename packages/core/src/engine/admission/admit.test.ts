@@ -1,5 +1,5 @@
+import { podOf } from "@podferry/testkit";
 import { expect, test } from "vitest";
-import { podOf } from "../../../test/support/pods.ts";
 import { DEFAULT_SETTINGS } from "../../contracts/settings.ts";
 import { admit } from "./admit.ts";
 import { FEATURES, withEngineFeatures } from "./features.ts";

@@ -1,8 +1,8 @@
 import type { Admission, Capabilities, Feature, Finding } from "../../contracts/capabilities.ts";
 import type { Pod } from "../../contracts/kubernetes.ts";
 import { type Settings, SIDECAR_POLICIES } from "../../contracts/settings.ts";
-import { containersOf, isAutomaticTokenVolume, mountedVolumes } from "../containers.ts";
 import { SIDECAR_POLICY_ANNOTATION } from "../lifecycle/plan.ts";
+import { containersOf, isAutomaticTokenVolume, mountedVolumes } from "../spec/containers.ts";
 import { describeGap, FEATURES } from "./features.ts";
 import { each, inContainers } from "./findings.ts";
 import { policyRefusals } from "./policy.ts";

@@ -1,7 +1,7 @@
 import type { Finding } from "../../contracts/capabilities.ts";
 import type { Container, Pod } from "../../contracts/kubernetes.ts";
-import { containersOf } from "../containers.ts";
-import { parseQuantity } from "../quantity.ts";
+import { containersOf } from "../spec/containers.ts";
+import { parseQuantity } from "../spec/quantity.ts";
 
 function limitsOf(container: Container | undefined): string {
   return ["cpu", "memory"].map((name) => parseQuantity(container?.resources?.limits?.[name] ?? 0)).join();

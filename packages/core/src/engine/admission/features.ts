@@ -1,6 +1,6 @@
 import type { Capabilities, Feature, LifecycleFeature } from "../../contracts/capabilities.ts";
-import { containersOf, isAutomaticTokenVolume } from "../containers.ts";
-import { parseQuantity } from "../quantity.ts";
+import { containersOf, isAutomaticTokenVolume } from "../spec/containers.ts";
+import { parseQuantity } from "../spec/quantity.ts";
 import { each, type FieldFinder, inAny, inContainers, inSecurity, inSpec, inVolumes } from "./findings.ts";
 
 export const GPU_RESOURCES: readonly string[] = ["nvidia.com/gpu", "amd.com/gpu"];

@@ -1,6 +1,6 @@
 import type { Finding } from "../../contracts/capabilities.ts";
 import type { Container, Pod, SecurityContext, Volume } from "../../contracts/kubernetes.ts";
-import { containersOf, mountedVolumes } from "../containers.ts";
+import { containersOf, mountedVolumes } from "../spec/containers.ts";
 
 /** Gives the fields of a pod that use something. */
 export type FieldFinder = (pod: Pod) => string[];

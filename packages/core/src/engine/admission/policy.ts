@@ -1,8 +1,8 @@
 import type { Finding } from "../../contracts/capabilities.ts";
 import type { Pod } from "../../contracts/kubernetes.ts";
 import type { Settings } from "../../contracts/settings.ts";
-import { mountedVolumes } from "../containers.ts";
 import { isWithin } from "../resolve/paths.ts";
+import { mountedVolumes } from "../spec/containers.ts";
 import { FEATURES } from "./features.ts";
 import { inSecurity } from "./findings.ts";
 

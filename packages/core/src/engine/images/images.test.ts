@@ -1,5 +1,5 @@
+import { podOf } from "@podferry/testkit";
 import { expect, test } from "vitest";
-import { podOf } from "../../../test/support/pods.ts";
 import { pullCredentials } from "./credentials.ts";
 import { parseImageReference, rewriteImage } from "./reference.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
+import { hook, podOf, probe } from "@podferry/testkit";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { hook, podOf, probe } from "../../../test/support/pods.ts";
 import { Simulation } from "../../../test/support/simulation.ts";
 import { allContainerStatuses } from "../status/outside-status.ts";
 import { isTerminal } from "../status/phase.ts";

@@ -1,8 +1,9 @@
+import type { Backoff } from "@podferry/system/backoff";
 import type { Pod, PodCondition, Probe } from "../../contracts/kubernetes.ts";
 import { type Settings, SIDECAR_POLICIES, type SidecarPolicy } from "../../contracts/settings.ts";
-import { containersOf, type DeclaredContainer, mountedVolumes, type Role } from "../containers.ts";
-import { canonicalQuantity, parseQuantity } from "../quantity.ts";
-import { type QosClass, qosClass } from "../resources.ts";
+import { containersOf, type DeclaredContainer, mountedVolumes, type Role } from "../spec/containers.ts";
+import { canonicalQuantity, parseQuantity } from "../spec/quantity.ts";
+import { type QosClass, qosClass } from "../spec/resources.ts";
 
 export const SIDECAR_POLICY_ANNOTATION = "podferry.io/sidecar-policy";
 
@@ -28,11 +29,6 @@ export interface PlannedContainer {
   readonly probes: { readonly [Kind in ProbeKind]?: ProbePlan };
   readonly hasPostStart: boolean;
   readonly hasPreStop: boolean;
-}
-
-export interface Backoff {
-  readonly initialMs: number;
-  readonly maxMs: number;
 }
 
 /** Of an emptyDir. */

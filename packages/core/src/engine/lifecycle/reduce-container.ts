@@ -1,7 +1,8 @@
+import { backoffMs } from "@podferry/system/backoff";
 import type { InstanceFact, LaunchFact } from "./events.ts";
 import type { Plan, PlannedContainer } from "./plan.ts";
 import { afterProbe } from "./probing.ts";
-import { backoffMs, streakAfter } from "./restarts.ts";
+import { streakAfter } from "./restarts.ts";
 import { type ContainerRecord, type Instance, type Launch, nextAttempt, runningInstance } from "./state.ts";
 
 type Timed<Fact> = Fact & { readonly attempt: number; readonly atMs: number };

@@ -1,5 +1,6 @@
+import { type Backoff, backoffMs } from "@podferry/system/backoff";
 import type { Settings } from "../../contracts/settings.ts";
-import { type Backoff, backoffOf, type PlannedContainer } from "./plan.ts";
+import { backoffOf, type PlannedContainer } from "./plan.ts";
 import type { ContainerRecord, Ending, Instance } from "./state.ts";
 
 const FORGIVEN_AFTER_MS = 600_000;
@@ -30,10 +31,6 @@ export function willRestart(planned: PlannedContainer, { ending, stop }: Instanc
 
 function killedByProbe({ stop }: Pick<Instance, "stop">): boolean {
   return stop?.cause === "liveness" || stop?.cause === "startup";
-}
-
-export function backoffMs(failures: number, { initialMs, maxMs }: Backoff): number {
-  return failures === 0 ? 0 : Math.min(initialMs * 2 ** (failures - 1), maxMs);
 }
 
 /** How long to wait after this many failed pulls in a row. */

@@ -1,6 +1,6 @@
 import type { Container, Pod, ResourceList } from "../../contracts/kubernetes.ts";
-import { containersOf } from "../containers.ts";
-import { parseQuantity } from "../quantity.ts";
+import { containersOf } from "../spec/containers.ts";
+import { parseQuantity } from "../spec/quantity.ts";
 import { quoted } from "../text.ts";
 import { ConfigError } from "./config-error.ts";
 

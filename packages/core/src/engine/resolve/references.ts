@@ -1,7 +1,7 @@
 import type { Finding } from "../../contracts/capabilities.ts";
 import type { Pod } from "../../contracts/kubernetes.ts";
 import type { PodInput } from "../../contracts/provider.ts";
-import { containersOf, mountedVolumes } from "../containers.ts";
+import { containersOf, mountedVolumes } from "../spec/containers.ts";
 import { ConfigError } from "./config-error.ts";
 import { dataOf, keyOf, type ObjectKind, type ObjectRef } from "./objects.ts";
 import { objectFiles, projectionsOf } from "./volume-files.ts";

@@ -1,6 +1,6 @@
+import { podOf } from "@podferry/testkit";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { podOf } from "../../../test/support/pods.ts";
 import { environmentOf, expandSubPath } from "./environment.ts";
 import { expand } from "./expand.ts";
 import { verifyNonRoot } from "./identity.ts";

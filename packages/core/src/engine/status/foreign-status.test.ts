@@ -1,6 +1,6 @@
+import { podOf } from "@podferry/testkit";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { podOf } from "../../../test/support/pods.ts";
 import { statusFromContainers } from "./foreign-status.ts";
 import { endedStatus, rejectedStatus, waitingStatus } from "./outside-status.ts";
 

@@ -1,9 +1,9 @@
 import type { Finding } from "../../contracts/capabilities.ts";
 import type { ContainerStatus, Phase, Pod, PodStatus } from "../../contracts/kubernetes.ts";
 import { describeFindings } from "../admission/findings.ts";
-import { containersOf } from "../containers.ts";
 import { revisionOf } from "../lifecycle/plan.ts";
-import { qosClass } from "../resources.ts";
+import { containersOf } from "../spec/containers.ts";
+import { qosClass } from "../spec/resources.ts";
 import { timestamp } from "../text.ts";
 import { conditionsOf } from "./conditions.ts";
 import { isTerminal } from "./phase.ts";

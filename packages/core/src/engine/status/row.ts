@@ -1,6 +1,6 @@
 import type { ContainerStatus } from "../../contracts/kubernetes.ts";
-import type { Role } from "../containers.ts";
 import { initFailed } from "../lifecycle/restarts.ts";
+import type { Role } from "../spec/containers.ts";
 import { timestamp } from "../text.ts";
 
 /** One container as the phase and the conditions see it. Rows are in the order of the plan. */

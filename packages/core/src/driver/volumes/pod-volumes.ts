@@ -1,0 +1,134 @@
+import { chmod, chown, lstat, mkdir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { makePrivateDirectory, removeTree, unlessMissing } from "@podferry/system/files";
+import type { Feature } from "../../contracts/capabilities.ts";
+import type { Container, Pod, Volume } from "../../contracts/kubernetes.ts";
+import type { PodInput } from "../../contracts/provider.ts";
+import { messageOf } from "../../contracts/provider-error.ts";
+import type { ContainerRuntime, Mount } from "../../contracts/runtime.ts";
+import type { Settings } from "../../contracts/settings.ts";
+import { claimPath } from "../../engine/admission/policy.ts";
+import type { SizeLimit } from "../../engine/lifecycle/plan.ts";
+import { ConfigError } from "../../engine/resolve/config-error.ts";
+import { expandSubPath } from "../../engine/resolve/environment.ts";
+import { partsOf } from "../../engine/resolve/paths.ts";
+import { projectionsOf, volumeFiles } from "../../engine/resolve/volume-files.ts";
+import { mountedVolumes } from "../../engine/spec/containers.ts";
+import { placementOf } from "../machine.ts";
+import { writeVolume } from "./atomic-writer.ts";
+import { diskUsage } from "./disk-usage.ts";
+import { prepareHostPath } from "./host-path.ts";
+import { resolveSubPath } from "./sub-path.ts";
+
+/** One pod's volumes on this machine. Calls that write must not overlap. */
+export class PodVolumes {
+  constructor(
+    private readonly places: { readonly disk: string; readonly memory: string },
+    private readonly runtime: ContainerRuntime,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Makes or refreshes every volume, and returns a `FailedMount` message for each that it could not. */
+  async sync(input: PodInput): Promise<string[]> {
+    const volumes = this.#supports("volumeMounts") ? mountedVolumes(input.pod) : [];
+    const problems = await Promise.all(
+      volumes.map(({ volume }) =>
+        this.#sync(input, volume).then(
+          () => [],
+          (error: unknown) => [`MountVolume.SetUp failed for volume "${volume.name}" : ${messageOf(error)}`],
+        ),
+      ),
+    );
+    return problems.flat();
+  }
+
+  async mountsOf(pod: Pod, container: Container, env: ReadonlyMap<string, string>): Promise<Mount[]> {
+    const mounts: Mount[] = [];
+    for (const mount of this.#supports("volumeMounts") ? (container.volumeMounts ?? []) : []) {
+      const volume = pod.spec.volumes?.find(({ name }) => name === mount.name);
+      if (!volume)
+        throw new ConfigError(`cannot find volume "${mount.name}" to mount into container "${container.name}"`);
+      const subPath = mount.subPathExpr ? expandSubPath(mount.subPathExpr, env) : mount.subPath;
+      const dir = await this.#sourceOf(pod, volume);
+      mounts.push({
+        source: subPath ? await resolveSubPath(dir, subPath) : dir,
+        target: join("/", ...partsOf(mount.mountPath)),
+        readOnly: Boolean(mount.readOnly || volume.persistentVolumeClaim?.readOnly || projectionsOf(volume)),
+      });
+    }
+    return mounts;
+  }
+
+  /** The bytes that an emptyDir uses, or at least enough of them to show that it is over its limit. */
+  async measure(pod: Pod, limit: SizeLimit, signal: AbortSignal): Promise<number> {
+    const volume = pod.spec.volumes?.find(({ name }) => name === limit.volume);
+    if (!volume) return 0;
+    const dir = join(this.#parentOf(volume), volume.name);
+    const { bytes, isWhole } = await diskUsage(dir, signal);
+    if (isWhole || bytes > limit.bytes) return bytes;
+    return (await this.runtime.measureDirectory?.(dir)) ?? bytes;
+  }
+
+  async remove(): Promise<void> {
+    for (const dir of [this.places.disk, this.places.memory]) {
+      if (!(await this.#isOurs(dir))) continue;
+      await removeTree(dir).catch(async (error: unknown) => {
+        if (!this.runtime.emptyDirectory) throw error;
+        await this.runtime.emptyDirectory(dir);
+        await removeTree(dir);
+      });
+    }
+  }
+
+  #supports(feature: Feature): boolean {
+    return this.runtime.capabilities.supports.includes(feature);
+  }
+
+  /** Anyone can create a name in /dev/shm. */
+  async #isOurs(dir: string): Promise<boolean> {
+    const stats = await unlessMissing(lstat(dir));
+    return Boolean(stats?.isDirectory()) && (dir === this.places.disk || stats?.uid === process.getuid?.());
+  }
+
+  #parentOf(volume: Volume): string {
+    return volume.emptyDir?.medium === "Memory" && this.#supports("memoryVolumes")
+      ? this.places.memory
+      : this.places.disk;
+  }
+
+  async #sourceOf(pod: Pod, volume: Volume): Promise<string> {
+    if (volume.hostPath) return prepareHostPath(volume.hostPath, this.settings.security.allowedHostPaths);
+    if (!volume.persistentVolumeClaim) return join(this.#parentOf(volume), volume.name);
+    const { claimName } = volume.persistentVolumeClaim;
+    const path = claimPath(pod, claimName, this.settings);
+    if (path !== undefined && (await unlessMissing(stat(path)))) return path;
+    throw new ConfigError(
+      `the path that volumes.claims gives for ${pod.metadata.namespace}/${claimName} does not exist`,
+    );
+  }
+
+  async #sync(input: PodInput, volume: Volume): Promise<void> {
+    const dir = await this.#sourceOf(input.pod, volume);
+    if (volume.hostPath || volume.persistentVolumeClaim) return;
+    const files = projectionsOf(volume) && volumeFiles(input, volume, placementOf(input, ""));
+    const group = this.#supports("fsGroup") ? input.pod.spec.securityContext?.fsGroup : undefined;
+    const parent = this.#parentOf(volume);
+    await makePrivateDirectory(parent);
+    if (!(await this.#isOurs(parent))) throw new Error(`${parent} belongs to another user`);
+    // A directory still at the mode that it was made with is one whose set-up was cut off.
+    await mkdir(dir, { recursive: true, mode: 0 });
+    const changeGroup = group === undefined ? undefined : (paths: readonly string[]) => this.#changeGroup(paths, group);
+    const { mode, gid } = await stat(dir);
+    if ((mode & 0o777) === 0 || (changeGroup && gid === process.getgid?.() && gid !== group)) {
+      // In this order, because an account cannot set the set-group-ID bit for a group that it is not in.
+      await chmod(dir, changeGroup ? 0o2777 : 0o777);
+      await changeGroup?.([dir]);
+    }
+    if (files) await writeVolume(dir, files, changeGroup);
+  }
+
+  async #changeGroup(paths: readonly string[], group: number): Promise<void> {
+    if (this.runtime.changeGroup) return this.runtime.changeGroup(paths, group);
+    for (const path of paths) await chown(path, -1, group);
+  }
+}

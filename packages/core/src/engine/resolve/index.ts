@@ -1,0 +1,5 @@
+export { environmentOf } from "./environment.ts";
+export { isWithin } from "./paths.ts";
+export { missingObjects, referencedObjects } from "./references.ts";
+export { mergeResolvConf } from "./resolv-conf.ts";
+export { volumeFiles } from "./volume-files.ts";

@@ -1,0 +1,6 @@
+export { failedCheck, runCheck } from "./checks.ts";
+export { formatLogs } from "./format-logs.ts";
+export { openBackend, withBackendContext } from "./open-backend.ts";
+export { openPodStore, type PodStore } from "./state/pod-store.ts";
+export { StatusCache } from "./status-cache.ts";
+export { WorkQueue } from "./work-queue.ts";

@@ -1,0 +1,72 @@
+import { timerDelay } from "@podferry/system/waiting";
+
+interface WorkQueueOptions<Item> {
+  readonly concurrency: number;
+  /** Brings the item up to date from its present state. After a rejection it is called again, with back-off. */
+  readonly work: (item: Item) => Promise<void>;
+  readonly retryAfterMs: (failures: number, error: unknown) => number;
+  readonly onError: (item: Item, error: unknown) => void;
+  /** While this is false, items wait. Call `resume` when it may have become true. */
+  readonly mayWork: () => boolean;
+}
+
+/** First come, first served. An item is never worked on twice at once, and requests that pile up become one. */
+export class WorkQueue<Item> {
+  private readonly waiting = new Set<Item>();
+  /** Kept, because a new iterator would have to skip all that has been deleted. It is never run to its end. */
+  private readonly cursor = this.waiting.values();
+  private readonly running = new Set<Item>();
+  private readonly addedWhileRunning = new Set<Item>();
+  private readonly failures = new Map<Item, number>();
+  private readonly timers = new Map<Item, NodeJS.Timeout>();
+  private scheduled = false;
+
+  constructor(private readonly options: WorkQueueOptions<Item>) {}
+
+  get depth(): number {
+    return this.waiting.size + this.running.size;
+  }
+
+  add(item: Item): void {
+    if (this.running.has(item)) this.addedWhileRunning.add(item);
+    else this.waiting.add(item);
+    this.resume();
+  }
+
+  /** Replaces the item's timer. Timers are dropped when work on the item begins. */
+  addAfter(item: Item, delayMs: number): void {
+    clearTimeout(this.timers.get(item));
+    this.timers.set(item, setTimeout(() => this.add(item), timerDelay(delayMs)).unref());
+  }
+
+  /** Work begins after the caller's synchronous code, so that a batch of changes is seen whole. */
+  resume(): void {
+    if (this.scheduled) return;
+    this.scheduled = true;
+    queueMicrotask(() => {
+      this.scheduled = false;
+      while (this.waiting.size > 0 && this.running.size < this.options.concurrency && this.options.mayWork()) {
+        void this.run(this.cursor.next().value as Item);
+      }
+    });
+  }
+
+  private async run(item: Item): Promise<void> {
+    this.waiting.delete(item);
+    this.running.add(item);
+    clearTimeout(this.timers.get(item));
+    this.timers.delete(item);
+    try {
+      await this.options.work(item);
+      this.failures.delete(item);
+    } catch (error) {
+      const failures = (this.failures.get(item) ?? 0) + 1;
+      this.failures.set(item, failures);
+      this.addAfter(item, this.options.retryAfterMs(failures, error));
+      this.options.onError(item, error);
+    }
+    this.running.delete(item);
+    if (this.addedWhileRunning.delete(item)) this.waiting.add(item);
+    this.resume();
+  }
+}
