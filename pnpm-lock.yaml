@@ -117,6 +117,9 @@ importers:
       '@podferry/system':
         specifier: workspace:*
         version: link:../../packages/system
+      '@podferry/transport':
+        specifier: workspace:*
+        version: link:../../packages/transport
       jose:
         specifier: ^6.3.0
         version: 6.3.1
@@ -200,6 +203,9 @@ importers:
       '@podferry/system':
         specifier: workspace:*
         version: link:../system
+      '@podferry/transport':
+        specifier: workspace:*
+        version: link:../transport
       ssh2:
         specifier: ^1.17.0
         version: 1.17.0
@@ -398,6 +404,9 @@ importers:
       '@podferry/system':
         specifier: workspace:*
         version: link:../system
+      '@podferry/transport':
+        specifier: workspace:*
+        version: link:../transport
       ws:
         specifier: ^8.23.0
         version: 8.23.4
@@ -438,6 +447,9 @@ importers:
       '@podferry/system':
         specifier: workspace:*
         version: link:../system
+      '@podferry/transport':
+        specifier: workspace:*
+        version: link:../transport
     devDependencies:
       esbuild:
         specifier: ^0.28.0
@@ -516,6 +528,19 @@ importers:
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
 
   packages/system:
+    devDependencies:
+      fast-check:
+        specifier: ^4.11.0
+        version: 4.11.1
+      vitest:
+        specifier: ^4.1.0
+        version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
+
+  packages/transport:
+    dependencies:
+      '@podferry/core':
+        specifier: workspace:*
+        version: link:../core
     devDependencies:
       fast-check:
         specifier: ^4.11.0

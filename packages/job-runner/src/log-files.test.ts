@@ -5,7 +5,7 @@ import { SILENT_LOGGER } from "@podferry/core";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { logFileName, readLog } from "./log-files.ts";
-import { encodeLogChunk } from "./protocol/frames.ts";
+import { encodeLogChunk } from "./protocol/log-records.ts";
 import { localFiles } from "./runner/job-files.ts";
 import { copyingLogs } from "./runner/log-copies.ts";
 

@@ -6,8 +6,9 @@ import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LogChunk } from "@podferry/core";
 import { errorCode, unlessMissing } from "@podferry/system/files";
+import { FrameDecoder } from "@podferry/transport/frames";
 import type { LogAddress } from "./protocol/apis.ts";
-import { decodeLogChunk, encodeLogChunk, FrameDecoder } from "./protocol/frames.ts";
+import { decodeLogChunk, encodeLogChunk } from "./protocol/log-records.ts";
 
 const NEWLINE = 0x0a;
 const FOLLOW_POLL_MS = 100;

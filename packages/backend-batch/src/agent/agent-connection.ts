@@ -1,5 +1,7 @@
 import { type Logger, messageOf, ProviderError } from "@podferry/core";
-import { type AgentApi, Link, type ReportFile, readFrames } from "@podferry/job-runner/protocol";
+import type { AgentApi, ReportFile } from "@podferry/job-runner/protocol";
+import { readFrames } from "@podferry/transport/frames";
+import { Link } from "@podferry/transport/link";
 import type { Provisioned } from "../provision/provisioned.ts";
 import { quoteAll } from "../shell/quote.ts";
 import type { ShellStream, SiteShell } from "../shell/site-shell.ts";

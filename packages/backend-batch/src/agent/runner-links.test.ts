@@ -1,5 +1,5 @@
 import { PassThrough, Writable } from "node:stream";
-import { Link } from "@podferry/job-runner/protocol";
+import { Link } from "@podferry/transport/link";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { RunnerLinks } from "./runner-links.ts";
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProviderError } from "@podferry/core";
-import { Link, type RunnerApi } from "@podferry/job-runner/protocol";
+import type { RunnerApi } from "@podferry/job-runner/protocol";
+import { Link } from "@podferry/transport/link";
 import type { BatchScheduler } from "../schedulers/scheduler.ts";
 import type { AgentConnection } from "./agent-connection.ts";
 

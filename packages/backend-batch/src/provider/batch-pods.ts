@@ -9,8 +9,9 @@ import {
 } from "@podferry/core";
 import { admit } from "@podferry/core/admission";
 import { unsupportedField } from "@podferry/core/lifecycle";
-import { type AgentApi, type Link, parseReport, type ReportFile } from "@podferry/job-runner/protocol";
+import { type AgentApi, parseReport, type ReportFile } from "@podferry/job-runner/protocol";
 import { KeyedQueue } from "@podferry/system/keyed-queue";
+import type { Link } from "@podferry/transport/link";
 import { planJob } from "../request/plan-job.ts";
 import { BatchPod } from "./batch-pod.ts";
 import { digestOf, essenceOf } from "./desired-state.ts";

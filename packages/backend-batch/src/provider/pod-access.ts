@@ -1,8 +1,11 @@
 import type { Duplex } from "node:stream";
 import { type Capabilities, type Feature, type LogChunk, type Provider, ProviderError } from "@podferry/core";
 import { chooseLogAttempt, isTerminal } from "@podferry/core/status";
-import { decodeLogChunk, type Link, type RunnerApi, readFrames, remoteSession } from "@podferry/job-runner/protocol";
+import { decodeLogChunk, type RunnerApi } from "@podferry/job-runner/protocol";
 import { formatLogs } from "@podferry/provider-kit";
+import { readFrames } from "@podferry/transport/frames";
+import type { Link } from "@podferry/transport/link";
+import { remoteSession } from "@podferry/transport/sessions";
 import type { PodRecord } from "./pod-record.ts";
 import type { Site } from "./site.ts";
 

@@ -1,7 +1,5 @@
 export type * from "./apis.ts";
-export { decodeLogChunk, readFrames } from "./frames.ts";
 export * from "./images.ts";
 export * from "./job-directory.ts";
-export { Link } from "./link.ts";
+export { decodeLogChunk } from "./log-records.ts";
 export { parseNote } from "./note.ts";
-export { remoteSession } from "./sessions.ts";

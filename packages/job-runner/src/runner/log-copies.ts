@@ -1,8 +1,8 @@
 import type { ContainerRuntime, InstanceRef, Logger } from "@podferry/core";
 import { messageOf } from "@podferry/core";
 import { logFileName } from "../log-files.ts";
-import { encodeLogChunk } from "../protocol/frames.ts";
 import { OUT_DIR } from "../protocol/job-directory.ts";
+import { encodeLogChunk } from "../protocol/log-records.ts";
 import type { JobFiles } from "./job-files.ts";
 
 const SEGMENT_BYTES = 2 ** 20;

@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Provider, ProviderError } from "@podferry/core";
+import { serveConnection } from "@podferry/transport/connection";
+import { Link, type Operations } from "@podferry/transport/link";
+import { serveSession } from "@podferry/transport/sessions";
 import { serveLog } from "../log-files.ts";
 import type { RunnerApi } from "../protocol/apis.ts";
 import { OUT_DIR } from "../protocol/job-directory.ts";
-import { Link, type Operations } from "../protocol/link.ts";
-import { serveSession } from "../protocol/sessions.ts";
 import { SOCKET_NAME } from "../relay.ts";
 
 const DRAIN_MS = 5000;
@@ -32,13 +32,7 @@ function operationsOn({ uid, provider, localDir, desire }: Served): Operations<R
       serveSession(await provider.exec({ uid, container }, command, options), channel),
     attach: async ({ container, options }, channel) =>
       serveSession(await provider.attach({ uid, container }, options), channel),
-    async connect(port, channel) {
-      const socket = await provider.connect(uid, port);
-      channel.once("close", () => socket.end());
-      // Node 24 refuses a stream that has closed already, and leaves the other open.
-      pipeline(channel, socket).catch(() => socket.destroy());
-      pipeline(socket, channel).catch(() => socket.destroy());
-    },
+    connect: async (port, channel) => serveConnection(await provider.connect(uid, port), channel),
   };
 }
 

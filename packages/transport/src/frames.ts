@@ -1,6 +1,3 @@
-import type { LogChunk } from "@podferry/core";
-import { FormatError } from "./job-directory.ts";
-
 /** On the wire and in log files: one byte of kind, four of id, four of length, then the payload. */
 export interface Frame {
   readonly kind: number;
@@ -10,6 +7,10 @@ export interface Frame {
 
 const HEADER_BYTES = 9;
 const MAX_PAYLOAD_BYTES = 128 * 2 ** 20;
+
+export class FrameError extends Error {
+  override readonly name = "FrameError";
+}
 
 export function encodeFrame(kind: number, id: number, payload: Uint8Array = Buffer.alloc(0)): Buffer {
   const frame = Buffer.allocUnsafe(HEADER_BYTES + payload.length);
@@ -38,7 +39,7 @@ export class FrameDecoder {
     const frames: Frame[] = [];
     for (this.#needed = HEADER_BYTES; rest.length >= HEADER_BYTES; this.#needed = HEADER_BYTES) {
       const length = rest.readUInt32BE(5);
-      if (length > MAX_PAYLOAD_BYTES) throw new FormatError(`a frame of ${length} bytes is over the limit`);
+      if (length > MAX_PAYLOAD_BYTES) throw new FrameError(`a frame of ${length} bytes is over the limit`);
       this.#needed = HEADER_BYTES + length;
       if (rest.length < this.#needed) break;
       const payload = rest.subarray(HEADER_BYTES, this.#needed);
@@ -54,15 +55,4 @@ export class FrameDecoder {
 export async function* readFrames(source: AsyncIterable<Buffer>): AsyncGenerator<Frame> {
   const decoder = new FrameDecoder();
   for await (const bytes of source) yield* decoder.push(bytes);
-}
-
-export function encodeLogChunk({ atMs, data }: LogChunk): Buffer {
-  const time = Buffer.allocUnsafe(8);
-  time.writeDoubleBE(atMs);
-  return encodeFrame(0, 0, Buffer.concat([time, data]));
-}
-
-export function decodeLogChunk({ payload }: Frame): LogChunk {
-  if (payload.length < 8) throw new FormatError("a log record lacks its time");
-  return { atMs: payload.readDoubleBE(0), data: payload.subarray(8) };
 }

@@ -1,18 +1,17 @@
 import type { Readable, Writable } from "node:stream";
-import { messageOf, ProviderError, type ProviderErrorKind } from "@podferry/core";
+import { messageOf, ProviderError } from "@podferry/core";
 import { Channel } from "./channel.ts";
-import { encodeFrame, encodeJsonFrame, type Frame, FrameDecoder } from "./frames.ts";
+import { errorOf, failureOf } from "./failure.ts";
+import { encodeFrame, encodeJsonFrame, type Frame, FrameDecoder, FrameError } from "./frames.ts";
 
 const KIND = { open: 0, reply: 1, data: 2, end: 3, credit: 4, close: 5 } as const;
 
 /** A server's first bytes. Whatever a login script or a scheduler printed before them is skipped. */
 const GREETING = Buffer.from("\0podferry link 1\0");
 
-interface Failure {
-  readonly kind?: ProviderErrorKind;
-  readonly code?: string;
-  readonly message: string;
-}
+/** Ids from here up belong to the streams that the server opens, so the two ends never choose the same one. */
+const SERVER_IDS = 2 ** 31;
+const WINDOW_BYTES = 512 * 1024;
 
 /** Operations by name. The channel of one that returns a stream is its own to end. */
 export type Operations<Api> = {
@@ -24,31 +23,27 @@ export type Operations<Api> = {
 type RequestOf<Operation> = Operation extends (request: infer Request) => unknown ? Request : never;
 type ReplyOf<Operation> = Operation extends (request: never) => infer Reply ? Reply : never;
 
-function describe(error: unknown): Failure {
-  const kind = error instanceof ProviderError ? error.kind : undefined;
-  return { kind, code: (error as NodeJS.ErrnoException | undefined)?.code, message: messageOf(error) };
-}
-
-function revive({ kind = "unavailable", code, message }: Failure): Error {
-  return Object.assign(new ProviderError(kind, message), { code });
-}
-
-/** Many calls and streams over one pair of pipes, since sshd allows few sessions and reaching into a job is slow. */
-export class Link<Api> {
+/**
+ * Many calls and streams over one pair of pipes, since sshd allows few sessions and a remote exec is slow. Either end
+ * may open one: `Api` is what the peer serves, and `Served` what this end does. Jobs outlive upgrades, so the wire only grows.
+ */
+export class Link<Api, Served = Api> {
   readonly #channels = new Map<number, Channel>();
   readonly #awaitingReply = new Map<number, (reply: never) => void>();
   readonly #decoder = new FrameDecoder();
   #beforeGreeting: Buffer | undefined;
-  #lastId = 0;
+  #lastId: number;
   #failure: Error | undefined;
 
-  /** With `operations` this is the serving end. The owner of the pipes calls `fail` when they break. */
+  /** One end is the server, which speaks first. The owner of the pipes calls `fail` when they break. */
   constructor(
     input: Readable,
     private readonly output: Writable,
-    private readonly operations?: Operations<Api>,
+    private readonly operations?: Operations<Served>,
+    private readonly role: "client" | "server" = operations ? "server" : "client",
   ) {
-    if (operations) output.write(GREETING);
+    this.#lastId = role === "server" ? SERVER_IDS : 0;
+    if (role === "server") output.write(GREETING);
     else this.#beforeGreeting = Buffer.alloc(0);
     input.on("error", () => {});
     output.on("error", () => {});
@@ -107,13 +102,16 @@ export class Link<Api> {
 
   #addChannel(id: number): Channel {
     const channel = new Channel({
+      windowBytes: WINDOW_BYTES,
+      // Runners of format 1 send a whole write on any credit.
+      allowsOvershoot: true,
       data: (bytes) => this.#send(encodeFrame(KIND.data, id, bytes)),
       end: () => this.#send(encodeFrame(KIND.end, id)),
       credit: (bytes) => this.#send(encodeJsonFrame(KIND.credit, id, bytes)),
       closed: (error, isComplete) => {
         this.#channels.delete(id);
         this.#awaitingReply.delete(id);
-        if (!isComplete) this.#send(encodeJsonFrame(KIND.close, id, describe(error ?? "the other end hung up")));
+        if (!isComplete) this.#send(encodeJsonFrame(KIND.close, id, failureOf(error ?? "the other end hung up")));
       },
     });
     this.#channels.set(id, channel);
@@ -134,15 +132,20 @@ export class Link<Api> {
     else if (kind === KIND.end) channel?.receiveEnd();
     else {
       const value = JSON.parse(payload.toString());
-      if (kind === KIND.open) void this.#serve(id, value.name, value.request as never);
+      if (kind === KIND.open) void this.#serve(id, value.name, value.request as never, this.#accept(id));
       else if (kind === KIND.reply) this.#awaitingReply.get(id)?.((value ?? undefined) as never);
       else if (kind === KIND.credit) channel?.receiveCredit(value);
-      else channel?.receiveClose(revive(value));
+      else channel?.receiveClose(errorOf(value));
     }
   }
 
-  async #serve(id: number, name: keyof Api & string, request: never): Promise<void> {
-    const channel = this.#addChannel(id);
+  #accept(id: number): Channel {
+    const opener = id >= SERVER_IDS ? "server" : "client";
+    if (opener === this.role || this.#channels.has(id)) throw new FrameError(`stream ${id} is not the peer's to open`);
+    return this.#addChannel(id);
+  }
+
+  async #serve(id: number, name: keyof Served & string, request: never, channel: Channel): Promise<void> {
     try {
       if (!this.operations || !Object.hasOwn(this.operations, name)) {
         throw new ProviderError("unsupported", `this job's runner is of an older release, which cannot ${name}`);
