@@ -117,7 +117,7 @@ test("the journal of a pod that keeps restarting stays bounded, holds no secret,
   await eventually(() => expect(before.status.containerStatuses[0].restartCount).toBe(199));
   await before.provider.close();
   const journal = readFileSync(join(dir, "pods/uid-1/journal.jsonl"), "utf8");
-  expect(journal.split("\n").length).toBeLessThan(200);
+  expect(journal.length).toBeLessThan(70_000);
   expect(journal).not.toContain("hush");
   expect(runtime.removeInstance).toHaveBeenCalledTimes(198);
   expect((await open(runtime, dir)).status).toEqual(before.status);

@@ -15,13 +15,7 @@ test("work is bounded, never overlaps for an item, and always sees the item's la
       seen.set(item, version);
       running.splice(running.indexOf(item), 1);
     };
-    const queue = new WorkQueue({
-      retryAfterMs: (failures) => 100 * failures,
-      concurrency: 3,
-      work,
-      onError,
-      mayWork: () => true,
-    });
+    const queue = new WorkQueue({ concurrency: 3, work, onError });
     for (const [version, item] of items.entries()) {
       void scheduler.schedule(Promise.resolve()).then(() => {
         latest.set(item, version);
@@ -39,7 +33,6 @@ test("nothing runs while work is not allowed, requests merge, and a failure is t
   let allowed = false;
   const work = vi.fn().mockRejectedValueOnce(new Error("away"));
   const queue = new WorkQueue({
-    retryAfterMs: (failures) => 100 * failures,
     concurrency: 1,
     work,
     onError: () => {},
@@ -51,4 +44,19 @@ test("nothing runs while work is not allowed, requests merge, and a failure is t
   allowed = true;
   queue.resume();
   await vi.waitFor(() => expect(work).toHaveBeenCalledTimes(2), 20_000);
+});
+
+test("stop waits for the running work, and no other begins", async () => {
+  let finish;
+  const work = vi.fn(() => new Promise((resolve) => (finish = resolve)));
+  const queue = new WorkQueue({ concurrency: 1, work, onError: () => {} });
+  for (const item of ["a", "b"]) queue.add(item);
+  await new Promise(setImmediate);
+  const stopped = vi.fn();
+  void queue.stop().then(stopped);
+  await new Promise(setImmediate);
+  expect(stopped).not.toHaveBeenCalled();
+  finish();
+  await new Promise(setImmediate);
+  expect([stopped.mock.calls.length, work.mock.calls]).toEqual([1, [["a"]]]);
 });

@@ -1,13 +1,15 @@
+import { jitteredBackoffMs } from "@podferry/system/backoff";
 import { timerDelay } from "@podferry/system/waiting";
 
 interface WorkQueueOptions<Item> {
   readonly concurrency: number;
   /** Brings the item up to date from its present state. After a rejection it is called again, with back-off. */
   readonly work: (item: Item) => Promise<void>;
-  readonly retryAfterMs: (failures: number, error: unknown) => number;
+  /** Default: `jitteredBackoffMs`. */
+  readonly retryAfterMs?: (failures: number, error: unknown) => number;
   readonly onError: (item: Item, error: unknown) => void;
   /** While this is false, items wait. Call `resume` when it may have become true. */
-  readonly mayWork: () => boolean;
+  readonly mayWork?: () => boolean;
 }
 
 /** First come, first served. An item is never worked on twice at once, and requests that pile up become one. */
@@ -15,16 +17,21 @@ export class WorkQueue<Item> {
   private readonly waiting = new Set<Item>();
   /** Kept, because a new iterator would have to skip all that has been deleted. It is never run to its end. */
   private readonly cursor = this.waiting.values();
-  private readonly running = new Set<Item>();
+  private readonly running = new Map<Item, Promise<void>>();
   private readonly addedWhileRunning = new Set<Item>();
   private readonly failures = new Map<Item, number>();
   private readonly timers = new Map<Item, NodeJS.Timeout>();
   private scheduled = false;
+  private stopped = false;
 
   constructor(private readonly options: WorkQueueOptions<Item>) {}
 
   get depth(): number {
     return this.waiting.size + this.running.size;
+  }
+
+  isRunning(item: Item): boolean {
+    return this.running.has(item);
   }
 
   add(item: Item): void {
@@ -45,15 +52,26 @@ export class WorkQueue<Item> {
     this.scheduled = true;
     queueMicrotask(() => {
       this.scheduled = false;
-      while (this.waiting.size > 0 && this.running.size < this.options.concurrency && this.options.mayWork()) {
-        void this.run(this.cursor.next().value as Item);
+      const { concurrency, mayWork = () => true } = this.options;
+      while (!this.stopped && this.waiting.size > 0 && this.running.size < concurrency && mayWork()) {
+        const item = this.cursor.next().value as Item;
+        this.waiting.delete(item);
+        this.running.set(
+          item,
+          Promise.resolve(item).then((next) => this.run(next)),
+        );
       }
     });
   }
 
+  /** No more work begins. Resolves when the work that is running has ended. */
+  async stop(): Promise<void> {
+    this.stopped = true;
+    await Promise.all(this.running.values());
+    for (const timer of this.timers.values()) clearTimeout(timer);
+  }
+
   private async run(item: Item): Promise<void> {
-    this.waiting.delete(item);
-    this.running.add(item);
     clearTimeout(this.timers.get(item));
     this.timers.delete(item);
     try {
@@ -62,7 +80,7 @@ export class WorkQueue<Item> {
     } catch (error) {
       const failures = (this.failures.get(item) ?? 0) + 1;
       this.failures.set(item, failures);
-      this.addAfter(item, this.options.retryAfterMs(failures, error));
+      this.addAfter(item, (this.options.retryAfterMs ?? jitteredBackoffMs)(failures, error));
       this.options.onError(item, error);
     }
     this.running.delete(item);

@@ -123,7 +123,9 @@ export class StockPods {
     const known = this.#entries.get(uid);
     // The store keeps an input for each pod, but the provider has the real one.
     const bare = { pod: { metadata: { uid, name: "", namespace: "" }, spec: { containers: [] } } };
-    await (known ? this.store.append(uid, [change], { sync: true }) : this.store.create(uid, bare, [change]));
+    await (known
+      ? this.store.append(uid, [change], { snapshot: { ...known, ...change }, sync: true })
+      : this.store.create(uid, bare, [change]));
     this.#entries.set(uid, { ...known, ...change });
     this.#askedAtAttendedMs.set(uid, this.#attendedMs);
   }

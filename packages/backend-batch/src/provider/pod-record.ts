@@ -9,8 +9,6 @@ import { digestOf } from "./desired-state.ts";
 import { cutShort, type Explanation } from "./ending.ts";
 import type { PodFacts } from "./pod-facts.ts";
 
-const COMPACT_AFTER_ENTRIES = 64;
-
 type Change = Partial<PodFacts>;
 type Wait = Omit<Parameters<typeof waitingStatus>[1], "startedAtMs">;
 
@@ -23,7 +21,6 @@ export interface Ledger {
 /** One pod's stored facts and published status. Nothing is published that has not been stored. */
 export class PodRecord {
   #facts: PodFacts;
-  #entries: number;
   #pod: Pod | undefined;
   #wait: Wait = {};
 
@@ -34,7 +31,6 @@ export class PodRecord {
     pod: Pod | undefined,
   ) {
     this.#facts = Object.assign({}, ...entries);
-    this.#entries = entries.length;
     this.#pod = pod;
     this.#publish();
   }
@@ -121,13 +117,7 @@ export class PodRecord {
 
   async #store(change: Change, sync: boolean): Promise<void> {
     const facts = { ...this.#facts, ...change };
-    if (this.#entries < COMPACT_AFTER_ENTRIES) {
-      await this.ledger.store.append(this.uid, [change], { sync });
-      this.#entries++;
-    } else {
-      await this.ledger.store.replace(this.uid, [facts]);
-      this.#entries = 1;
-    }
+    await this.ledger.store.append(this.uid, [change], { snapshot: facts, sync });
     this.#facts = facts;
     this.#publish();
   }

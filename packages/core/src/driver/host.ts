@@ -1,14 +1,14 @@
 import type { BackendContext } from "../contracts/backend.ts";
 import type { PodEvent, PodInput, PodReport } from "../contracts/provider.ts";
 import type { ContainerRuntime } from "../contracts/runtime.ts";
-import type { JournalEntry } from "../engine/lifecycle/events.ts";
+import type { JournalEntry, Snapshot } from "../engine/lifecycle/events.ts";
 import type { ImagePuller } from "./image-puller.ts";
 
 /** Where a pod's journal and input are kept. Calls for one pod take effect in order. */
 export interface PodStorage {
   dirOf(uid: string): string;
-  append(uid: string, entries: readonly JournalEntry[], options: { readonly sync: boolean }): Promise<void>;
-  replace(uid: string, entries: readonly JournalEntry[]): Promise<void>;
+  /** After a call that failed, the next one stores `snapshot` in place of the journal. */
+  append(uid: string, entries: readonly JournalEntry[], options: { snapshot: Snapshot; sync: boolean }): Promise<void>;
   writeInput(uid: string, input: PodInput): Promise<void>;
   removeInput(uid: string): Promise<void>;
 }

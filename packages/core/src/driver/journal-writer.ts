@@ -2,8 +2,6 @@ import type { PodEvent } from "../contracts/provider.ts";
 import type { EngineEvent, Snapshot } from "../engine/lifecycle/events.ts";
 import type { PodStorage } from "./host.ts";
 
-/** Past this many entries the journal is replaced by a snapshot, which bounds a pod that restarts for weeks. */
-const COMPACT_AT = 500;
 const MAX_HELD_EVENTS = 200;
 const RETRY_MS = 1000;
 
@@ -27,7 +25,6 @@ function mustBeDurable(event: EngineEvent): boolean {
 export class JournalWriter {
   #unwritten: EngineEvent[] = [];
   #held: PodEvent[] = [];
-  #compact = false;
   #last: Promise<void> = Promise.resolve();
   #next: Promise<void> | undefined;
   #retry: NodeJS.Timeout | undefined;
@@ -35,14 +32,12 @@ export class JournalWriter {
 
   constructor(
     private readonly uid: string,
-    private entryCount: number,
     private readonly store: PodStorage,
     private readonly outlets: JournalOutlets,
   ) {}
 
   add(event: EngineEvent): void {
-    if (++this.entryCount > COMPACT_AT) this.#compact = true;
-    if (!this.#compact) this.#unwritten.push(event);
+    this.#unwritten.push(event);
     this.#schedule();
   }
 
@@ -79,21 +74,16 @@ export class JournalWriter {
   }
 
   async #write(): Promise<void> {
-    const [batch, events, compact, snapshot] = [this.#unwritten, this.#held, this.#compact, this.outlets.snapshot()];
+    const [batch, events, snapshot] = [this.#unwritten, this.#held, this.outlets.snapshot()];
     clearTimeout(this.#retry);
     this.#last = this.#next ?? this.#last;
     this.#next = this.#retry = undefined;
     this.#unwritten = [];
     this.#held = [];
-    this.#compact = false;
-    if (compact) this.entryCount = 1;
     try {
-      if (compact) await this.store.replace(this.uid, [snapshot]);
-      else if (batch.length > 0) await this.store.append(this.uid, batch, { sync: batch.some(mustBeDurable) });
+      await this.store.append(this.uid, batch, { snapshot, sync: batch.some(mustBeDurable) });
     } catch (error) {
-      this.#unwritten = [...batch, ...this.#unwritten];
       this.#held = [...events, ...this.#held].slice(0, MAX_HELD_EVENTS);
-      this.#compact ||= compact;
       this.#retry = setTimeout(() => this.#tryAgain(), RETRY_MS);
       throw error;
     }

@@ -46,7 +46,6 @@ export class PodWorker implements PodContext {
     private readonly host: Host,
     { plan, state }: Snapshot,
     input: PodInput | undefined,
-    entryCount: number,
   ) {
     const { context, store, puller } = host;
     const runtime = (input && host.runtime.forPod?.(input.pod)) ?? host.runtime;
@@ -56,7 +55,7 @@ export class PodWorker implements PodContext {
     this.runtime = runtime;
     this.puller = runtime.images && puller;
     this.files = new PodFiles(uid, input, store, runtime, context);
-    this.#journal = new JournalWriter(uid, entryCount, store, {
+    this.#journal = new JournalWriter(uid, store, {
       snapshot: () => ({ type: "snapshot", plan, state: this.state }),
       publish: (snapshot, events) => this.#publish(snapshot.state, events),
       failed: (error) =>
@@ -73,8 +72,12 @@ export class PodWorker implements PodContext {
     });
   }
 
+  get hasEnded(): boolean {
+    return this.state.finishedAtMs !== undefined;
+  }
+
   begin({ adopted }: { readonly adopted: boolean }): void {
-    const isUnderWay = this.state.sandbox.stage === "ready" && this.state.finishedAtMs === undefined;
+    const isUnderWay = this.state.sandbox.stage === "ready" && !this.hasEnded;
     if (adopted && isUnderWay) this.#observingUntilMs = Date.now() + RECONCILE_MS;
     this.#publish(this.state, []);
     this.#step();
@@ -102,7 +105,7 @@ export class PodWorker implements PodContext {
 
   async update(input: PodInput): Promise<void> {
     const before = this.files.input;
-    if (!before || this.state.finishedAtMs !== undefined) return;
+    if (!before) return;
     const changed = await this.files.replaceInput(input);
     for (const finding of ignoredChanges(before.pod, input.pod)) this.announce(unsupportedField(finding));
     // Even if nothing changed: an earlier process may have stored this input and died before it wrote the volumes.
@@ -121,11 +124,17 @@ export class PodWorker implements PodContext {
     await this.stored();
   }
 
+  async cleanUp(): Promise<void> {
+    await this.close();
+    await this.host.runtime.removePod(this.plan.uid);
+    await this.files.discard();
+  }
+
   /** Lets the clean-up of a finished pod end, since its secrets would otherwise stay until the next start. */
   async close(): Promise<void> {
     const settle = (): Promise<void> =>
       withTimeLimit(CLOSE_WAIT_MS, undefined, () => this.#tasks.settled()).catch(() => {});
-    if (this.state.finishedAtMs !== undefined) await settle();
+    if (this.hasEnded) await settle();
     this.#closed = true;
     clearTimeout(this.#timer);
     this.#tasks.match([]);

@@ -8,12 +8,10 @@ import { type Failure, type PodRecord, type Progress, reportOf, withoutSecrets }
 
 type Change = Partial<Omit<PodRecord, "uid">>;
 
-const COMPACT_AFTER_ENTRIES = 32;
-
 /** The pods that this client has given to its site. A change is stored before anyone is told of it. */
 export class PodBook {
   readonly board = new StatusCache();
-  readonly #pods = new Map<string, { record: PodRecord; entries: number; lastWarning?: string }>();
+  readonly #pods = new Map<string, { record: PodRecord; lastWarning?: string }>();
   readonly #turns = new KeyedQueue();
 
   private constructor(private readonly store: PodStore<Partial<Progress>>) {}
@@ -23,7 +21,7 @@ export class PodBook {
     const book = new PodBook(store);
     for (const { uid, entries } of await store.load()) {
       const input = await store.readInput(uid);
-      if (input !== undefined) book.#remember(Object.assign({ uid, input }, ...entries), entries.length);
+      if (input !== undefined) book.#remember(Object.assign({ uid, input }, ...entries));
       else if (entries.length === 1) await store.discard(uid);
       else
         throw new SetupError(`${store.dirOf(uid)} has lost its input.json`, "restore it, or move the directory away");
@@ -53,7 +51,7 @@ export class PodBook {
       if (known !== undefined) return known;
       if (await this.store.hasTombstone(uid)) return "deleted";
       await this.store.create(uid, input, [progress]);
-      this.#remember(record, 1);
+      this.#remember(record);
       return record;
     });
   }
@@ -73,9 +71,9 @@ export class PodBook {
       const record = { ...old, ...entry, input: ends || entry.stage === "accepted" ? withoutSecrets(given) : given };
       const { uid: _, input, ...progress } = record;
       // The journal goes first: a held pod without its secrets must never be sent.
-      if (++pod.entries > COMPACT_AFTER_ENTRIES) await this.store.replace(uid, [progress]);
-      else await this.store.append(uid, [entry], { sync: ends || Object.keys(entry).some((key) => key !== "status") });
-      this.#remember(record, pod.entries > COMPACT_AFTER_ENTRIES ? 1 : pod.entries);
+      const sync = ends || Object.keys(entry).some((key) => key !== "status");
+      await this.store.append(uid, [entry], { snapshot: progress, sync });
+      this.#remember(record);
       if (!isDeepStrictEqual(input, old.input)) await this.store.writeInput(uid, input);
     });
   }
@@ -124,8 +122,8 @@ export class PodBook {
     return this.#turns.idle();
   }
 
-  #remember(record: PodRecord, entries: number): void {
-    this.#pods.set(record.uid, { ...this.#pods.get(record.uid), record, entries });
+  #remember(record: PodRecord): void {
+    this.#pods.set(record.uid, { ...this.#pods.get(record.uid), record });
     if (record.status !== undefined) this.board.publish(reportOf(record));
   }
 }

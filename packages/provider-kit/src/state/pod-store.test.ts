@@ -14,13 +14,24 @@ async function storeWithPod() {
   return { dir, store, journal: join(dir, "pods/a/journal.jsonl") };
 }
 
-test("a torn last line is dropped, and the next entry takes its place", async () => {
+test("a torn last line is dropped, and the next write replaces the journal", async () => {
   const { dir, journal } = await storeWithPod();
   appendFileSync(journal, '{"n":');
   const reopened = await openPodStore(dir);
   expect(await reopened.load()).toEqual([{ uid: "a", entries: [{ n: 1 }] }]);
-  await reopened.append("a", [{ n: 2 }], { sync: false });
-  expect(readFileSync(journal, "utf8")).toBe('{"format":1}\n{"n":1}\n{"n":2}\n');
+  await reopened.append("a", [{ n: 2 }], { snapshot: { n: 3 }, sync: false });
+  expect(readFileSync(journal, "utf8")).toBe('{"format":1}\n{"n":3}\n');
+});
+
+test("a journal that has grown long is replaced by the snapshot, and then grows again", async () => {
+  const { store } = await storeWithPod();
+  const append = (entry) => store.append("a", [entry], { snapshot: { whole: true }, sync: false });
+  const long = { text: "x".repeat(70_000) };
+  await append(long);
+  expect((await store.load())[0].entries).toEqual([{ n: 1 }, long]);
+  await append({ n: 2 });
+  await append({ n: 3 });
+  expect((await store.load())[0].entries).toEqual([{ whole: true }, { n: 3 }]);
 });
 
 test("a newer format is refused, and nothing in the directory is touched", async () => {

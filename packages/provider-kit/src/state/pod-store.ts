@@ -1,4 +1,4 @@
-import { open, readdir, rm, writeFile } from "node:fs/promises";
+import { appendFile, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { PodInput } from "@podferry/core";
 import { ProviderError } from "@podferry/core";
@@ -8,11 +8,8 @@ import { KeyedQueue } from "@podferry/system/keyed-queue";
 import { journalLines, parseJournal, wholeJournal } from "./journal-text.ts";
 import { Tombstones } from "./tombstones.ts";
 
-export interface StoredPod<Entry> {
-  readonly uid: string;
-  readonly entries: readonly Entry[];
-}
-
+/** How far a journal grows before a snapshot replaces it, which bounds a pod that restarts for weeks. */
+const COMPACT_AFTER_BYTES = 64 * 1024;
 const SAFE_UID = /^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$/;
 
 function checked(uid: string): string {
@@ -28,8 +25,8 @@ export class PodStore<Entry extends object> {
   readonly #pods: string;
   readonly #tombstones: Tombstones;
   readonly #queue = new KeyedQueue();
-  /** The end of each journal's last whole line. What follows it is left from a write that was cut off. */
-  readonly #ends = new Map<string, { readonly length: number; readonly ragged: boolean }>();
+  /** What each journal has grown by since it was written whole. One whose end may be torn is not listed. */
+  readonly #appendedBytes = new Map<string, number>();
 
   constructor(
     dir: string,
@@ -44,14 +41,14 @@ export class PodStore<Entry extends object> {
   }
 
   /** Call it once, first. A directory with no entry is from a create that was never acknowledged, and is removed. */
-  async load(): Promise<StoredPod<Entry>[]> {
-    const pods: StoredPod<Entry>[] = [];
+  async load(): Promise<{ uid: string; entries: Entry[] }[]> {
+    const pods = [];
     for (const entry of await readdir(this.#pods, { withFileTypes: true })) {
       if (!entry.isDirectory() || !SAFE_UID.test(entry.name)) continue;
       const path = this.#journalOf(entry.name);
       const bytes = (await readIfPresent(path)) ?? Buffer.alloc(0);
       const { entries, length } = parseJournal(path, bytes);
-      if (entries.length > 0) this.#ends.set(entry.name, { length, ragged: length < bytes.length });
+      if (entries.length > 0 && length === bytes.length) this.#appendedBytes.set(entry.name, length);
       pods.push({ uid: entry.name, entries: entries as Entry[] });
     }
     for (const { uid, entries } of pods) if (entries.length === 0) await removeTree(this.dirOf(uid));
@@ -62,47 +59,37 @@ export class PodStore<Entry extends object> {
   create(uid: string, input: PodInput, entries: readonly Entry[]): Promise<void> {
     return this.#queue.run(uid, async () => {
       const dir = this.dirOf(uid);
-      const text = wholeJournal(entries);
       try {
         await makePrivateDirectory(dir);
         await writeFile(this.#inputOf(uid), JSON.stringify(input), { mode: 0o600 });
-        await writeFile(this.#journalOf(uid), text, { mode: 0o600 });
+        await writeFile(this.#journalOf(uid), wholeJournal(entries), { mode: 0o600 });
         if (this.durable) await Promise.all([this.#inputOf(uid), this.#journalOf(uid), dir, this.#pods].map(syncPath));
       } catch (error) {
         await removeTree(dir);
         throw error;
       }
-      this.#ends.set(uid, { length: Buffer.byteLength(text), ragged: false });
+      this.#appendedBytes.set(uid, 0);
     });
   }
 
-  /** If it rejects, the entries count as not written. */
-  append(uid: string, entries: readonly Entry[], { sync }: { readonly sync: boolean }): Promise<void> {
+  /**
+   * `snapshot` is one entry that stands for the whole journal, `entries` included. It takes the journal's place when
+   * that has grown long, and after a write that failed or was cut off.
+   */
+  append(
+    uid: string,
+    entries: readonly Entry[],
+    { snapshot, sync }: { readonly snapshot: Entry; readonly sync: boolean },
+  ): Promise<void> {
     return this.#queue.run(uid, async () => {
-      const end = this.#ends.get(uid);
-      if (!end) throw new Error(`pod ${uid} has no journal to append to`);
+      const path = this.#journalOf(uid);
       const text = journalLines(entries);
-      const handle = await open(this.#journalOf(uid), "a");
-      try {
-        this.#ends.set(uid, { length: end.length, ragged: true });
-        if (end.ragged) await handle.truncate(end.length);
-        await handle.writeFile(text);
-        if (sync && this.durable) await handle.datasync();
-        this.#ends.set(uid, { length: end.length + Buffer.byteLength(text), ragged: false });
-      } finally {
-        await handle.close();
-      }
-    });
-  }
-
-  /** Compaction: atomic and durable. */
-  replace(uid: string, entries: readonly Entry[]): Promise<void> {
-    return this.#queue.run(uid, async () => {
-      const text = wholeJournal(entries);
-      // If this fails it is unknown which journal is in place, so only another `replace` may follow.
-      this.#ends.delete(uid);
-      await writeFileAtomically(this.#journalOf(uid), text, { sync: this.durable });
-      this.#ends.set(uid, { length: Buffer.byteLength(text), ragged: false });
+      const appended = this.#appendedBytes.get(uid) ?? Number.POSITIVE_INFINITY;
+      const compacts = appended > COMPACT_AFTER_BYTES;
+      this.#appendedBytes.delete(uid);
+      if (compacts) await writeFileAtomically(path, wholeJournal([snapshot]), { sync: this.durable });
+      else if (text) await appendFile(path, text, { flush: sync && this.durable });
+      this.#appendedBytes.set(uid, compacts ? 0 : appended + Buffer.byteLength(text));
     });
   }
 
@@ -137,7 +124,7 @@ export class PodStore<Entry extends object> {
   discard(uid: string): Promise<void> {
     return this.#queue.run(uid, async () => {
       await rm(this.#journalOf(uid), { force: true });
-      this.#ends.delete(uid);
+      this.#appendedBytes.delete(uid);
       await removeTree(this.dirOf(uid));
     });
   }
