@@ -55,7 +55,7 @@ export class Channel extends Duplex {
   }
 
   /** What the peer sent whole stays readable, and later writes are dropped. */
-  receiveClose(error: Error): void {
+  receiveClose(error?: Error): void {
     this.#peerLeft = true;
     if (!this.#gotEnd || this.readableEnded) {
       this.destroy(this.#gotEnd ? undefined : error);

@@ -1,7 +1,10 @@
 import { once } from "node:events";
-import { type Duplex, PassThrough, type Readable, Writable } from "node:stream";
-import { ProviderError, type Session } from "@podferry/core";
+import { type Duplex, PassThrough, Writable } from "node:stream";
+import { finished } from "node:stream/promises";
+import type { Session } from "@podferry/core";
+import { errorOf, failureOf } from "./failure.ts";
 import { encodeFrame, encodeJsonFrame, readFrames } from "./frames.ts";
+import { type Control, relaySession, type SessionWire, sessionOver } from "./session-wire.ts";
 
 const KIND = { stdin: 0, stdinEnd: 1, resize: 2, stdout: 3, stderr: 4, exit: 5 } as const;
 
@@ -14,55 +17,62 @@ async function deliver(target: Writable, bytes: Buffer): Promise<void> {
   waiting.abort();
 }
 
-/** Makes a session available to `remoteSession` at the channel's other end. */
-export function serveSession(session: Session, channel: Duplex): void {
-  const forward = async (kind: number, output: Readable): Promise<void> => {
-    for await (const bytes of output) await deliver(channel, encodeFrame(kind, 0, bytes));
-  };
-  const obey = async (): Promise<void> => {
-    for await (const { kind, payload } of readFrames(channel)) {
-      if (kind === KIND.stdin) await deliver(session.stdin, payload);
-      else if (kind === KIND.stdinEnd) session.stdin.end();
-      else session.resize(JSON.parse(payload.toString()));
-    }
-  };
-  session.stdin.on("error", () => {});
-  if (channel.destroyed) session.close();
-  else channel.once("close", () => session.close());
-  obey().catch((error) => channel.destroy(error));
-  Promise.all([session.exitCode, forward(KIND.stdout, session.stdout), forward(KIND.stderr, session.stderr)]).then(
-    ([exitCode]) => channel.end(encodeJsonFrame(KIND.exit, 0, exitCode)),
-    (error) => channel.destroy(error),
-  );
-}
+/** A session as frames inside one of a link's channels. The exit code comes last, and ends the outputs. */
+class FramedSession implements SessionWire {
+  readonly incoming = [new PassThrough(), new PassThrough(), new PassThrough()] as const;
+  readonly outgoing = [this.#writer(KIND.stdin), this.#writer(KIND.stdout), this.#writer(KIND.stderr)] as const;
+  readonly closed: Promise<void>;
+  onControl: (message: Control) => void = () => {};
+  #exitCode: number | undefined;
 
-export function remoteSession(channel: Duplex): Session {
-  const stdout = new PassThrough();
-  const stderr = new PassThrough();
-  const send = (frame: Buffer, done?: () => void): void => void deliver(channel, frame).then(done);
-  const receive = async (): Promise<number> => {
+  constructor(private readonly channel: Duplex) {
+    // A cut must be noticed even while a full stream holds up the frames.
+    this.closed = Promise.all([this.#receive(), finished(channel, { writable: false })]).then(
+      () => {},
+      (error) => this.onControl({ type: "failed", ...failureOf(error) }),
+    );
+  }
+
+  send(message: Control): void {
+    if (message.type === "exited") this.#exitCode = message.exitCode;
+    else if (message.type === "failed") this.channel.destroy(errorOf(message));
+    else void deliver(this.channel, encodeJsonFrame(KIND.resize, 0, { columns: message.columns, rows: message.rows }));
+  }
+
+  close(): void {
+    if (this.#exitCode === undefined) this.channel.destroy();
+    else this.channel.end(encodeJsonFrame(KIND.exit, 0, this.#exitCode));
+  }
+
+  #writer(kind: number): Writable {
+    const send = (frame: Buffer, done: () => void): void => void deliver(this.channel, frame).then(done);
+    return new Writable({
+      write: (bytes: Buffer, _encoding, done) => send(encodeFrame(kind, 0, bytes), done),
+      final: (done) => (kind === KIND.stdin ? send(encodeFrame(KIND.stdinEnd, 0), done) : done()),
+    });
+  }
+
+  async #receive(): Promise<void> {
+    const [stdin, stdout, stderr] = this.incoming;
     try {
-      for await (const { kind, payload } of readFrames(channel)) {
-        if (kind === KIND.exit) return JSON.parse(payload.toString());
-        await deliver(kind === KIND.stdout ? stdout : stderr, payload);
+      for await (const { kind, payload } of readFrames(this.channel)) {
+        if (kind === KIND.stdinEnd) stdin.end();
+        else if (kind === KIND.resize) this.onControl({ ...JSON.parse(payload.toString()), type: "resize" });
+        else if (kind === KIND.exit) this.onControl({ type: "exited", exitCode: JSON.parse(payload.toString()) });
+        else await deliver(kind === KIND.stdin ? stdin : kind === KIND.stdout ? stdout : stderr, payload);
       }
-      throw new ProviderError("unavailable", "the job ended before the command's exit code arrived");
     } finally {
       stdout.end();
       stderr.end();
     }
-  };
-  const exitCode = receive();
-  exitCode.catch(() => {});
-  return {
-    stdin: new Writable({
-      write: (bytes: Buffer, _encoding, done) => send(encodeFrame(KIND.stdin, 0, bytes), done),
-      final: (done) => send(encodeFrame(KIND.stdinEnd, 0), done),
-    }),
-    stdout,
-    stderr,
-    exitCode,
-    resize: (size) => send(encodeJsonFrame(KIND.resize, 0, size)),
-    close: () => channel.destroy(),
-  };
+  }
+}
+
+/** Makes a session available to `remoteSession` at the channel's other end. */
+export function serveSession(session: Session, channel: Duplex): void {
+  relaySession(session, new FramedSession(channel));
+}
+
+export function remoteSession(channel: Duplex): Session {
+  return sessionOver(new FramedSession(channel));
 }

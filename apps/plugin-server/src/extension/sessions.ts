@@ -1,14 +1,9 @@
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import type { Provider } from "@podferry/core";
-import {
-  EXTENSION_ROOT,
-  MAX_TUNNEL_MESSAGE_BYTES,
-  relayConnection,
-  relaySession,
-  type SessionControl,
-  Tunnel,
-} from "@podferry/interlink/protocol";
+import { EXTENSION_ROOT, MAX_TUNNEL_MESSAGE_BYTES, type SessionControl, Tunnel } from "@podferry/interlink/protocol";
+import { serveConnection } from "@podferry/transport/connection";
+import { relaySession } from "@podferry/transport/session-wire";
 import { WebSocketServer } from "ws";
 import type { Authenticate } from "../auth/authenticate.ts";
 import { failureOf, HttpError, statusOf } from "../http/http-error.ts";
@@ -22,7 +17,7 @@ async function open(provider: Provider, tunnel: Tunnel, request: SessionControl)
   if (request.type === "connect") {
     const connection = await provider.connect(request.uid, request.port);
     tunnel.send({ type: "opened" });
-    return relayConnection(tunnel, connection);
+    return serveConnection(connection, tunnel.connection());
   }
   if (request.type !== "exec" && request.type !== "attach") {
     throw new HttpError(400, "type: the first message must be exec, attach or connect");
@@ -32,14 +27,13 @@ async function open(provider: Provider, tunnel: Tunnel, request: SessionControl)
     ? provider.exec({ uid, container }, request.command, { stdin, tty })
     : provider.attach({ uid, container }, { stdin, tty }));
   tunnel.send({ type: "opened" });
-  return relaySession(tunnel, session);
+  relaySession(session, tunnel);
 }
 
 function serve(provider: Provider, tunnel: Tunnel): void {
   const timeout = setTimeout(() => tunnel.close(), FIRST_MESSAGE_TIMEOUT_MS).unref();
-  tunnel.onControl = (request) => {
+  tunnel.onFirstMessage = (request) => {
     clearTimeout(timeout);
-    tunnel.onControl = () => {};
     open(provider, tunnel, request).catch((error: unknown) => {
       tunnel.send({ type: "failed", ...failureOf(error) });
       tunnel.close();

@@ -1,5 +1,5 @@
-import { messageOf, ProviderError, type ProviderErrorKind } from "@podferry/core";
-import type { Failure } from "@podferry/interlink/protocol";
+import { ProviderError, type ProviderErrorKind } from "@podferry/core";
+import { type Failure, failureOf as failureOfProvider } from "@podferry/transport/failure";
 
 /** A request that is turned down before it reaches the provider. */
 export class HttpError extends Error {
@@ -27,11 +27,6 @@ export function statusOf(error: unknown): number {
 }
 
 export function failureOf(error: unknown): Failure {
-  const message = messageOf(error);
-  if (error instanceof HttpError) {
-    return { kind: error.status === 400 || error.status === 413 ? "bad-request" : "unavailable", message };
-  }
-  const kind = error instanceof ProviderError ? error.kind : "unavailable";
-  const code = error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
-  return { kind, message, code };
+  if (!(error instanceof HttpError)) return failureOfProvider(error);
+  return { kind: error.status === 400 || error.status === 413 ? "bad-request" : "unavailable", message: error.message };
 }

@@ -17,6 +17,8 @@ import {
 } from "@podferry/core";
 import { waitingStatus } from "@podferry/core/status";
 import { parseJson } from "@podferry/system/json";
+import { errorOf } from "@podferry/transport/failure";
+import { sessionOver } from "@podferry/transport/session-wire";
 import * as z from "zod";
 import { logChunks } from "../http/log-chunks.ts";
 import type { SiteClient } from "../http/site-client.ts";
@@ -33,7 +35,6 @@ import {
   statsSchema,
 } from "../protocol/extension.ts";
 import { Tunnel } from "../protocol/tunnel.ts";
-import { connectionOver, errorOf, sessionOver } from "../protocol/tunnel-session.ts";
 import type { Site } from "../site.ts";
 import { StatusStream } from "./status-stream.ts";
 
@@ -124,7 +125,7 @@ export class ExtensionSite implements Site {
   }
 
   connect(uid: string, port: number): Promise<Duplex> {
-    return this.#open({ type: "connect", uid, port }, connectionOver);
+    return this.#open({ type: "connect", uid, port }, (tunnel) => tunnel.connection());
   }
 
   async stats(): Promise<readonly PodUsage[]> {
@@ -155,7 +156,7 @@ export class ExtensionSite implements Site {
     this.book.require(request.uid);
     const tunnel = new Tunnel(await this.client.webSocket(`${EXTENSION_ROOT}/session`).catch(rethrowAsSitesOwn));
     return new Promise((resolve, reject) => {
-      tunnel.onControl = (message) => {
+      tunnel.onFirstMessage = (message) => {
         if (message.type === "opened") resolve(over(tunnel));
         if (message.type === "failed") reject(errorOf(message));
       };

@@ -59,7 +59,6 @@ export const failureSchema = z.object({
   /** Such as `ECONNREFUSED`. */
   code: z.string().optional(),
 });
-export type Failure = z.infer<typeof failureSchema>;
 
 const cells = z.int().min(0).max(65535);
 

@@ -2,4 +2,3 @@ export * from "./extension.ts";
 export * from "./go-json.ts";
 export * from "./stock.ts";
 export * from "./tunnel.ts";
-export * from "./tunnel-session.ts";

@@ -2,10 +2,10 @@ import { randomBytes } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { PassThrough } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
+import { relaySession, sessionOver } from "@podferry/transport/session-wire";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { Tunnel } from "./tunnel.ts";
-import { connectionOver, relaySession, sessionOver } from "./tunnel-session.ts";
 
 /** Two WebSockets joined in memory. */
 function socketPair() {
@@ -26,19 +26,19 @@ const tunnelPair = () => socketPair().map((socket) => new Tunnel(socket));
 test("an unread channel holds back its sender, and neither its neighbours nor its data suffer", async () => {
   const [near, far] = tunnelPair();
   const data = randomBytes(5 * 2 ** 20);
-  near.channels[0].end(data);
-  near.channels[1].end("other");
-  expect(await text(far.channels[1])).toBe("other");
-  expect(far.channels[0].readableLength).toBe(2 ** 20);
-  expect((await buffer(far.channels[0])).equals(data)).toBe(true);
+  near.outgoing[0].end(data);
+  near.outgoing[1].end("other");
+  expect(await text(far.incoming[1])).toBe("other");
+  expect(far.incoming[0].readableLength).toBe(2 ** 20);
+  expect((await buffer(far.incoming[0])).equals(data)).toBe(true);
   near.close();
 });
 
 test("a connection that is cut fails, where one that was ended does not", async () => {
   for (const ended of [true, false]) {
     const [near, far] = tunnelPair();
-    const received = text(connectionOver(near));
-    if (ended) await once(far.channels[0].end("all"), "finish");
+    const received = text(near.connection());
+    if (ended) await once(far.outgoing[0].end("all"), "finish");
     far.close();
     if (ended) expect(await received).toBe("all");
     else await expect(received).rejects.toThrow("cut");
@@ -49,13 +49,33 @@ test("a client that vanishes hangs up without ending the process's input", async
   const [near, far] = tunnelPair();
   const [stdin, stdout, stderr] = [new PassThrough(), new PassThrough(), new PassThrough()];
   const process = { stdin, stdout, stderr, exitCode: new Promise(() => {}), close: vi.fn() };
-  void relaySession(far, process);
+  relaySession(process, far);
   const session = sessionOver(near);
   session.close();
   await expect(session.exitCode).rejects.toThrow("without an exit code");
   expect(await text(session.stdout)).toBe("");
   expect(process.close).toHaveBeenCalled();
   expect(stdin.writableEnded).toBe(false);
+});
+
+test("the messages are those of the manual, and a peer that overruns its 1 MiB is cut off", async () => {
+  const socket = Object.assign(new EventEmitter(), { send: vi.fn(), close: vi.fn() });
+  const tunnel = new Tunnel(socket);
+  const receive = (channel, size) =>
+    socket.emit("message", Buffer.concat([Buffer.of(0, channel), Buffer.alloc(size)]), true);
+  await once(tunnel.outgoing[2].end("hi"), "finish");
+  receive(1, 2 ** 18);
+  tunnel.incoming[1].read();
+  expect(socket.send.mock.calls.map(([message]) => message.toString("hex"))).toEqual([
+    "00026869",
+    "0102",
+    "020100040000",
+  ]);
+  receive(0, 2 ** 20 - 1);
+  expect(socket.close).not.toHaveBeenCalled();
+  receive(0, 2);
+  expect(socket.close).toHaveBeenCalledWith(1002, "malformed message");
+  socket.emit("close");
 });
 
 test("any frames are taken or end the tunnel, and never throw or pile up", () => {
@@ -70,7 +90,7 @@ test("any frames are taken or end the tunnel, and never throw or pile up", () =>
     const tunnel = new Tunnel(socket);
     for (const [data, binary] of messages) socket.emit("message", data, binary);
     tunnel.close();
-    return tunnel.channels.every((channel) => channel.readableLength <= 2 ** 20);
+    return tunnel.incoming.every((channel) => channel.readableLength <= 2 ** 20);
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
 });
