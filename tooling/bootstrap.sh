@@ -17,9 +17,7 @@ fi
 
 export PATH="$tools/node_modules/.bin:$PATH" TURBO_TELEMETRY_DISABLED=1
 pnpm install --frozen-lockfile --prod=false --ignore-scripts --config.confirmModulesPurge=false
-# A build restored from turbo's cache would leave the files of other builds behind.
-rm -rf apps/cli/dist
-pnpm build --output-logs=errors-only
+pnpm exec turbo run bundle --output-logs=errors-only
 touch apps/cli/dist/main.js
 
 for architecture in x86_64 aarch64; do

@@ -1,4 +1,5 @@
-import type * as k8s from "@kubernetes/client-node";
+// Only the models: the package's index would bring its whole client into every type check, and into the public types.
+import type * as k8s from "@kubernetes/client-node/dist/gen/models/all.js";
 
 /** A model as it travels in JSON: times are strings, and nothing is changed in place. */
 export type Wire<T> = T extends Date

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { ARCHITECTURES, findLauncher, launcherName } from "@podferry/launcher";
 import { type BuildOptions, build, type Plugin } from "esbuild";
-import { writeDeclarations } from "./declarations.ts";
 import { thirdPartyLicenses } from "./licenses.ts";
+import { bundleTypes } from "./public-types.ts";
 
 const PUBLIC_MODULES = ["backend", "conformance"];
 
@@ -30,13 +30,12 @@ const splitLibraries: Plugin = {
 const rewrites: Plugin = {
   name: "rewrites",
   setup({ onLoad }) {
-    onLoad({ filter: /config\/import-module\.ts$/ }, () => ({
+    onLoad({ filter: /config\/import-module\.js$/ }, () => ({
       contents: "export const importModule = launcherImport;",
     }));
     // esbuild drops unused parts only of a namespace that is imported directly. Whole, zod brings sixty languages.
-    onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+    onLoad({ filter: /\/(apps|packages)\/[^/]+\/lib\/.*\.js$/ }, ({ path }) => ({
       contents: readFileSync(path, "utf8").replace('import { z } from "zod"', 'import * as z from "zod"'),
-      loader: "ts",
     }));
   },
 };
@@ -45,6 +44,7 @@ const rewrites: Plugin = {
 async function bundle(options: BuildOptions): Promise<readonly string[]> {
   const { metafile } = await build({
     bundle: true,
+    conditions: ["compiled", "module"],
     platform: "node",
     target: "node20",
     external: ["cpu-features", "*.node", "vitest"],
@@ -67,7 +67,7 @@ async function bundle(options: BuildOptions): Promise<readonly string[]> {
 
 /** One function, which src/launch.ts calls. Modules that are imported on use are still run only then. */
 const command: BuildOptions = {
-  entryPoints: ["src/main.ts"],
+  entryPoints: ["lib/main.js"],
   outfile: "dist/podferry.cjs",
   format: "cjs",
   banner: {
@@ -80,15 +80,14 @@ const bundleUrl = require("node:url").pathToFileURL(__filename).href;`,
   plugins: [rewrites, splitLibraries],
 };
 
-rmSync("dist", { recursive: true, force: true });
 const inputs = await Promise.all([
   bundle(command),
-  bundle({ entryPoints: PUBLIC_MODULES.map((name) => `src/public/${name}.ts`), outdir: "dist/public", format: "esm" }),
+  bundle({ entryPoints: PUBLIC_MODULES.map((name) => `lib/public/${name}.js`), outdir: "dist/public", format: "esm" }),
 ]);
 inputs.push(...(await Promise.all([...libraries.values()].map(bundle))));
 const buildId = createHash("sha256").update(readFileSync("dist/podferry.cjs")).digest("hex");
 await bundle({
-  entryPoints: ["src/launch.ts"],
+  entryPoints: ["lib/launch.js"],
   outfile: "dist/main.js",
   define: { BUILD_ID: JSON.stringify(buildId) },
 });
@@ -102,4 +101,4 @@ for (const architecture of ARCHITECTURES) {
   if (launcher) copyFileSync(launcher, `dist/${launcherName(architecture)}`);
 }
 writeFileSync("dist/third-party-licenses.txt", thirdPartyLicenses(inputs.flat()));
-writeDeclarations(PUBLIC_MODULES, "dist/public");
+await bundleTypes(PUBLIC_MODULES);

@@ -3,6 +3,7 @@ import { type BuildOptions, build } from "esbuild";
 
 const options = {
   bundle: true,
+  conditions: ["compiled", "module"],
   platform: "node",
   target: "node20",
   format: "cjs",
@@ -11,7 +12,7 @@ const options = {
 
 const { outputFiles } = await build({
   ...options,
-  entryPoints: ["src/main.ts"],
+  entryPoints: ["lib/main.js"],
   write: false,
   minifySyntax: true,
   minifyWhitespace: true,
@@ -24,7 +25,7 @@ const { outputFiles } = await build({
 const bundle = outputFiles[0]?.text ?? "";
 await build({
   ...options,
-  entryPoints: ["src/launch.ts"],
+  entryPoints: ["lib/launch.js"],
   outfile: "dist/job-runner.cjs",
   define: {
     BUNDLE: JSON.stringify(bundle),

@@ -1,8 +1,6 @@
 /** Compiles the launcher for each architecture that has a compiler here. podferry works without it, but runs no image. */
-import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
-import { messageOf } from "@podferry/core";
-import { errorCode } from "@podferry/system/files";
 import { ARCHITECTURES, launcherName, ownArchitecture } from "../src/binary.ts";
 import { compile } from "./compile.ts";
 
@@ -11,14 +9,11 @@ const FLAGS = ["-O2", "-static", "-s", "-fstack-protector-strong", "-U_FORTIFY_S
 async function build(architecture: string): Promise<void> {
   const isOwn = process.platform === "linux" && architecture === ownArchitecture();
   const compiler = isOwn ? "cc" : `${architecture}-linux-gnu-gcc`;
-  const output = resolve("dist", launcherName(architecture));
   try {
-    // Renamed, because a running pod may be reading the old file.
-    await compile(compiler, FLAGS, `${output}.${process.pid}`);
-    renameSync(`${output}.${process.pid}`, output);
+    await compile(compiler, FLAGS, resolve("dist", launcherName(architecture)));
   } catch (error) {
-    rmSync(output, { force: true });
-    const why = errorCode(error) === "ENOENT" ? `${compiler} is not installed` : messageOf(error);
+    const { code, message } = error as NodeJS.ErrnoException;
+    const why = code === "ENOENT" ? `${compiler} is not installed` : message;
     console.error(`The launcher for ${architecture} was not built: ${why}`);
   }
 }
