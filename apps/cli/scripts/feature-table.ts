@@ -4,7 +4,7 @@ import { dockerCapabilities } from "@podferry/backend-docker/capabilities";
 import { localCapabilities } from "@podferry/backend-local/runtime";
 import type { Backend, Capabilities, Feature } from "@podferry/core";
 import { FEATURES, withEngineFeatures } from "@podferry/core/admission";
-import { stockCapabilities } from "@podferry/interlink/capabilities";
+import { upstreamCapabilities } from "@podferry/interlink/capabilities";
 import { GENERATED_NOTICE, table } from "./markdown.ts";
 
 const POD_IPS = { own: "its own", host: "the host's", none: "none" };
@@ -26,7 +26,7 @@ async function columns(): Promise<Readonly<Record<string, Capabilities>>> {
     Docker: withEngineFeatures(dockerCapabilities(true)),
     Slurm: batchCapabilities("slurm", await defaultConfig(slurmBackend)),
     HTCondor: batchCapabilities("htcondor", await defaultConfig(htcondorBackend)),
-    "stock interLink": stockCapabilities([]),
+    "stock interLink": upstreamCapabilities([]),
   };
 }
 

@@ -12,7 +12,7 @@ async function read(feed, after) {
   const lines = [];
   for await (const line of feed.follow(after, leaving.signal)) lines.push(line);
   return {
-    notices: lines.flatMap(({ notice }) => notice ?? []),
+    changes: lines.flatMap((line) => line.notice ?? []),
     cursor: lines.findLast((l) => l.cursor)?.cursor ?? after,
   };
 }
@@ -22,16 +22,16 @@ test("a watcher that returns gets exactly what it missed", async () => {
   feed.take(status("a", "1"));
   const { cursor } = await read(feed);
   const missed = [event("x"), status("a", "2"), { type: "forgotten", uid: "a" }];
-  for (const notice of missed) feed.take(notice);
-  expect((await read(feed, cursor)).notices).toEqual(missed);
+  for (const change of missed) feed.take(change);
+  expect((await read(feed, cursor)).changes).toEqual(missed);
 });
 
 test.each(["another-process:0", "nonsense", ""])(
   "the cursor %j gets a snapshot and the kept events",
   async (cursor) => {
     const feed = new PodFeed();
-    for (const notice of [status("a", "1"), event("x")]) feed.take(notice);
-    expect((await read(feed, cursor)).notices).toEqual([
+    for (const change of [status("a", "1"), event("x")]) feed.take(change);
+    expect((await read(feed, cursor)).changes).toEqual([
       { type: "snapshot", pods: [status("a", "1").pod] },
       event("x"),
     ]);
@@ -50,23 +50,23 @@ test("however far a watcher falls behind, it ends with the feed's pods and sees 
     const events = [];
     for (const [index, [type, uid]] of [...steps, ["read"]].entries()) {
       const message = String(index);
-      const notices = {
+      const changes = {
         status: status(uid, message),
         event: event(message),
         forgotten: { type, uid },
         snapshot: { type, pods: [status(uid, message).pod] },
       };
       if (type !== "read") {
-        feed.take(notices[type]);
+        feed.take(changes[type]);
         continue;
       }
       const got = await read(feed, cursor);
       cursor = got.cursor;
-      for (const notice of got.notices) {
-        if (notice.type === "snapshot") pods = new Map(notice.pods.map((pod) => [pod.uid, pod]));
-        if (notice.type === "status") pods.set(notice.pod.uid, notice.pod);
-        if (notice.type === "forgotten") pods.delete(notice.uid);
-        if (notice.type === "event") events.push(notice.event.message);
+      for (const change of got.changes) {
+        if (change.type === "snapshot") pods = new Map(change.pods.map((pod) => [pod.uid, pod]));
+        if (change.type === "status") pods.set(change.pod.uid, change.pod);
+        if (change.type === "forgotten") pods.delete(change.uid);
+        if (change.type === "event") events.push(change.event.message);
       }
       expect(pods).toEqual(feed.reports);
     }

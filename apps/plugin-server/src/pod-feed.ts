@@ -1,17 +1,17 @@
 import { randomUUID } from "node:crypto";
-import type { Notice, PodReport } from "@podferry/core";
+import type { PodReport, WatchEvent } from "@podferry/core";
 import { HEARTBEAT_MS, type WatchLine } from "@podferry/interlink/protocol";
 
 /**
- * Every pod's latest report, and the most recent notices. Each watcher reads those at its own pace, so a slow one costs
- * no memory. One that has fallen too far behind, or that last read from an earlier process, gets a snapshot.
+ * Every pod's latest report, and the most recent watch events. Each watcher reads those at its own pace, so a slow
+ * one costs no memory. One that has fallen too far behind, or that last read from an earlier process, gets a snapshot.
  */
 export class PodFeed {
   readonly #reports = new Map<string, PodReport>();
-  readonly #ring: Notice[] = [];
+  readonly #ring: WatchEvent[] = [];
   readonly #epoch = randomUUID();
   readonly #waiting = new Set<() => void>();
-  /** How many notices there have been. */
+  /** How many watch events there have been. */
   #end = 0;
 
   constructor(private readonly capacity = 20_000) {}
@@ -20,15 +20,15 @@ export class PodFeed {
     return this.#reports;
   }
 
-  take(notice: Notice): void {
-    if (notice.type === "snapshot") {
+  take(change: WatchEvent): void {
+    if (change.type === "snapshot") {
       this.#reports.clear();
-      for (const report of notice.pods) this.#reports.set(report.uid, report);
+      for (const report of change.pods) this.#reports.set(report.uid, report);
     }
-    if (notice.type === "status") this.#reports.set(notice.pod.uid, notice.pod);
-    if (notice.type === "forgotten") this.#reports.delete(notice.uid);
+    if (change.type === "status") this.#reports.set(change.pod.uid, change.pod);
+    if (change.type === "forgotten") this.#reports.delete(change.uid);
     // A snapshot is only marked: an old one would lack the pods that a watcher has created since.
-    this.#ring[this.#end++ % this.capacity] = notice.type === "snapshot" ? { type: "snapshot", pods: [] } : notice;
+    this.#ring[this.#end++ % this.capacity] = change.type === "snapshot" ? { type: "snapshot", pods: [] } : change;
     for (const wake of this.#waiting) wake();
   }
 
@@ -42,15 +42,15 @@ export class PodFeed {
       yield {};
     }
     while (!signal.aborted) {
-      const notice = next < this.#end ? this.#ring[next % this.capacity] : undefined;
-      if (!resumable || next < this.#end - this.capacity || notice?.type === "snapshot") {
+      const change = next < this.#end ? this.#ring[next % this.capacity] : undefined;
+      if (!resumable || next < this.#end - this.capacity || change?.type === "snapshot") {
         const missedEvents = this.#eventsFrom(next);
         next = this.#end;
         resumable = true;
         yield { cursor: this.#cursor(next), notice: { type: "snapshot", pods: [...this.#reports.values()] } };
         for (const event of missedEvents) yield { notice: event };
-      } else if (notice !== undefined) {
-        yield { cursor: this.#cursor(++next), notice };
+      } else if (change !== undefined) {
+        yield { cursor: this.#cursor(++next), notice: change };
       } else if ((await this.#changeOrHeartbeat(signal)) === "heartbeat") {
         yield {};
       }
@@ -61,10 +61,10 @@ export class PodFeed {
     return `${this.#epoch}:${position}`;
   }
 
-  #eventsFrom(position: number): readonly Notice[] {
+  #eventsFrom(position: number): readonly WatchEvent[] {
     const first = Math.max(position, this.#end - this.capacity);
     const kept = Array.from({ length: this.#end - first }, (_, offset) => this.#ring[(first + offset) % this.capacity]);
-    return kept.filter((notice) => notice?.type === "event");
+    return kept.filter((change) => change?.type === "event");
   }
 
   #changeOrHeartbeat(signal: AbortSignal): Promise<"change" | "heartbeat"> {

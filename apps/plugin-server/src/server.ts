@@ -11,8 +11,8 @@ import { OpenStreams } from "./http/open-streams.ts";
 import { createMetrics } from "./metrics.ts";
 import { withOperatorRoutes } from "./operator-routes.ts";
 import { PodFeed } from "./pod-feed.ts";
-import { StockPods } from "./stock/stock-pods.ts";
-import { stockRoutes } from "./stock/stock-routes.ts";
+import { UpstreamPods } from "./upstream/upstream-pods.ts";
+import { upstreamRoutes } from "./upstream/upstream-routes.ts";
 
 interface Options {
   readonly provider: Provider;
@@ -52,10 +52,10 @@ export async function startPluginServer({
   const authenticate = await authenticator(config, address, resolvePath, log);
 
   const feed = new PodFeed();
-  const stockPods = await StockPods.open({ provider, feed, stateDir, retention: config.retention, log });
+  const upstreamPods = await UpstreamPods.open({ provider, feed, stateDir, retention: config.retention, log });
   const streams = new OpenStreams(config.limits.maxStreams);
   const metrics = createMetrics(provider, feed, streams);
-  const podRoutes = [...stockRoutes(provider, feed, stockPods), ...extensionRoutes(provider, feed, stockPods)];
+  const podRoutes = [...upstreamRoutes(provider, feed, upstreamPods), ...extensionRoutes(provider, feed, upstreamPods)];
   const routes = withOperatorRoutes(podRoutes, provider, metrics);
   const { maxBodyBytes } = config.limits;
 
@@ -63,8 +63,8 @@ export async function startPluginServer({
   server.on("request", dispatcher({ routes, authenticate, streams, maxBodyBytes, log, observe: metrics.observe }));
   server.on("upgrade", sessionUpgrader({ provider, authenticate, streams }));
   const bound = await listen(server, address);
-  const stopWatching = provider.watch((notice) => feed.take(notice));
-  const stopSweeping = stockPods.startSweeping();
+  const stopWatching = provider.watch((change) => feed.take(change));
+  const stopSweeping = upstreamPods.startSweeping();
 
   return {
     url: `${"path" in address ? "unix" : config.tls ? "https" : "http"}://${bound}`,

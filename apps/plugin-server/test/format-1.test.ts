@@ -5,7 +5,7 @@ import { SILENT_LOGGER } from "@podferry/core";
 import { removeTree } from "@podferry/system/files";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { PodFeed } from "../src/pod-feed.ts";
-import { StockPods } from "../src/stock/stock-pods.ts";
+import { UpstreamPods } from "../src/upstream/upstream-pods.ts";
 
 // The fixture is what the first release stored. Never edit it.
 const FIXTURE = new URL("./fixtures/format-1", import.meta.url);
@@ -20,7 +20,7 @@ test("records of format 1 have a delete repeated and an ended pod forgotten", as
   feed.take({ type: "snapshot", pods: Object.entries(phases).map(([uid, phase]) => ({ uid, status: { phase } })) });
   const provider = { delete: vi.fn(), forget: vi.fn() };
   const retention = { deletedSeconds: 600, endedSeconds: 600, abandonedSeconds: 600 };
-  const stop = (await StockPods.open({ provider, feed, stateDir, retention, log: SILENT_LOGGER })).startSweeping();
+  const stop = (await UpstreamPods.open({ provider, feed, stateDir, retention, log: SILENT_LOGGER })).startSweeping();
   onTestFinished(async () => {
     await stop();
     vi.useRealTimers();

@@ -1,6 +1,6 @@
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import type { NodeLease } from "./node/lease.ts";
-import type { NodeKeeper } from "./node/node-keeper.ts";
+import type { NodeController } from "./node/node-controller.ts";
 import type { PodController } from "./pods/pod-controller.ts";
 
 const PHASES = ["Pending", "Running", "Succeeded", "Failed"];
@@ -20,7 +20,7 @@ export class NodeMetrics {
     registers: [this.registry],
   });
 
-  observe(pods: PodController, keeper: NodeKeeper, lease: NodeLease): void {
+  observe(pods: PodController, nodeController: NodeController, lease: NodeLease): void {
     collectDefaultMetrics({ register: this.registry });
     this.gauge("podferry_pods", "Pods on this node, by phase.", ["phase"], (gauge) => {
       for (const phase of PHASES) gauge.set({ phase }, 0);
@@ -34,7 +34,7 @@ export class NodeMetrics {
       gauge.set(pods.objects.size),
     );
     this.gauge("podferry_backend_reachable", "1 while the backend answers.", [], (gauge) =>
-      gauge.set(Number(keeper.backendReachable)),
+      gauge.set(Number(nodeController.backendReachable)),
     );
     this.gauge("podferry_lease_held", "1 while this daemon may act for the Node.", [], (gauge) =>
       gauge.set(Number(lease.held)),

@@ -10,7 +10,7 @@ import type { NodeConfig } from "./config.ts";
 import { type HostPort, splitHostPort } from "./host-port.ts";
 import { NodeMetrics } from "./metrics.ts";
 import { NodeLease } from "./node/lease.ts";
-import { NodeKeeper } from "./node/node-keeper.ts";
+import { NodeController } from "./node/node-controller.ts";
 import { PodController } from "./pods/pod-controller.ts";
 import { Gatekeeper } from "./server/gatekeeper.ts";
 import { KubeletApi } from "./server/kubelet-api.ts";
@@ -63,20 +63,20 @@ async function serveAsNode(options: NodeOptions, api: ApiClient, metrics: NodeMe
 
   const listenAt = splitHostPort(config.listen) as HostPort;
   const address = addressOf(config, listenAt, api);
-  const keeper = new NodeKeeper({ ...shared, lease, identity: { config, backendName, address } });
+  const nodeController = new NodeController({ ...shared, lease, identity: { config, backendName, address } });
   const pods = new PodController({
     ...shared,
-    node: () => ({ ip: address, allocatable: keeper.allocatable }),
+    node: () => ({ ip: address, allocatable: nodeController.allocatable }),
     apiAddressForPods: splitHostPort(config.apiAddressForPods ?? ""),
     mayAct: holdsLease,
     onEventDropped: () => metrics.droppedEvents.inc(),
   });
-  metrics.observe(pods, keeper, lease);
+  metrics.observe(pods, nodeController, lease);
 
   const start = async (): Promise<void> => {
     const [tls] = await Promise.all([
       ServingTls.open({ ...shared, tls: config.tls, subject: { nodeName, address }, stateDir, resolvePath }),
-      keeper.watchBackend(),
+      nodeController.watchBackend(),
     ]);
     const kubeletApi = new KubeletApi({ ...shared, pods: pods.table, metrics: metrics.registry, holdsLease });
     const port = await listen({
@@ -86,13 +86,13 @@ async function serveAsNode(options: NodeOptions, api: ApiClient, metrics: NodeMe
       gatekeeper: new Gatekeeper(api, nodeName),
       kubeletApi,
     });
-    await persist("register the Node", () => keeper.register(port), options);
+    await persist("register the Node", () => nodeController.register(port), options);
     pods.start();
     log.info({ node: nodeName, address, port, backend: backendName }, "the node is ready");
   };
   const onRenewed = (): void => {
     pods.resume();
-    keeper.resume();
+    nodeController.resume();
   };
   await Promise.all([lease.keep(onRenewed), start()]);
 }

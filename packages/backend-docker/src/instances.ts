@@ -6,9 +6,9 @@ import type { DockerConfig } from "./config.ts";
 import type { Inspection, OwnContainers } from "./containers.ts";
 import { createOptions, gpuCount } from "./create-options.ts";
 import { ignoring, refused } from "./daemon.ts";
+import type { ExitCache } from "./exit-cache.ts";
 import { exitOf, type KnownExit, recordedExit } from "./exits.ts";
 import { GpuPool } from "./gpus.ts";
-import type { HeardExits } from "./heard-exits.ts";
 import { instanceName, labelledInstance, sandboxName } from "./labels.ts";
 import { requestLog } from "./logs.ts";
 import type { StartMarkers } from "./start-markers.ts";
@@ -31,7 +31,7 @@ export class Instances {
     private readonly containers: OwnContainers,
     private readonly archive: Archive,
     private readonly markers: StartMarkers,
-    private readonly heardExits: HeardExits,
+    private readonly exitCache: ExitCache,
     private readonly images: ImageStore,
     private readonly config: DockerConfig,
   ) {
@@ -50,7 +50,7 @@ export class Instances {
   async wait(ref: InstanceRef, signal: AbortSignal): Promise<Exit> {
     let ended: Inspection | undefined;
     try {
-      await this.heardExits.listen();
+      await this.exitCache.listen();
       ended = await this.containers.ended(instanceName(ref), signal);
     } catch (error) {
       // Into the journal at once, since the stopped daemon may not have stored it.
@@ -82,7 +82,7 @@ export class Instances {
   }
 
   #heard(ref: InstanceRef): KnownExit | undefined {
-    return this.heardExits.of(this.containers.fullName(instanceName(ref)));
+    return this.exitCache.of(this.containers.fullName(instanceName(ref)));
   }
 
   async #archive(ref: InstanceRef): Promise<void> {
@@ -137,7 +137,7 @@ export class Instances {
     const image = needsImageUser ? await this.images.inspect(spec.image.id ?? spec.image.name) : undefined;
     const sandboxContainer = this.containers.fullName(sandboxName(spec.sandbox.ref));
     const options = createOptions(spec, { sandboxContainer, imageUser: image?.user, gpuIds, logs: this.config.logs });
-    await this.heardExits.listen();
+    await this.exitCache.listen();
     const id = await this.containers.create(name, options);
     await this.markers.mark(spec.ref, sandboxContainer);
     await this.containers.start(id).catch(async (error: unknown) => {

@@ -10,7 +10,7 @@ import { type Inspection, OwnContainers } from "./containers.ts";
 import { Daemon } from "./daemon.ts";
 import { findEndpoint } from "./endpoint.ts";
 import { execInside } from "./exec.ts";
-import { HeardExits } from "./heard-exits.ts";
+import { ExitCache } from "./exit-cache.ts";
 import { HostProcesses } from "./host-processes.ts";
 import { DockerImages } from "./images.ts";
 import { Instances } from "./instances.ts";
@@ -34,8 +34,8 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
   const archive = new Archive((podUid) => context.sandboxDir(podUid));
   const logs = new Logs(containers, archive);
   const markers = new StartMarkers(daemon, processes, (podUid) => context.sandboxDir(podUid));
-  const heardExits = new HeardExits(daemon, context.ownerId);
-  const instances = new Instances(containers, archive, markers, heardExits, images, config);
+  const exitCache = new ExitCache(daemon, context.ownerId);
+  const instances = new Instances(containers, archive, markers, exitCache, images, config);
   const dialer = new PodDialer(daemon);
 
   async function running(name: string, what: string): Promise<Inspection> {
@@ -115,6 +115,6 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
           () => ({ reachable: true }),
           (error: unknown) => ({ reachable: false, cause: messageOf(error) }),
         ),
-    close: async () => heardExits.close(),
+    close: async () => exitCache.close(),
   };
 }

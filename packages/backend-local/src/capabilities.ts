@@ -1,8 +1,8 @@
 import type { Capabilities, Feature } from "@podferry/core";
-import type { Abilities } from "./launchers/launcher.ts";
+import type { HostSupport } from "./launchers/launcher.ts";
 import type { LauncherName } from "./options.ts";
 
-interface Circumstances extends Abilities {
+interface CapabilityInputs extends HostSupport {
   readonly trusted: boolean;
   readonly gpus?: boolean;
   readonly root?: boolean;
@@ -73,7 +73,7 @@ const OWN_GAPS: Readonly<Record<LauncherName, Gaps>> = {
   },
 };
 
-function ownFeatures(launcher: LauncherName, { trusted, root, ids, limitsCpu }: Circumstances): readonly Feature[] {
+function ownFeatures(launcher: LauncherName, { trusted, root, ids, limitsCpu }: CapabilityInputs): readonly Feature[] {
   const withImages: Feature[] = [
     ...WITH_NAMESPACES,
     "images",
@@ -93,9 +93,9 @@ function ownFeatures(launcher: LauncherName, { trusted, root, ids, limitsCpu }: 
 }
 
 /** Runs nothing, so it can describe another machine. */
-export function localCapabilities(launcher: LauncherName, circumstances: Circumstances): Capabilities {
-  const supports = [...EVERY_LAUNCHER, ...ownFeatures(launcher, circumstances)];
-  if (circumstances.gpus) supports.push("gpus");
+export function localCapabilities(launcher: LauncherName, inputs: CapabilityInputs): Capabilities {
+  const supports = [...EVERY_LAUNCHER, ...ownFeatures(launcher, inputs)];
+  if (inputs.gpus) supports.push("gpus");
   const gaps = Object.entries({ ...EVERY_GAP, ...OWN_GAPS[launcher] });
   return {
     supports,

@@ -38,16 +38,16 @@ function fuseCheck({ apptainer }: LocalRuntimeOptions): Check {
 }
 
 /** What the launcher is, and what this machine lacks for it. */
-export function launcherChecks({ name, abilities }: Launcher, options: LocalRuntimeOptions): Check[] {
+export function launcherChecks({ name, hostSupport }: Launcher, options: LocalRuntimeOptions): Check[] {
   const checks: Check[] = [{ name: "launcher", result: "ok", detail: SUMMARIES[name] }];
-  const users = USERS[abilities?.ids ?? ""];
+  const users = USERS[hostSupport?.ids ?? ""];
   if (users) checks.push({ name: "users", ...users });
-  if (abilities?.canOverlay === false) {
+  if (hostSupport?.canOverlay === false) {
     const detail = "without an overlay in user namespaces, each container unpacks its whole image";
     checks.push({ name: "overlay", result: "warning", detail, fix: "ask for Linux 5.11 or later" });
   } else if (name === "native" && options.inJob) checks.push(fuseCheck(options));
-  if (abilities) {
-    const detail = abilities.limitsCpu
+  if (hostSupport) {
+    const detail = hostSupport.limitsCpu
       ? "cgroups hold each container's limits"
       : "no cgroup is delegated, so memory is watched and CPU limits do not hold";
     checks.push({ name: "limits", result: "ok", detail });

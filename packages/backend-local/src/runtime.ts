@@ -9,7 +9,7 @@ import { untilAborted } from "@podferry/system/waiting";
 import { admitLocally } from "./admission.ts";
 import { localCapabilities } from "./capabilities.ts";
 import { Instances } from "./instance/instances.ts";
-import { removeSurroundings } from "./instance/records.ts";
+import { removeExecContext } from "./instance/records.ts";
 import { asksForHostPrograms, chooseLauncher, hostLauncher, LAUNCHER_FACTORIES } from "./launchers/choose-launcher.ts";
 import { isRoot, type Launcher } from "./launchers/launcher.ts";
 import { readLog } from "./logs/read-log.ts";
@@ -34,7 +34,7 @@ async function machineCapacity(stateDir: string): Promise<ResourceList> {
 
 /** `launcher` starts the containers. Whichever started one is the one that enters it. */
 function runtimeOn(launcher: Launcher, instances: Instances, options: LocalRuntimeOptions): ContainerRuntime {
-  const { name, abilities, owner } = launcher;
+  const { name, hostSupport, owner } = launcher;
   const remove = owner?.remove ?? removeTree;
   const others = new Map<LauncherName, Promise<Launcher>>([[name, Promise.resolve(launcher)]]);
   const launcherNamed = (wanted: LauncherName): Promise<Launcher> => {
@@ -47,7 +47,7 @@ function runtimeOn(launcher: Launcher, instances: Instances, options: LocalRunti
       trusted: options.trusted,
       gpus: options.gpus,
       root: isRoot(),
-      ...abilities,
+      ...hostSupport,
     }),
     images: launcher.images,
     ...(owner && {
@@ -70,7 +70,7 @@ function runtimeOn(launcher: Launcher, instances: Instances, options: LocalRunti
     },
     async stopSandbox({ podUid }) {
       const dirs = instances.ofPod(podUid).map((ref) => instances.dirOf(ref));
-      for (const dir of dirs) removeSurroundings(dir);
+      for (const dir of dirs) removeExecContext(dir);
       await removeScratch(options.sandboxDir(podUid), podUid, dirs, remove);
     },
     start: (spec) => instances.start(spec, launcher),

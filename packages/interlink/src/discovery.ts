@@ -4,12 +4,12 @@ import type { SiteClient, SiteRequest } from "./http/site-client.ts";
 import { replyStatusOf } from "./http/site-error.ts";
 import { descriptionSchema, EXTENSION_ROOT } from "./protocol/extension.ts";
 
-export type StockProtocol = "api-server" | "plugin";
+export type UpstreamProtocol = "api-server" | "plugin";
 
 export type Discovery =
-  { readonly protocol: "extension"; readonly capabilities: Capabilities } | { readonly protocol: StockProtocol };
+  { readonly protocol: "extension"; readonly capabilities: Capabilities } | { readonly protocol: UpstreamProtocol };
 
-export const PINGS: Readonly<Record<StockProtocol, SiteRequest>> = {
+export const PINGS: Readonly<Record<UpstreamProtocol, SiteRequest>> = {
   "api-server": { method: "POST", path: "/pinglink" },
   plugin: { method: "GET", path: "/status", body: [] },
 };

@@ -6,7 +6,7 @@ import { ExtensionSite } from "./extension/extension-site.ts";
 import { SiteClient } from "./http/site-client.ts";
 import { PodBook } from "./pods/pod-book.ts";
 import type { Site } from "./site.ts";
-import { StockSite } from "./stock/stock-site.ts";
+import { UpstreamSite } from "./upstream/upstream-site.ts";
 import { atMost, reconnectDelayMs } from "./waiting.ts";
 
 const UNKNOWN_CAPABILITIES: Capabilities = { supports: [], podIp: "none" };
@@ -29,7 +29,7 @@ export async function openProvider(config: InterlinkConfig, context: BackendCont
     found =
       discovery.protocol === "extension"
         ? new ExtensionSite(client, book, discovery.capabilities, context)
-        : new StockSite(
+        : new UpstreamSite(
             { client, book, protocol: discovery.protocol, config: config.stock, settings: context.settings },
             context.log,
           );

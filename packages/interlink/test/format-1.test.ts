@@ -7,7 +7,7 @@ import { removeTree } from "@podferry/system/files";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { interlinkConfigSchema } from "../src/config.ts";
 import { interlinkBackend } from "../src/index.ts";
-import { stockSiteDouble } from "./stock-site-double.ts";
+import { upstreamSiteDouble } from "./upstream-site-double.ts";
 
 // The fixture is what the first release stored. Never edit it.
 const FIXTURE = new URL("./fixtures/format-1", import.meta.url);
@@ -15,7 +15,7 @@ const FIXTURE = new URL("./fixtures/format-1", import.meta.url);
 test("a state directory of format 1 opens whole, and only the pod that was held back is sent", async () => {
   const stateDir = mkdtempSync(join(tmpdir(), "podferry-format-1-"));
   cpSync(FIXTURE, stateDir, { recursive: true });
-  const site = await stockSiteDouble("plugin");
+  const site = await upstreamSiteDouble("plugin");
   site.states.set("running", { app: { running: {} } });
   const config = interlinkConfigSchema.parse({ url: site.url, stock: { pollIntervalSeconds: 0.03 } });
   const options = { stateDir, settings: DEFAULT_SETTINGS, log: SILENT_LOGGER, servesOthers: true };

@@ -32,7 +32,7 @@ struct credentials {
 };
 
 // A process carries its place in this table in a limit that Linux no longer uses, so children inherit it.
-#define CARRIER RLIMIT_LOCKS
+#define INDEX_LIMIT RLIMIT_LOCKS
 static struct credentials table[MAX_CREDENTIALS];
 static size_t table_size = 1;
 static bool may_switch[2];
@@ -40,7 +40,7 @@ static int to_emulator = -1;
 
 static struct credentials credentials_of(pid_t pid) {
   struct rlimit limit = {0};
-  prlimit(pid, CARRIER, NULL, &limit);
+  prlimit(pid, INDEX_LIMIT, NULL, &limit);
   return table[limit.rlim_max - limit.rlim_cur < table_size ? limit.rlim_max - limit.rlim_cur : 0];
 }
 
@@ -50,9 +50,9 @@ static long commit(pid_t pid, const struct credentials *wanted) {
   if (index == MAX_CREDENTIALS) return -EAGAIN;
   if (index == table_size) table[table_size++] = *wanted;
   struct rlimit limit;
-  if (prlimit(pid, CARRIER, NULL, &limit) < 0) return -errno;
+  if (prlimit(pid, INDEX_LIMIT, NULL, &limit) < 0) return -errno;
   limit.rlim_cur = limit.rlim_max - index;
-  return prlimit(pid, CARRIER, &limit, NULL) < 0 ? -errno : 0;
+  return prlimit(pid, INDEX_LIMIT, &limit, NULL) < 0 ? -errno : 0;
 }
 
 static long copy(ssize_t (*call)(pid_t, const struct iovec *, unsigned long, const struct iovec *, unsigned long, unsigned long),
@@ -208,8 +208,8 @@ static const int CHOWN_CALLS[] = {OLD_CHOWN_CALLS SYS_fchown, SYS_fchownat};
 // PAM resets every limit at `su`, which must not reach the one that carries the credentials.
 static const struct sock_filter BY_ARGUMENT[] = {
     IF(SYS_prctl, 0, 4), LOAD(args[0]), IF(PR_SET_KEEPCAPS, 0, 1), ASK, ALLOW,
-    IF(SYS_setrlimit, 0, 4), LOAD(args[0]), IF(CARRIER, 0, 1), PRETEND, ALLOW,
-    IF(SYS_prlimit64, 0, 7), LOAD(args[1]), IF(CARRIER, 0, 5), LOAD(args[2]), IF(0, 0, 2), LOAD_HIGH(args[2]), IF(0, 1, 0), PRETEND,
+    IF(SYS_setrlimit, 0, 4), LOAD(args[0]), IF(INDEX_LIMIT, 0, 1), PRETEND, ALLOW,
+    IF(SYS_prlimit64, 0, 7), LOAD(args[1]), IF(INDEX_LIMIT, 0, 5), LOAD(args[2]), IF(0, 0, 2), LOAD_HIGH(args[2]), IF(0, 1, 0), PRETEND,
     ALLOW,
 };
 

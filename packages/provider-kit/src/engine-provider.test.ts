@@ -35,8 +35,8 @@ async function open(runtime, stateDir, { name = "faulty", settings = DEFAULT_SET
   const backend = { apiVersion: 1, name, open: (_, context) => context.createProvider(runtime) };
   const provider = await openBackend(backend, {}, { stateDir, settings, log, servesOthers: false });
   const seen = { provider, status: undefined };
-  provider.watch((notice) => {
-    seen.status = (notice.pod ?? notice.pods?.[0])?.status ?? seen.status;
+  provider.watch((change) => {
+    seen.status = (change.pod ?? change.pods?.[0])?.status ?? seen.status;
   });
   onTestFinished(() => provider.close());
   return seen;

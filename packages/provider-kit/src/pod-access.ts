@@ -13,7 +13,7 @@ function unknownPod(uid: string): ProviderError {
   return new ProviderError("not-found", `pod ${uid} is not known here`);
 }
 
-/** The provider's calls that reach into pods and change nothing about their lifecycle. */
+/** The provider's calls that read from pods or run in them, and change nothing about their lifecycle. */
 export function podAccess(
   { runtime, statuses }: Host & { readonly statuses: StatusCache },
   workers: ReadonlyMap<string, PodWorker>,

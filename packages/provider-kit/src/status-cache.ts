@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Notice, PodEvent, PodReport } from "@podferry/core";
+import type { PodEvent, PodReport, WatchEvent } from "@podferry/core";
 import { isTerminal } from "@podferry/core/status";
 
 /** Holds each pod's latest report, and implements `Provider.watch`. */
 export class StatusCache {
   readonly #reports = new Map<string, PodReport>();
-  readonly #listeners = new Set<{ readonly listen: (notice: Notice) => void }>();
+  readonly #listeners = new Set<{ readonly listen: (change: WatchEvent) => void }>();
 
   get(uid: string): PodReport | undefined {
     return this.#reports.get(uid);
   }
 
-  watch(listen: (notice: Notice) => void): () => void {
+  watch(listen: (change: WatchEvent) => void): () => void {
     const listener = { listen };
     this.#listeners.add(listener);
     listen({ type: "snapshot", pods: [...this.#reports.values()] });
@@ -35,7 +35,7 @@ export class StatusCache {
     if (this.#reports.delete(uid)) this.#tell({ type: "forgotten", uid });
   }
 
-  #tell(notice: Notice): void {
-    for (const listener of [...this.#listeners]) if (this.#listeners.has(listener)) listener.listen(notice);
+  #tell(change: WatchEvent): void {
+    for (const listener of [...this.#listeners]) if (this.#listeners.has(listener)) listener.listen(change);
   }
 }

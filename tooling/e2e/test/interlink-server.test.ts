@@ -9,8 +9,8 @@ import { TestSite } from "../src/site/test-site.ts";
 const IDLE = "echo up; exec sleep 300";
 const base64 = (value) => Buffer.from(value).toString("base64");
 
-/** Calls a site as the stock programs do, with Go's `null`s and zero values. */
-function stock(site: TestSite) {
+/** Calls a site as the upstream programs do, with Go's `null`s and zero values. */
+function upstreamCaller(site: TestSite) {
   const ok = async (method, path, body) => {
     const reply = await site.ask(method, path, body);
     expect(reply).toMatchObject({ status: 200 });
@@ -63,9 +63,9 @@ async function ownSite(config, onFinished = onTestFinished) {
   return site;
 }
 
-describe.runIf(labAvailable("interLink's protocols", "sshd")).concurrent("podferry serve, for stock callers", () => {
+describe.runIf(labAvailable("interLink's protocols", "sshd")).concurrent("podferry serve, for upstream callers", () => {
   let site: TestSite;
-  let caller: ReturnType<typeof stock>;
+  let caller: ReturnType<typeof upstreamCaller>;
   beforeAll(async () => {
     // This service installs bubblewrap.
     await startLab("sshd");
@@ -74,7 +74,7 @@ describe.runIf(labAvailable("interLink's protocols", "sshd")).concurrent("podfer
       lifecycle: { backoff: { initialSeconds: 300 } },
       server: { retention: { deletedSeconds: 0.2 }, limits: { maxBodyBytes: 4 * 2 ** 20 } },
     });
-    caller = stock(site);
+    caller = upstreamCaller(site);
   });
   afterAll(() => site?.cleanUp());
 
@@ -321,7 +321,7 @@ describe.concurrent("podferry serve, over time", () => {
       { server: { limits: { maxStreams: 1 }, retention: { deletedSeconds: 0.2 } } },
       onTestFinished,
     );
-    const caller = stock(site);
+    const caller = upstreamCaller(site);
     const pod = podOf({
       containers: [shell("app", `echo up; until [ -e ${site.path("go")} ]; do sleep 0.2; done; echo done`)],
     });
@@ -347,7 +347,7 @@ describe.concurrent("podferry serve, over time", () => {
 
   test("finishes off a pod whose delete was lost, but not while its caller is away", async ({ onTestFinished }) => {
     const site = await ownSite({ server: { retention: { abandonedSeconds: 4, endedSeconds: 0.2 } } }, onTestFinished);
-    const caller = stock(site);
+    const caller = upstreamCaller(site);
     const [lost, polled] = [1, 2].map(() => podOf({ containers: [shell("app", IDLE)] }));
     await Promise.all([caller.create(lost), caller.create(polled)]);
     await new Promise((resolve) => setTimeout(resolve, 4500));

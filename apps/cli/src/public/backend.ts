@@ -23,7 +23,6 @@ export type {
   LogRequest,
   LogSelection,
   Mount,
-  Notice,
   Pod,
   PodEvent,
   PodInput,
@@ -41,5 +40,6 @@ export type {
   Settings,
   StartResult,
   Usage,
+  WatchEvent,
 } from "@podferry/core";
 export { ProviderError, SetupError } from "@podferry/core";

@@ -8,8 +8,8 @@ export async function removePods(provider: Provider): Promise<void> {
   const unfinished = new Set<string>();
   const uids = new Set<string>();
   let onChange = (): void => {};
-  const unwatch = provider.watch((notice) => {
-    const reports = notice.type === "snapshot" ? notice.pods : notice.type === "status" ? [notice.pod] : [];
+  const unwatch = provider.watch((change) => {
+    const reports = change.type === "snapshot" ? change.pods : change.type === "status" ? [change.pod] : [];
     for (const { uid, status } of reports) {
       uids.add(uid);
       if (isTerminal(status)) unfinished.delete(uid);

@@ -56,10 +56,10 @@ export function supervise(provider: Provider, given: Pod, output: Output): Super
       logs.changed(pod);
       if (hasEnded()) resolve();
     };
-    provider.watch((notice) => {
-      if (notice.type === "snapshot") notice.pods.forEach(report);
-      if (notice.type === "status") report(notice.pod);
-      if (notice.type === "event" && notice.event.uid === uid) output.event(notice.event);
+    provider.watch((change) => {
+      if (change.type === "snapshot") change.pods.forEach(report);
+      if (change.type === "status") report(change.pod);
+      if (change.type === "event" && change.event.uid === uid) output.event(change.event);
     });
   });
 

@@ -16,8 +16,8 @@ import type { z } from "zod";
 import { HttpError } from "../http/http-error.ts";
 import { JSON_TYPE, type Route, taking, takingQuery } from "../http/route.ts";
 import type { PodFeed } from "../pod-feed.ts";
-import type { StockPods } from "../stock/stock-pods.ts";
 import { podInputSchema } from "../untrusted-pod.ts";
+import type { UpstreamPods } from "../upstream/upstream-pods.ts";
 import { SESSION_PATH } from "./sessions.ts";
 
 const LINES_TYPE = "application/x-ndjson";
@@ -43,9 +43,9 @@ async function* asLines(lines: AsyncIterable<WatchLine>): AsyncGenerator<string>
 }
 
 /** The provider's own operations, one to a route. */
-export function extensionRoutes(provider: Provider, feed: PodFeed, stockPods: StockPods): readonly Route[] {
+export function extensionRoutes(provider: Provider, feed: PodFeed, upstreamPods: UpstreamPods): readonly Route[] {
   async function create(input: PodInput): Promise<CreateResult> {
-    await stockPods.release(input.pod.metadata.uid);
+    await upstreamPods.release(input.pod.metadata.uid);
     // A caller that has lost its records ignored this pod until now, and the pod may never change again.
     const known = feed.reports.get(input.pod.metadata.uid);
     if (known !== undefined) feed.take({ type: "status", pod: known });

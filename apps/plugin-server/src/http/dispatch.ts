@@ -23,7 +23,7 @@ async function send(response: ServerResponse, status: number, reply: Reply): Pro
   response.setHeader("x-content-type-options", "nosniff");
   response.setHeader("content-type", "json" in reply ? JSON_TYPE : (reply.contentType ?? TEXT_TYPE));
   if ("stream" in reply) {
-    // Stock clients give up on late headers, and nginx holds a body back unless told not to.
+    // Upstream clients give up on late headers, and nginx holds a body back unless told not to.
     response.setHeader("x-accel-buffering", "no").flushHeaders();
     await pipeline(reply.stream, response);
   } else {

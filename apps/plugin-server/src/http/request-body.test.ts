@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { createSchema, deleteSchema, logsSchema, statusSchema } from "../stock/stock-requests.ts";
 import { podInputSchema } from "../untrusted-pod.ts";
+import { createSchema, deleteSchema, logsSchema, statusSchema } from "../upstream/upstream-requests.ts";
 import { MAX_NESTING, parseBody } from "./request-body.ts";
 
 const parse = (value, schema = z.unknown()) => parseBody(Buffer.from(JSON.stringify(value)), schema);

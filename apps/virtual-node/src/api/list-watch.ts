@@ -12,7 +12,7 @@ interface ApiObject {
   readonly metadata: ObjectMeta;
 }
 
-export interface Mirror<T> {
+export interface WatchHandler<T> {
   /** The whole collection: at first, and again whenever the watch could not be resumed. */
   listed(items: readonly T[]): void;
   changed(item: T): void;
@@ -31,7 +31,7 @@ interface Page<T> {
   readonly items: readonly T[];
 }
 
-type WatchEvent<T> =
+type ApiWatchEvent<T> =
   | { readonly type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK"; readonly object: T }
   | { readonly type: "ERROR"; readonly object: { readonly code: number; readonly message: string } };
 
@@ -60,21 +60,21 @@ export async function list<T extends ApiObject>(
   }
 }
 
-async function* events<T>(body: AsyncIterable<string>): AsyncIterable<WatchEvent<T>> {
+async function* events<T>(body: AsyncIterable<string>): AsyncIterable<ApiWatchEvent<T>> {
   let rest = "";
   for await (const chunk of body) {
     const lines = chunk.split("\n");
     lines[0] = rest + lines[0];
     rest = lines.pop() ?? "";
-    for (const line of lines) if (line !== "") yield JSON.parse(line) as WatchEvent<T>;
+    for (const line of lines) if (line !== "") yield JSON.parse(line) as ApiWatchEvent<T>;
   }
 }
 
-/** Keeps `mirror` current until aborted, through cut connections, throttling and expired watches. */
+/** Keeps `handler` current until aborted, through cut connections, throttling and expired watches. */
 export function listWatch<T extends ApiObject>(
   api: ApiClient,
   collection: Collection,
-  mirror: Mirror<T>,
+  handler: WatchHandler<T>,
   signal: AbortSignal,
 ): void {
   let version: string | undefined;
@@ -86,15 +86,15 @@ export function listWatch<T extends ApiObject>(
     const response = await api.stream(path, SILENCE_MS, signal);
     for await (const event of events<T>(response.setEncoding("utf8"))) {
       if (event.type === "ERROR") throw new ApiError(event.object.code, event.object.message);
-      if (event.type === "DELETED") mirror.deleted(slim(event.object));
-      else if (event.type !== "BOOKMARK") mirror.changed(slim(event.object));
+      if (event.type === "DELETED") handler.deleted(slim(event.object));
+      else if (event.type !== "BOOKMARK") handler.changed(slim(event.object));
       version = event.object.metadata.resourceVersion;
     }
   };
 
   const relist = async (): Promise<string> => {
     const listing = await list<T>(api, collection, signal);
-    mirror.listed(listing.items);
+    handler.listed(listing.items);
     return listing.version;
   };
 
@@ -112,5 +112,5 @@ export function listWatch<T extends ApiObject>(
     return startedAtMs + 1000 - Date.now();
   };
 
-  void repeat(step, (error) => mirror.failed(error), signal);
+  void repeat(step, (error) => handler.failed(error), signal);
 }

@@ -37,8 +37,8 @@ function statusWhen(
   const { promise, settle } = deferred();
   let latest: PodStatus = {};
   const timer = setTimeout(() => settle(), timeoutMs);
-  const unwatch = provider.watch((notice) => {
-    const reports = notice.type === "snapshot" ? notice.pods : notice.type === "status" ? [notice.pod] : [];
+  const unwatch = provider.watch((change) => {
+    const reports = change.type === "snapshot" ? change.pods : change.type === "status" ? [change.pod] : [];
     latest = reports.find((report) => report.uid === uid)?.status ?? latest;
     if (done(latest)) settle();
   });

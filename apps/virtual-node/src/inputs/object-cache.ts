@@ -1,6 +1,6 @@
 import { type ConfigMap, messageOf, type ObjectMeta, type Secret } from "@podferry/core";
 import type { ApiClient } from "../api/client.ts";
-import { list, listWatch, type Mirror, named } from "../api/list-watch.ts";
+import { list, listWatch, named, type WatchHandler } from "../api/list-watch.ts";
 import { pathIn } from "../api/paths.ts";
 import { repeat } from "../api/retry.ts";
 
@@ -84,7 +84,7 @@ export class ObjectCache<User> {
       Object.assign(entry, { loaded: true, object, problem: undefined });
       notify();
     };
-    const mirror: Mirror<Stored> = {
+    const handler: WatchHandler<Stored> = {
       listed: ([object]) => set(object),
       changed: set,
       deleted: () => set(undefined),
@@ -98,15 +98,15 @@ export class ObjectCache<User> {
     const { signal } = entry.stop;
     const watchOrPoll = async (): Promise<number> => {
       if (this.watches >= MAX_WATCHES) {
-        mirror.listed((await list<Stored>(this.api, collection, signal)).items);
+        handler.listed((await list<Stored>(this.api, collection, signal)).items);
         return POLL_INTERVAL_MS;
       }
       this.watches++;
-      listWatch(this.api, collection, mirror, signal);
+      listWatch(this.api, collection, handler, signal);
       await new Promise((resolve) => signal.addEventListener("abort", resolve));
       this.watches--;
       return 0;
     };
-    void repeat(watchOrPoll, mirror.failed, signal);
+    void repeat(watchOrPoll, handler.failed, signal);
   }
 }

@@ -103,7 +103,7 @@ export class PodController {
     const { api, provider, nodeName, log, signal } = this.options;
     signal.addEventListener(
       "abort",
-      provider.watch((notice) => this.table.onNotice(notice)),
+      provider.watch((change) => this.table.onWatchEvent(change)),
     );
     this.services.watch(api, (affects) => this.onServicesChanged(affects), log, signal);
     listWatch<Pod>(

@@ -1,4 +1,4 @@
-import type { Logger, Notice, Pod, PodEvent, PodReport } from "@podferry/core";
+import type { Logger, Pod, PodEvent, PodReport, WatchEvent } from "@podferry/core";
 import { EPHEMERAL_REFUSAL } from "./status-patch.ts";
 import { TrackedPod } from "./tracked-pod.ts";
 import { lostStatus } from "./verdicts.ts";
@@ -62,18 +62,18 @@ export class PodTable {
     this.options.onChanged(tracked);
   }
 
-  onNotice(notice: Notice): void {
-    if (notice.type === "snapshot") {
-      const uids = new Set(notice.pods.map(({ uid }) => uid));
+  onWatchEvent(change: WatchEvent): void {
+    if (change.type === "snapshot") {
+      const uids = new Set(change.pods.map(({ uid }) => uid));
       for (const tracked of this.byUid.values()) if (tracked.report && !uids.has(tracked.uid)) this.onLost(tracked);
-      for (const report of notice.pods) this.onReport(report);
-    } else if (notice.type === "status") {
-      this.onReport(notice.pod);
-    } else if (notice.type === "event") {
-      const pod = this.byUid.get(notice.event.uid)?.pod;
-      if (pod) this.options.onEvent(pod, notice.event);
+      for (const report of change.pods) this.onReport(report);
+    } else if (change.type === "status") {
+      this.onReport(change.pod);
+    } else if (change.type === "event") {
+      const pod = this.byUid.get(change.event.uid)?.pod;
+      if (pod) this.options.onEvent(pod, change.event);
     } else {
-      const tracked = this.byUid.get(notice.uid);
+      const tracked = this.byUid.get(change.uid);
       if (tracked) this.onLost(tracked);
     }
   }

@@ -1,7 +1,7 @@
 import type { Channel } from "./channel.ts";
 import type { CommandQuery } from "./command-query.ts";
 import { protocolVersion } from "./command-status.ts";
-import { type Agreement, acceptSpdy, acceptWebSocket, type Protocols, type Upgrade } from "./handshake.ts";
+import { acceptSpdy, acceptWebSocket, type Negotiated, type Protocols, type Upgrade } from "./handshake.ts";
 import { LINGER_MS, STREAM_CREATION_MS } from "./limits.ts";
 import { SpdyConnection } from "./spdy/connection.ts";
 import { WebSocketChannels } from "./websocket-channels.ts";
@@ -68,7 +68,7 @@ function overSpdy(upgrade: Upgrade, protocol: string, query: CommandQuery): Prom
 /** Upgrades, and waits for the streams that the query announces. Nothing, if the client has gone. */
 export async function openCommandChannels(
   upgrade: Upgrade,
-  { transport, protocol }: Agreement,
+  { transport, protocol }: Negotiated,
   query: CommandQuery,
 ): Promise<CommandChannels | undefined> {
   return transport === "spdy" ? overSpdy(upgrade, protocol, query) : overWebSocket(upgrade, protocol, query);

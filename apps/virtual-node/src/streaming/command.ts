@@ -55,7 +55,7 @@ export async function serveCommand(
   { kind, uid, container }: CommandRoute,
 ): Promise<void> {
   const query = parseCommandQuery(parameters, kind);
-  const agreement = negotiate(upgrade.request, COMMAND_PROTOCOLS);
+  const negotiated = negotiate(upgrade.request, COMMAND_PROTOCOLS);
   const options = { stdin: query.stdin, tty: query.tty };
   const open = async (): Promise<Session> => {
     const session = await (kind === "exec"
@@ -71,9 +71,9 @@ export async function serveCommand(
   await early?.catch((error: unknown) => {
     if (error instanceof ProviderError) throw error;
   });
-  const channels = await openCommandChannels(upgrade, agreement, query);
+  const channels = await openCommandChannels(upgrade, negotiated, query);
   if (!channels) return;
-  const status = formatOutcome(await run(kind, early ?? open(), channels), agreement.protocol);
+  const status = formatOutcome(await run(kind, early ?? open(), channels), negotiated.protocol);
   if (status !== "") await new Promise((resolve) => channels.error?.write(status, resolve));
   channels.finish();
 }

@@ -21,16 +21,16 @@ export class UpgradeRefusal extends Error {
   }
 }
 
-export interface Agreement {
+export interface Negotiated {
   readonly transport: "spdy" | "websocket";
   /** Empty for a WebSocket client that names none. */
   readonly protocol: string;
 }
 
-export type Protocols = Readonly<Record<Agreement["transport"], readonly string[]>>;
+export type Protocols = Readonly<Record<Negotiated["transport"], readonly string[]>>;
 
 /** The client's first choice among `supported`. */
-export function negotiate({ headers, method }: IncomingMessage, supported: Protocols): Agreement {
+export function negotiate({ headers, method }: IncomingMessage, supported: Protocols): Negotiated {
   const upgrade = headers.upgrade?.toLowerCase();
   const transport = upgrade === "websocket" ? upgrade : upgrade === "spdy/3.1" ? "spdy" : undefined;
   if (!transport) throw new UpgradeRefusal(400, "unable to upgrade: ask for SPDY/3.1 or websocket");

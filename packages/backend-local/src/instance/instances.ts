@@ -17,7 +17,7 @@ import {
   readProgram,
   readReport,
   readStartError,
-  removeSurroundings,
+  removeExecContext,
   writeStartError,
 } from "./records.ts";
 import { isShimAlive, RunningInstance } from "./running-instance.ts";
@@ -78,7 +78,7 @@ export class Instances {
     // A shim or launcher that was killed had no chance to take its helpers along.
     if (claim?.boot === currentBoot() && (!exit || exit.exitCode > 128)) killSession(claim);
     if (exit?.exitCode) recordLaunchFailure(dir, exit.exitCode, readProgram(dir));
-    removeSurroundings(dir);
+    removeExecContext(dir);
     const wasOomKilled = releaseCgroups(dir, instance?.wasKilled ? undefined : exit?.exitCode);
     const isOutOfMemory = wasOomKilled || (exit?.exitCode === 137 && readReport(dir)?.isOutOfMemory);
     const error = readStartError(dir);
@@ -114,7 +114,7 @@ export class Instances {
       instance = this.#watch(await spawnShim({ dir, container, launcher: launcher.name, launch }, this.options));
       certain = launch.certain;
     } catch (error) {
-      removeSurroundings(dir);
+      removeExecContext(dir);
       releaseCgroups(dir, undefined);
       if (!(error instanceof CannotStart) && errorCode(error) !== "E2BIG")
         return { outcome: "not-created", message: messageOf(error) };

@@ -2,7 +2,7 @@ import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseReport, type Report } from "@podferry/launcher";
 import { ifPresent, readIfPresent } from "../files.ts";
-import type { Surroundings } from "../launchers/launcher.ts";
+import type { ExecContext } from "../launchers/launcher.ts";
 import type { LauncherName } from "../options.ts";
 import type { ProcessId } from "../processes/process-tree.ts";
 
@@ -78,23 +78,25 @@ export function readStartError(dir: string): { readonly message: string; readonl
 }
 
 /** For exec. It holds the container's secrets, so it is removed when the container ends. */
-export function writeSurroundings(dir: string, surroundings: Surroundings): void {
-  writeFileSync(join(dir, "surroundings"), JSON.stringify(surroundings), { mode: 0o600 });
+const EXEC_CONTEXT_FILE = "surroundings";
+
+export function writeExecContext(dir: string, execContext: ExecContext): void {
+  writeFileSync(join(dir, EXEC_CONTEXT_FILE), JSON.stringify(execContext), { mode: 0o600 });
 }
 
-export function readSurroundings(dir: string): Surroundings | undefined {
-  return ifPresent(() => JSON.parse(readFileSync(join(dir, "surroundings"), "utf8")) as Surroundings);
+export function readExecContext(dir: string): ExecContext | undefined {
+  return ifPresent(() => JSON.parse(readFileSync(join(dir, EXEC_CONTEXT_FILE), "utf8")) as ExecContext);
 }
 
 /** Nothing if a power cut has torn the record. */
 export function readProgram(dir: string): string | undefined {
   try {
-    return readSurroundings(dir)?.program;
+    return readExecContext(dir)?.program;
   } catch {
     return undefined;
   }
 }
 
-export function removeSurroundings(dir: string): void {
-  for (const name of ["surroundings", PLAN_FILE, INNER_PLAN_FILE]) rmSync(join(dir, name), { force: true });
+export function removeExecContext(dir: string): void {
+  for (const name of [EXEC_CONTEXT_FILE, PLAN_FILE, INNER_PLAN_FILE]) rmSync(join(dir, name), { force: true });
 }

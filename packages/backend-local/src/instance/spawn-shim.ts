@@ -7,7 +7,7 @@ import { signalNumber } from "../launchers/stop-signal.ts";
 import { DEFAULT_LOG_LIMITS, type LauncherName, type LocalRuntimeOptions } from "../options.ts";
 import { currentBoot, processes } from "../processes/process-table.ts";
 import { onTerminal, terminalRecord } from "../sessions/terminal.ts";
-import { type Claim, reserveExit, writeClaim, writeSurroundings } from "./records.ts";
+import { type Claim, reserveExit, writeClaim, writeExecContext } from "./records.ts";
 import { RunningInstance } from "./running-instance.ts";
 import { shimScript } from "./shim.ts";
 
@@ -35,7 +35,7 @@ export async function spawnShim(request: ShimRequest, options: LocalRuntimeOptio
   });
   const { argv, env } = tty ? onTerminal(launch, terminalRecord(dir)) : launch;
   reserveExit(dir);
-  writeSurroundings(dir, launch.surroundings);
+  writeExecContext(dir, launch.execContext);
   const shim = spawn("/bin/sh", ["-c", script, "podferry-shim", ...argv], {
     cwd: dir,
     env: { PATH: "/usr/bin:/bin", ...env },

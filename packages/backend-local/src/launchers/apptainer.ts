@@ -22,7 +22,7 @@ import { requireLauncher } from "../rootless/namespaces.ts";
 import { hostMounts, standardMounts } from "../sandbox/standard-mounts.ts";
 import { bindsOf, INSIDE, scratchMounts } from "./apptainer-root.ts";
 import { commandOf, environmentOf, extendPaths, gpusOf } from "./container-process.ts";
-import type { Launcher, Surroundings } from "./launcher.ts";
+import type { ExecContext, Launcher } from "./launcher.ts";
 import { encode, joinContainer, launchCommand, setVariables, writePlan } from "./planned.ts";
 
 const EXEC_SOCKET = "exec";
@@ -33,20 +33,20 @@ const APPTAINERS_OWN = ["BIND", "CONTAINER", "NAME", "ENVIRONMENT", "NO_EVAL", "
   .concat("PS1", "PROMPT_COMMAND", "PWD", "OLDPWD", "LANG", "LD_LIBRARY_PATH", "USER", "LOGNAME");
 
 /** Apptainer's variables lie beneath ours: those of a SIF's scripts, and of `--env` among the options. */
-function run(surroundings: Surroundings, command: readonly string[]): Step[] {
-  const dropped = APPTAINERS_OWN.filter((name) => !surroundings.inherits?.includes(name));
-  return [["chdir", surroundings.cwd], setVariables(surroundings), ["inherit", ...dropped], ["exec", ...command]];
+function run(execContext: ExecContext, command: readonly string[]): Step[] {
+  const dropped = APPTAINERS_OWN.filter((name) => !execContext.inherits?.includes(name));
+  return [["chdir", execContext.cwd], setVariables(execContext), ["inherit", ...dropped], ["exec", ...command]];
 }
 
 /** A container that format 1 started has no exec server, and only its process knows the image's variables. */
-function joinFormatOne(pid: number, surroundings: Surroundings, command: readonly string[]): Step[] {
+function joinFormatOne(pid: number, execContext: ExecContext, command: readonly string[]): Step[] {
   const own = parseVariables(readFileSync(`/proc/${pid}/environ`, "utf8").split("\0"));
-  const variables = setVariables({ ...surroundings, env: [...new Map([...own, ...surroundings.env])] });
+  const variables = setVariables({ ...execContext, env: [...new Map([...own, ...execContext.env])] });
   return [
     ...joinContainer(pid, [], []),
     ["capabilities", 0],
     ["no-new-privs"],
-    ["chdir", surroundings.cwd],
+    ["chdir", execContext.cwd],
     variables,
     ["exec", ...command],
   ];
@@ -97,7 +97,7 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
   return {
     name: "apptainer",
     images,
-    abilities: { limitsCpu: limits.limitsCpu },
+    hostSupport: { limitsCpu: limits.limitsCpu },
     async prepare(spec, dir) {
       const { container, sandbox, security, ref } = spec;
       const podRoots = makeRootsDir(sandbox.dir, ref.podUid);
@@ -120,7 +120,7 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
       );
       const hidesDriver = gpus && (isPulled || spec.env.has("LD_LIBRARY_PATH"));
       const env = extendPaths(variables, hidesDriver ? { LD_LIBRARY_PATH: "/.singularity.d/libs" } : {});
-      const surroundings = { env, inherits, cwd: resolve("/", container.workingDir || config.workingDir) };
+      const execContext = { env, inherits, cwd: resolve("/", container.workingDir || config.workingDir) };
 
       const isReadOnly = security.readOnlyRootFilesystem === true;
       // Only root may give a setuid Apptainer a directory for an overlay. Its tmpfs is small, so /tmp is on disk.
@@ -130,7 +130,7 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
         : [...(isReadOnly ? [] : ["/tmp", "/var/tmp"]), ...config.volumes.map((path) => resolve("/", path))];
       const mounts = [...hostMounts(spec, options), ...standardMounts(spec)];
       const directory = statSync(root).isDirectory() ? root : undefined;
-      if (directory && !isPulled) makeWritable(directory, join(work, "overlay", "upper"), [surroundings.cwd]);
+      if (directory && !isPulled) makeWritable(directory, join(work, "overlay", "upper"), [execContext.cwd]);
       const scratch = scratchMounts(directory, work, onDisk, mounts);
       const binds = bindsOf([
         { source: launcher, target: `${INSIDE}/launcher`, readOnly: true },
@@ -141,10 +141,10 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
       const inner = writePlan(join(dir, INNER_PLAN_FILE), [
         ["chdir", "/"],
         ...binds.links,
-        ...[surroundings.cwd, ...config.volumes].map((path) => optional(["directory", path])),
+        ...[execContext.cwd, ...config.volumes].map((path) => optional(["directory", path])),
         ...(watchedBytes > 0 ? [["show-processes"] as const] : []),
         ["serve"],
-        ...run(surroundings, commandOf(spec, config)),
+        ...run(execContext, commandOf(spec, config)),
       ]);
       const argv = [
         ...[apptainer, "--silent", "exec", ...(hasNamespaces ? ["--userns"] : []), ...ISOLATION, ...noHostFiles],
@@ -169,15 +169,15 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
       return {
         argv: launchCommand(launcher, dir, outer),
         env: { ...apptainerVariables(settings), PATH: `${DEFAULT_PATH}:${process.env.PATH ?? ""}`, HOME: work },
-        surroundings,
+        execContext,
         certain: false,
         stopSignal: config.stopSignal,
       };
     },
-    async enter({ pid, dir, surroundings }, command) {
+    async enter({ pid, dir, execContext }, command) {
       if (!existsSync(join(dir, EXEC_SOCKET)))
-        return { argv: [launcher], env: {}, plan: encode(joinFormatOne(pid, surroundings, command)) };
-      return { argv: [launcher, "--call", dir, EXEC_SOCKET], env: {}, plan: encode(run(surroundings, command)) };
+        return { argv: [launcher], env: {}, plan: encode(joinFormatOne(pid, execContext, command)) };
+      return { argv: [launcher, "--call", dir, EXEC_SOCKET], env: {}, plan: encode(run(execContext, command)) };
     },
   };
 }

@@ -6,8 +6,8 @@ import type { LocalRuntimeOptions } from "../options.ts";
 import { DEFAULT_PATH, findCommand, requireTool } from "../processes/find-command.ts";
 import { openToAll, standardMounts } from "../sandbox/standard-mounts.ts";
 import { deviceOptions, mountOptions } from "./bubblewrap-root.ts";
-import { carry } from "./carrier.ts";
 import { commandOf, environmentOf, gpusOf, requireCommand, searchPathOf } from "./container-process.ts";
+import { wrapInEnv } from "./env-wrapper.ts";
 import { HostView } from "./host-view.ts";
 import { isRoot, type Launcher, type User } from "./launcher.ts";
 import { DROP_CAPABILITIES, enterNamespaces } from "./namespaces.ts";
@@ -74,9 +74,9 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions, hasNamespaces =
       const cwd = view.resolve(resolve("/", container.workingDir ?? ""));
       const gpus = gpusOf(spec, options);
       const env = environmentOf(spec, Object.entries({ HOME: switches && user.uid ? "/" : "/root", ...gpus }));
-      const surroundings = { env, cwd, user, program: command[0] };
+      const execContext = { env, cwd, user, program: command[0] };
       const shield = options.inJob || container.tty ? signalShield() : [];
-      const carrier = carry(surroundings, command, {
+      const wrapped = wrapInEnv(execContext, command, {
         envTool,
         changesDirectory: true,
         restoresSignals: shield.length > 0,
@@ -85,7 +85,7 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions, hasNamespaces =
         ? []
         : ["/tmp", "/var/tmp"].map((path) => openToAll(join(dir, "tmp"), path));
       const mounts = standardMounts(spec, tmp).map((mount) => ({ ...mount, target: view.resolve(mount.target) }));
-      const found = findCommand(command[0] ?? "", { searchPath: searchPathOf(surroundings), cwd });
+      const found = findCommand(command[0] ?? "", { searchPath: searchPathOf(execContext), cwd });
       const argv = [
         ...shield,
         ...[bwrap, ...ISOLATION, ...userOptions(user), "--unshare-uts", "--hostname", sandbox.hostname],
@@ -101,20 +101,20 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions, hasNamespaces =
         ...deviceOptions({ trusted: options.trusted, gpus: gpus !== undefined }),
         ...mountOptions(mounts, cwd),
         ...(security.readOnlyRootFilesystem ? ["--remount-ro", "/"] : []),
-        ...["--chdir", "/", "--", ...(switches ? dropPrivileges(user) : []), ...carrier.argv],
+        ...["--chdir", "/", "--", ...(switches ? dropPrivileges(user) : []), ...wrapped.argv],
       ];
       const certain = found !== undefined && view.shows(found) && !mounts.some(({ target }) => isWithin(target, found));
-      return { argv, env: carrier.env, surroundings, certain };
+      return { argv, env: wrapped.env, execContext, certain };
     },
-    async enter({ pid, surroundings }, command, tty) {
+    async enter({ pid, execContext }, command, tty) {
       const shield = tty ? signalShield() : [];
-      const { argv, env } = carry(surroundings, command, {
+      const { argv, env } = wrapInEnv(execContext, command, {
         envTool,
         changesDirectory: true,
         restoresSignals: shield.length > 0,
       });
-      requireCommand(surroundings, command, `/proc/${pid}/root`);
-      return { argv: [...shield, ...enterNamespaces(pid), ...dropPrivileges(surroundings.user), ...argv], env };
+      requireCommand(execContext, command, `/proc/${pid}/root`);
+      return { argv: [...shield, ...enterNamespaces(pid), ...dropPrivileges(execContext.user), ...argv], env };
     },
   };
 }

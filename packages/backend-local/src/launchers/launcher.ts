@@ -18,7 +18,7 @@ export interface User {
 }
 
 /** What an exec shares with its container. */
-export interface Surroundings {
+export interface ExecContext {
   readonly env: readonly (readonly [string, string])[];
   readonly cwd: string;
   /** The first word of the container's command. */
@@ -33,7 +33,7 @@ export interface Surroundings {
 }
 
 export interface Launch extends HostCommand {
-  readonly surroundings: Surroundings;
+  readonly execContext: ExecContext;
   /** The command is known to exist, so `start` need not wait to see it run. */
   readonly certain: boolean;
   /** The image's. */
@@ -41,7 +41,7 @@ export interface Launch extends HostCommand {
 }
 
 /** What differs between machines under one launcher. */
-export interface Abilities {
+export interface HostSupport {
   readonly ids?: Identity["ids"];
   readonly canOverlay?: boolean;
   readonly limitsCpu?: boolean;
@@ -51,13 +51,13 @@ export interface RunningContainer {
   readonly pid: number;
   /** The instance's. */
   readonly dir: string;
-  readonly surroundings: Surroundings;
+  readonly execContext: ExecContext;
 }
 
 export interface Launcher {
   readonly name: LauncherName;
   readonly images?: ImageStore;
-  readonly abilities?: Abilities;
+  readonly hostSupport?: HostSupport;
   /** For files that containers have written as other users. */
   readonly owner?: FileOwner;
   /** May put files in `dir`, the instance's. Any error but `CannotStart` means that no instance was made. */

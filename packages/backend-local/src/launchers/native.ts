@@ -17,7 +17,7 @@ import { askImage, type ImageSettings } from "../rootless/path-image-settings.ts
 import { rootSteps } from "../rootless/root-steps.ts";
 import { hostMounts, standardMounts } from "../sandbox/standard-mounts.ts";
 import { commandOf, environmentOf, extendPaths, gpusOf } from "./container-process.ts";
-import type { Launcher, Surroundings } from "./launcher.ts";
+import type { ExecContext, Launcher } from "./launcher.ts";
 import { encode, joinContainer, launchCommand, setVariables } from "./planned.ts";
 
 const ASK_IMAGE_MS = 120_000;
@@ -72,14 +72,14 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
   }
 
   const run = (
-    surroundings: Surroundings,
+    execContext: ExecContext,
     identity: Identity,
     process: "first" | "exec",
     command: readonly string[],
   ): Step[] => [
-    ["chdir", surroundings.cwd],
+    ["chdir", execContext.cwd],
     ...takeIdentity(identity, process, !options.trusted),
-    setVariables(surroundings),
+    setVariables(execContext),
     ["exec", ...command],
   ];
 
@@ -87,7 +87,7 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
     name: "native",
     images,
     owner,
-    abilities: { ids, canOverlay: namespaces.canOverlay, limitsCpu: limits.limitsCpu },
+    hostSupport: { ids, canOverlay: namespaces.canOverlay, limitsCpu: limits.limitsCpu },
     async prepare(spec, dir) {
       const { container, sandbox, security, ref } = spec;
       const podRoots = makeRootsDir(sandbox.dir, ref.podUid);
@@ -108,7 +108,7 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
       const writable = [home, cwd, ...mounts.map(({ target }) => dirname(target))];
       const root = await roots.open(image, podRoots, work, writable);
       const { watchedBytes, cgroups } = limits.apply(spec, dir);
-      const surroundings = { env, cwd, identity, cgroups };
+      const execContext = { env, cwd, identity, cgroups };
       const isReadOnly = security.readOnlyRootFilesystem === true;
       // `fsGroup` first, so that it gets the id that the pod's volumes were given.
       const map = idMap && withIds(idMap, [user.uid], [...security.groups, ...user.groups]);
@@ -132,24 +132,24 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
           isReadOnly,
         }),
         ...(watchedBytes > 0 ? [["show-processes"] as const] : []),
-        ...run(surroundings, identity, "first", command),
+        ...run(execContext, identity, "first", command),
       ];
       return {
         argv: launchCommand(launcher, dir, steps),
         env: LD_LIBRARY_PATH ? { LD_LIBRARY_PATH } : ({} as Record<string, string>),
-        surroundings,
+        execContext,
         certain: false,
         stopSignal: config.stopSignal,
       };
     },
-    async enter({ pid, surroundings }, command) {
-      const { identity, cgroups = [] } = surroundings;
+    async enter({ pid, execContext }, command) {
+      const { identity, cgroups = [] } = execContext;
       if (!identity) throw new Error("the container's record is incomplete");
       const joining = joinContainer(pid, startEmulator(identity, pid), joinCgroups(cgroups));
       return {
         argv: [launcher],
         env: {},
-        plan: encode([FIRST_TO_GO, ...joining, ...run(surroundings, identity, "exec", command)]),
+        plan: encode([FIRST_TO_GO, ...joining, ...run(execContext, identity, "exec", command)]),
       };
     },
   };

@@ -2,19 +2,19 @@ import { mkdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { DEFAULT_PATH, requireTool } from "../processes/find-command.ts";
-import { carry } from "./carrier.ts";
 import { commandOf, environmentOf, gpusOf, requireCommand } from "./container-process.ts";
-import { CannotStart, type HostCommand, type Launcher, type Surroundings } from "./launcher.ts";
+import { wrapInEnv } from "./env-wrapper.ts";
+import { CannotStart, type ExecContext, type HostCommand, type Launcher } from "./launcher.ts";
 
 const SEARCH_PATH = process.platform === "darwin" ? `/opt/homebrew/bin:${DEFAULT_PATH}` : DEFAULT_PATH;
 
 export function plainLauncher(options: LocalRuntimeOptions): Launcher {
   const envTool = requireTool("env", "coreutils");
 
-  function run(surroundings: Surroundings, command: readonly string[], prelude: string): HostCommand {
-    const { argv, env } = carry(surroundings, command, { envTool, changesDirectory: false });
-    requireCommand(surroundings, command);
-    return { argv: ["/bin/sh", "-c", `${prelude}cd "$0" && exec "$@"`, surroundings.cwd, ...argv], env };
+  function run(execContext: ExecContext, command: readonly string[], prelude: string): HostCommand {
+    const { argv, env } = wrapInEnv(execContext, command, { envTool, changesDirectory: false });
+    requireCommand(execContext, command);
+    return { argv: ["/bin/sh", "-c", `${prelude}cd "$0" && exec "$@"`, execContext.cwd, ...argv], env };
   }
 
   return {
@@ -27,9 +27,9 @@ export function plainLauncher(options: LocalRuntimeOptions): Launcher {
       if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
         throw new CannotStart(`workingDir ${cwd} does not exist, and the plain launcher makes nothing on the host`);
       const defaults = { PATH: SEARCH_PATH, HOME: home, ...gpusOf(spec, options) };
-      const surroundings = { env: environmentOf(spec, Object.entries(defaults)), cwd };
-      return { ...run(surroundings, commandOf(spec), "echo $$ >pid; "), surroundings, certain: true };
+      const execContext = { env: environmentOf(spec, Object.entries(defaults)), cwd };
+      return { ...run(execContext, commandOf(spec), "echo $$ >pid; "), execContext, certain: true };
     },
-    enter: async ({ surroundings }, command) => run(surroundings, command, ""),
+    enter: async ({ execContext }, command) => run(execContext, command, ""),
   };
 }

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { encodePlan, joinNamespace, NulError, type Step } from "@podferry/launcher";
 import { PLAN_FILE, REPORT_FILE, reserveReport } from "../instance/records.ts";
-import { CannotStart, type Surroundings } from "./launcher.ts";
+import { CannotStart, type ExecContext } from "./launcher.ts";
 
 export function encode(steps: readonly Step[]): Buffer {
   try {
@@ -24,7 +24,7 @@ export function launchCommand(launcher: string, dir: string, steps: readonly Ste
   return [launcher, writePlan(join(dir, PLAN_FILE), steps), join(dir, REPORT_FILE)];
 }
 
-export function setVariables({ env }: Surroundings): Step {
+export function setVariables({ env }: ExecContext): Step {
   return ["env", ...env.map(([name, value]) => `${name}=${value}`)];
 }
 

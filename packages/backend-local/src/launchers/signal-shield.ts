@@ -7,7 +7,7 @@ let shield: readonly string[] | undefined;
 
 /**
  * Goes before `bwrap` or `nsenter`, which would die of a signal meant for the command: a terminal's Ctrl-C, or a
- * scheduler's SIGTERM to every process. The carrier must undo it. Empty before coreutils 8.31, which cannot.
+ * scheduler's SIGTERM to every process. The `env` wrapper must undo it. Empty before coreutils 8.31, which cannot.
  */
 export function signalShield(): readonly string[] {
   const env = requireTool("env", "coreutils");

@@ -5,7 +5,7 @@ import { rm } from "node:fs/promises";
 import { PassThrough, type Readable, Writable } from "node:stream";
 import type { Session, SessionOptions } from "@podferry/core";
 import { sendPlan, withPlanPipes } from "@podferry/launcher";
-import { readSurroundings } from "../instance/records.ts";
+import { readExecContext } from "../instance/records.ts";
 import type { RunningInstance } from "../instance/running-instance.ts";
 import type { Launcher } from "../launchers/launcher.ts";
 import type { LauncherName } from "../options.ts";
@@ -53,11 +53,11 @@ export async function execIn(
   { stdin, tty }: SessionOptions,
 ): Promise<Session> {
   const pid = await instance?.launchedProcess();
-  const surroundings = instance && readSurroundings(instance.dir);
-  if (!instance || pid === undefined || !surroundings) throw new Error("container is not running");
+  const execContext = instance && readExecContext(instance.dir);
+  if (!instance || pid === undefined || !execContext) throw new Error("container is not running");
   const launcher = await launcherNamed(instance.claim.launcher);
-  const env = tty ? [...new Map([["TERM", "xterm"], ...surroundings.env])] : surroundings.env;
-  const entry = await launcher.enter({ pid, dir: instance.dir, surroundings: { ...surroundings, env } }, command, tty);
+  const env = tty ? [...new Map([["TERM", "xterm"], ...execContext.env])] : execContext.env;
+  const entry = await launcher.enter({ pid, dir: instance.dir, execContext: { ...execContext, env } }, command, tty);
   const record = terminalRecord(instance.dir, randomUUID());
   const host = tty ? onTerminal(entry, record) : entry;
   // A terminal hangs up when its input ends, so it gets one even without stdin.

@@ -53,7 +53,7 @@ export interface PodEvent {
   readonly fieldPath?: string;
 }
 
-export type Notice =
+export type WatchEvent =
   /** Every pod that is known. It comes first, and again if the provider had to catch up. */
   | { readonly type: "snapshot"; readonly pods: readonly PodReport[] }
   | { readonly type: "status"; readonly pod: PodReport }
@@ -109,7 +109,7 @@ export interface Provider {
   /** Removes the records and logs of a pod that has ended, leaving a tombstone. Does nothing for an unknown UID. */
   forget(uid: string): Promise<void>;
   /** Calls `listener` with a snapshot before it returns, then with each change in order. The result stops it. */
-  watch(listener: (notice: Notice) => void): () => void;
+  watch(listener: (change: WatchEvent) => void): () => void;
   /** Rejects before the first byte if there is no such log. Aborting ends the stream without an error. */
   logs(request: LogRequest, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>>;
   exec(target: ContainerAddress, command: readonly string[], options: SessionOptions): Promise<Session>;

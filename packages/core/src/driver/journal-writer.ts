@@ -5,7 +5,7 @@ import type { PodStorage } from "./host.ts";
 const MAX_HELD_EVENTS = 200;
 const RETRY_MS = 1000;
 
-export interface JournalOutlets {
+export interface JournalCallbacks {
   /** The state after everything that has been added so far. */
   readonly snapshot: () => Snapshot;
   /** Called once the journal holds that state, so a crash cannot take back what was published. */
@@ -33,7 +33,7 @@ export class JournalWriter {
   constructor(
     private readonly uid: string,
     private readonly store: PodStorage,
-    private readonly outlets: JournalOutlets,
+    private readonly callbacks: JournalCallbacks,
   ) {}
 
   add(event: EngineEvent): void {
@@ -70,11 +70,11 @@ export class JournalWriter {
     if (this.#next || this.#retry || this.#closed) return;
     const turn = (): Promise<void> => new Promise((resolve) => setImmediate(resolve));
     this.#next = this.#last.then(turn, turn).then(() => this.#write());
-    this.#next.catch(this.outlets.failed);
+    this.#next.catch(this.callbacks.failed);
   }
 
   async #write(): Promise<void> {
-    const [batch, events, snapshot] = [this.#unwritten, this.#held, this.outlets.snapshot()];
+    const [batch, events, snapshot] = [this.#unwritten, this.#held, this.callbacks.snapshot()];
     clearTimeout(this.#retry);
     this.#last = this.#next ?? this.#last;
     this.#next = this.#retry = undefined;
@@ -87,6 +87,6 @@ export class JournalWriter {
       this.#retry = setTimeout(() => this.#tryAgain(), RETRY_MS);
       throw error;
     }
-    this.outlets.publish(snapshot, events);
+    this.callbacks.publish(snapshot, events);
   }
 }

@@ -4,7 +4,7 @@ import type { Fact } from "../engine/lifecycle/events.ts";
 
 const RETRY = { initialMs: 100, maxMs: 5000 };
 
-export interface TaskOutlets {
+export interface TaskCallbacks {
   readonly perform: (action: Action, signal: AbortSignal) => Promise<Fact>;
   /** With no fact, the action failed and may be decided again. */
   readonly ended: (fact: Fact | undefined) => void;
@@ -18,7 +18,7 @@ export class Tasks {
   /** Cancelled tasks stay here until they have let go. */
   readonly #unsettled = new Set<Promise<void>>();
 
-  constructor(private readonly outlets: TaskOutlets) {}
+  constructor(private readonly callbacks: TaskCallbacks) {}
 
   match(actions: readonly Action[]): void {
     const wanted = new Map(actions.map((action) => [actionKey(action), action]));
@@ -48,16 +48,16 @@ export class Tasks {
     let fact: Fact | undefined;
     try {
       signal.throwIfAborted();
-      fact = await this.outlets.perform(action, signal);
+      fact = await this.callbacks.perform(action, signal);
     } catch (error) {
       if (signal.aborted) return;
       const failures = (this.#failures.get(key) ?? 0) + 1;
       this.#failures.set(key, failures);
-      this.outlets.failed(action, error, failures);
+      this.callbacks.failed(action, error, failures);
       await pause(Math.min(RETRY.initialMs * 2 ** (failures - 1), RETRY.maxMs), signal);
     }
     if (signal.aborted) return;
     this.#running.delete(key);
-    this.outlets.ended(fact);
+    this.callbacks.ended(fact);
   }
 }

@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { type Capabilities, type Logger, messageOf, type Notice } from "@podferry/core";
+import { type Capabilities, type Logger, messageOf, type WatchEvent } from "@podferry/core";
 import { parseJson } from "@podferry/system/json";
 import { pause } from "@podferry/system/waiting";
 import { describeSite } from "../discovery.ts";
@@ -12,7 +12,7 @@ import { atMost, reconnectDelayMs } from "../waiting.ts";
 const FIRST_STATUS_MS = 2000;
 const LOST = { reason: "PodLost", message: "The site answers, but no longer has any record of this pod" };
 
-/** Copies the site's notices about our own pods into the book, reconnecting for as long as it takes. */
+/** Copies the site's watch events about our own pods into the book, reconnecting for as long as it takes. */
 export class StatusStream {
   /** Why the stream is down, if it is. */
   failure: string | undefined;
@@ -78,32 +78,32 @@ export class StatusStream {
   }
 
   /** A site can serve several nodes. Each would take the others' pods for orphans, so the book ignores those. */
-  async #take(notice: Notice): Promise<void> {
-    switch (notice.type) {
+  async #take(change: WatchEvent): Promise<void> {
+    switch (change.type) {
       case "snapshot": {
-        const present = new Set(notice.pods.map(({ uid }) => uid));
+        const present = new Set(change.pods.map(({ uid }) => uid));
         for (const uid of this.#established) if (!present.has(uid)) await this.#take({ type: "forgotten", uid });
-        for (const pod of notice.pods) await this.#take({ type: "status", pod });
+        for (const pod of change.pods) await this.#take({ type: "status", pod });
         // No create runs before the first attempt ends, so these are from an earlier process and never arrived.
         const isFirstAttempt = this.#cursor === undefined && this.failure === undefined;
         for (const { uid } of isFirstAttempt ? this.book.all() : []) await this.book.discard(uid);
         return;
       }
       case "status":
-        if (this.book.get(notice.pod.uid) !== undefined) this.#established.add(notice.pod.uid);
-        await this.book.change(notice.pod.uid, () => ({
+        if (this.book.get(change.pod.uid) !== undefined) this.#established.add(change.pod.uid);
+        await this.book.change(change.pod.uid, () => ({
           stage: "accepted",
-          status: notice.pod.status,
-          jobId: notice.pod.jobId,
+          status: change.pod.status,
+          jobId: change.pod.jobId,
         }));
-        this.#reported.emit(`pod ${notice.pod.uid}`);
+        this.#reported.emit(`pod ${change.pod.uid}`);
         return;
       case "event":
-        if (this.book.get(notice.event.uid) !== undefined) this.book.board.announce(notice.event);
+        if (this.book.get(change.event.uid) !== undefined) this.book.board.announce(change.event);
         return;
       case "forgotten":
-        await this.book.fail(notice.uid, LOST);
-        this.#established.delete(notice.uid);
+        await this.book.fail(change.uid, LOST);
+        this.#established.delete(change.uid);
     }
   }
 }

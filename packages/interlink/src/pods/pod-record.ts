@@ -12,7 +12,7 @@ export interface Progress {
   readonly sentAtMs?: number;
   readonly jobId?: string;
   readonly status?: PodStatus;
-  /** For a stock site, which is told in the background. */
+  /** For an upstream site, which is told in the background. */
   readonly deletion?: {
     readonly gracePeriodSeconds?: number;
     readonly delivered?: true;

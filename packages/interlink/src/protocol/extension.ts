@@ -1,7 +1,7 @@
-import type { Capabilities, Notice, PodEvent, PodReport, PodStatus, PodUsage } from "@podferry/core";
+import type { Capabilities, PodEvent, PodReport, PodStatus, PodUsage, WatchEvent } from "@podferry/core";
 import * as z from "zod";
 
-/** A GET here describes the site. Stock servers answer 404, which is how a client tells them apart. */
+/** A GET here describes the site. Upstream servers answer 404, which is how a client tells them apart. */
 export const EXTENSION_ROOT = "/podferry/v1";
 
 /** A quiet watch or session shows a sign of life this often, and is taken for cut after three are missed. */
@@ -106,13 +106,13 @@ const reportSchema = shaped<PodReport>({
   status: shaped<PodStatus>({ phase: z.enum(["Pending", "Running", "Succeeded", "Failed"]) }),
 });
 
-const noticeSchema: z.ZodType<Notice> = z.discriminatedUnion("type", [
+const watchEventSchema: z.ZodType<WatchEvent> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("snapshot"), pods: z.array(reportSchema) }),
   z.object({ type: z.literal("status"), pod: reportSchema }),
   z.object({ type: z.literal("event"), event: shaped<PodEvent>({ uid: z.string(), reason: z.string() }) }),
   z.object({ type: z.literal("forgotten"), uid: z.string() }),
 ]);
 
-/** One line of the watch. Without a notice it is a heartbeat. `?after=CURSOR` resumes after that line. */
-export const watchLineSchema = z.object({ cursor: z.string().optional(), notice: noticeSchema.optional() });
+/** One line of the watch. Without `notice` it is a heartbeat. `?after=CURSOR` resumes after that line. */
+export const watchLineSchema = z.object({ cursor: z.string().optional(), notice: watchEventSchema.optional() });
 export type WatchLine = z.infer<typeof watchLineSchema>;

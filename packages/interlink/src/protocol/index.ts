@@ -1,4 +1,4 @@
 export * from "./extension.ts";
 export * from "./go-json.ts";
-export * from "./stock.ts";
 export * from "./tunnel.ts";
+export * from "./upstream.ts";

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import {
   DEFAULT_SETTINGS,
-  type Notice,
   type Pod,
   type PodSpec,
   type PodStatus,
   type Provider,
   SILENT_LOGGER,
+  type WatchEvent,
 } from "@podferry/core";
 import { interlinkBackend } from "@podferry/interlink";
 import { applyPodDefaults } from "@podferry/manifest";
@@ -21,7 +21,7 @@ export function podOf(spec: PodSpec): Pod {
 
 /** The interlink backend, opened as a node would open it, and all that it has told since. */
 export class SiteUser {
-  readonly notices: Notice[] = [];
+  readonly notices: WatchEvent[] = [];
 
   private constructor(readonly provider: Provider) {
     provider.watch((notice) => this.notices.push(notice));

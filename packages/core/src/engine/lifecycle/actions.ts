@@ -46,7 +46,7 @@ export function actionKey(action: Action): string {
 }
 
 /** Collects one decision. */
-export class Agenda implements Decision {
+export class DecisionBuilder implements Decision {
   readonly facts: Fact[] = [];
   readonly actions: Action[] = [];
   wakeAtMs: number | undefined;

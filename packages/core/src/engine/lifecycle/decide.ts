@@ -1,4 +1,4 @@
-import { Agenda, type Decision } from "./actions.ts";
+import { type Decision, DecisionBuilder } from "./actions.ts";
 import type { Fact } from "./events.ts";
 import type { Plan } from "./plan.ts";
 import { decideProbes } from "./probing.ts";
@@ -6,44 +6,50 @@ import { decideStarts, hasCompleted } from "./starting.ts";
 import { isLive, nextAttempt, type PodState, runningInstance, type Slot, slotsOf } from "./state.ts";
 import { decideStop } from "./stopping.ts";
 
-function dueTermination(agenda: Agenda, plan: Plan, state: PodState, slots: readonly Slot[]): Fact | undefined {
+function dueTermination(
+  decision: DecisionBuilder,
+  plan: Plan,
+  state: PodState,
+  slots: readonly Slot[],
+): Fact | undefined {
   if (state.termination) return undefined;
   // A grace period of 0 in the pod's spec still allows the stop signal. Only a forced delete skips it.
   const graceMs = Math.max(plan.graceMs, 1);
   if (hasCompleted(plan, state, slots)) return { type: "terminationBegan", cause: "completed", graceMs };
   const { deadlineMs } = state.revision;
-  const overdue = deadlineMs !== undefined && agenda.reached(state.startedAtMs + deadlineMs);
+  const overdue = deadlineMs !== undefined && decision.reached(state.startedAtMs + deadlineMs);
   return overdue ? { type: "terminationBegan", cause: "deadline", graceMs } : undefined;
 }
 
-function tendInstances(agenda: Agenda, plan: Plan, state: PodState, slots: readonly Slot[]): void {
+function tendInstances(decision: DecisionBuilder, plan: Plan, state: PodState, slots: readonly Slot[]): void {
   for (const slot of slots) {
     const container = slot.planned.name;
-    if (slot.launch) agenda.actions.push({ type: "recover", container, attempt: nextAttempt(slot) });
+    if (slot.launch) decision.actions.push({ type: "recover", container, attempt: nextAttempt(slot) });
     const instance = runningInstance(slot);
     if (!instance) continue;
     const target = { container, attempt: instance.attempt };
-    agenda.actions.push({ type: "wait", ...target });
+    decision.actions.push({ type: "wait", ...target });
     if (instance.postStart === "pending" && !instance.stop)
-      agenda.actions.push({ type: "hook", hook: "postStart", ...target });
-    decideProbes(agenda, slot.planned, instance, target);
-    decideStop(agenda, { plan, state, slots }, slot, instance);
+      decision.actions.push({ type: "hook", hook: "postStart", ...target });
+    decideProbes(decision, slot.planned, instance, target);
+    decideStop(decision, { plan, state, slots }, slot, instance);
   }
 }
 
-function advance(agenda: Agenda, plan: Plan, state: PodState, slots: readonly Slot[]): void {
+function advance(decision: DecisionBuilder, plan: Plan, state: PodState, slots: readonly Slot[]): void {
   const { sandbox } = state;
   switch (sandbox.stage) {
     case "absent":
-      if (agenda.reached(sandbox.retryAtMs)) agenda.actions.push({ type: "prepareSandbox", attempt: sandbox.attempt });
+      if (decision.reached(sandbox.retryAtMs))
+        decision.actions.push({ type: "prepareSandbox", attempt: sandbox.attempt });
       return;
     case "ready":
-      agenda.actions.push({ type: "watchSandbox", attempt: sandbox.attempt });
-      for (const limit of plan.sizeLimits ?? []) agenda.actions.push({ type: "watchVolume", limit });
-      decideStarts(agenda, plan, state, slots);
+      decision.actions.push({ type: "watchSandbox", attempt: sandbox.attempt });
+      for (const limit of plan.sizeLimits ?? []) decision.actions.push({ type: "watchVolume", limit });
+      decideStarts(decision, plan, state, slots);
       return;
     case "lost":
-      if (!slots.some(isLive)) agenda.actions.push({ type: "stopSandbox", attempt: sandbox.attempt });
+      if (!slots.some(isLive)) decision.actions.push({ type: "stopSandbox", attempt: sandbox.attempt });
       return;
     case "released":
       return;
@@ -52,18 +58,18 @@ function advance(agenda: Agenda, plan: Plan, state: PodState, slots: readonly Sl
 
 /** Depends on the state alone, not on how it was reached, so recovery is replay and one more call. */
 export function decide(plan: Plan, state: PodState, nowMs: number): Decision {
-  const agenda = new Agenda(nowMs);
+  const decision = new DecisionBuilder(nowMs);
   if (state.finishedAtMs !== undefined) {
-    if (state.sandbox.stage !== "released") agenda.actions.push({ type: "release", attempt: state.sandbox.attempt });
-    return agenda;
+    if (state.sandbox.stage !== "released") decision.actions.push({ type: "release", attempt: state.sandbox.attempt });
+    return decision;
   }
   const slots = slotsOf(plan, state);
-  const termination = dueTermination(agenda, plan, state, slots);
+  const termination = dueTermination(decision, plan, state, slots);
   if (termination) return { facts: [termination], actions: [] };
-  tendInstances(agenda, plan, state, slots);
-  if (!state.termination) advance(agenda, plan, state, slots);
-  else if (!slots.some(isLive)) agenda.facts.push({ type: "finished" });
-  return agenda;
+  tendInstances(decision, plan, state, slots);
+  if (!state.termination) advance(decision, plan, state, slots);
+  else if (!slots.some(isLive)) decision.facts.push({ type: "finished" });
+  return decision;
 }
 
 /** Only what it takes to learn of exits, and the end of a pod that they have completed. No timer comes due. */

@@ -1,4 +1,4 @@
-import type { Agenda } from "./actions.ts";
+import type { DecisionBuilder } from "./actions.ts";
 import type { ProbeResult, Target } from "./events.ts";
 import type { PlannedContainer, ProbeKind, ProbePlan } from "./plan.ts";
 import type { Instance, ProbeRecord } from "./state.ts";
@@ -53,17 +53,22 @@ function probeDueMs(kind: ProbeKind, plan: ProbePlan, instance: Instance): numbe
   return record ? record.lastAtMs + plan.periodMs : instance.startedAtMs + Math.max(plan.delayMs, plan.periodMs);
 }
 
-export function decideProbes(agenda: Agenda, planned: PlannedContainer, instance: Instance, target: Target): void {
+export function decideProbes(
+  decision: DecisionBuilder,
+  planned: PlannedContainer,
+  instance: Instance,
+  target: Target,
+): void {
   if (instance.postStart !== "passed") return;
   const started = isStarted(planned, instance);
   const wanted: ProbeKind[] = started ? ["readiness"] : [];
   if (!instance.stop) wanted.push(started ? "liveness" : "startup");
   for (const probe of wanted) {
     const plan = planned.probes[probe];
-    if (plan && agenda.reached(probeDueMs(probe, plan, instance)))
-      agenda.actions.push({ type: "probe", probe, ...target });
+    if (plan && decision.reached(probeDueMs(probe, plan, instance)))
+      decision.actions.push({ type: "probe", probe, ...target });
   }
-  if (!started && !planned.probes.startup && agenda.reached(instance.startedAtMs + SETTLE_MS)) {
-    agenda.facts.push({ type: "settled", ...target });
+  if (!started && !planned.probes.startup && decision.reached(instance.startedAtMs + SETTLE_MS)) {
+    decision.facts.push({ type: "settled", ...target });
   }
 }

@@ -7,7 +7,7 @@ import { type ContainerRecord, type Instance, type Launch, nextAttempt, runningI
 
 type Timed<Fact> = Fact & { readonly attempt: number; readonly atMs: number };
 
-interface Surroundings {
+interface ContainerContext {
   readonly plan: Plan;
   readonly planned: PlannedContainer;
   readonly image: string;
@@ -15,7 +15,7 @@ interface Surroundings {
 }
 
 function newInstance(
-  around: Surroundings,
+  context: ContainerContext,
   record: ContainerRecord,
   launch: Launch,
   id: string,
@@ -24,19 +24,23 @@ function newInstance(
   const { current } = record;
   return {
     attempt: nextAttempt(record),
-    sandboxAttempt: around.sandboxAttempt,
+    sandboxAttempt: context.sandboxAttempt,
     id,
     image: launch.image,
     imageId: launch.imageId,
     startedAtMs,
     streak: current?.ending ? streakAfter(current, current.ending, launch.image) + 1 : 0,
-    postStart: around.planned.hasPostStart ? "pending" : "passed",
+    postStart: context.planned.hasPostStart ? "pending" : "passed",
     settled: false,
     probes: {},
   };
 }
 
-function afterLaunchFact(around: Surroundings, record: ContainerRecord, event: Timed<LaunchFact>): ContainerRecord {
+function afterLaunchFact(
+  context: ContainerContext,
+  record: ContainerRecord,
+  event: Timed<LaunchFact>,
+): ContainerRecord {
   if (event.attempt !== nextAttempt(record) || runningInstance(record)) return record;
   const { current, previous, launch, obstacle } = record;
   const { atMs } = event;
@@ -44,12 +48,12 @@ function afterLaunchFact(around: Surroundings, record: ContainerRecord, event: T
     case "blocked": {
       const { reason, message } = event;
       const failedPulls = reason === "ErrImagePull" ? (obstacle?.failedPulls ?? 0) + 1 : 0;
-      const retryAtMs = atMs + backoffMs(Math.max(failedPulls, 1), around.plan.backoff);
+      const retryAtMs = atMs + backoffMs(Math.max(failedPulls, 1), context.plan.backoff);
       return { current, previous, obstacle: { reason, message, atMs, retryAtMs, failedPulls } };
     }
     case "pullBackedOff": {
       if (obstacle?.reason !== "ErrImagePull") return record;
-      return { ...record, obstacle: { ...obstacle, ...pullBackOff(around.image, obstacle.message) } };
+      return { ...record, obstacle: { ...obstacle, ...pullBackOff(context.image, obstacle.message) } };
     }
     case "launching":
       return { ...record, launch: { image: event.image, imageId: event.imageId } };
@@ -60,12 +64,12 @@ function afterLaunchFact(around: Surroundings, record: ContainerRecord, event: T
       if (!launch) return record;
       return {
         previous: current,
-        current: newInstance(around, record, launch, event.id, Math.min(event.startedAtMs, atMs)),
+        current: newInstance(context, record, launch, event.id, Math.min(event.startedAtMs, atMs)),
       };
     case "startFailed": {
       if (!launch) return record;
       const ending = { exitCode: 128, reason: "StartError", message: event.message, finishedAtMs: atMs } as const;
-      return { previous: current, current: { ...newInstance(around, record, launch, event.id, atMs), ending } };
+      return { previous: current, current: { ...newInstance(context, record, launch, event.id, atMs), ending } };
     }
   }
 }
@@ -109,7 +113,7 @@ function afterInstanceFact(planned: PlannedContainer, instance: Instance, event:
 
 /** A fact about any instance but the expected one changes nothing, so a late or repeated report cannot undo an ending. */
 export function reduceContainer(
-  around: Surroundings,
+  context: ContainerContext,
   record: ContainerRecord,
   event: Timed<LaunchFact | InstanceFact>,
 ): ContainerRecord {
@@ -120,11 +124,11 @@ export function reduceContainer(
     case "launchAbandoned":
     case "started":
     case "startFailed":
-      return afterLaunchFact(around, record, event);
+      return afterLaunchFact(context, record, event);
     default: {
       const instance = runningInstance(record);
       if (instance?.attempt !== event.attempt) return record;
-      return { ...record, current: afterInstanceFact(around.planned, instance, event) };
+      return { ...record, current: afterInstanceFact(context.planned, instance, event) };
     }
   }
 }

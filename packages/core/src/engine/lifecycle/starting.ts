@@ -1,4 +1,4 @@
-import type { Agenda } from "./actions.ts";
+import type { DecisionBuilder } from "./actions.ts";
 import type { Plan } from "./plan.ts";
 import { failedProbe, isReady, isStarted } from "./probing.ts";
 import { initFailed, restartDelayMs, willRestart } from "./restarts.ts";
@@ -45,17 +45,17 @@ function admittedSlots(plan: Plan, state: PodState, slots: readonly Slot[]): Slo
   return next.planned.role === "app" ? [...sidecars, ...apps.filter(mayRunAgain)] : [...sidecars, next];
 }
 
-function isDue(agenda: Agenda, plan: Plan, slot: Slot): boolean {
+function isDue(decision: DecisionBuilder, plan: Plan, slot: Slot): boolean {
   const { obstacle, current, planned } = slot;
-  if (obstacle?.reason === "ErrImagePull" && agenda.nowMs < obstacle.retryAtMs) {
+  if (obstacle?.reason === "ErrImagePull" && decision.nowMs < obstacle.retryAtMs) {
     const shownMs = Math.min(PULL_ERROR_SHOWN_MS, (obstacle.retryAtMs - obstacle.atMs) / 2);
-    if (agenda.reached(obstacle.atMs + shownMs)) {
-      agenda.facts.push({ type: "pullBackedOff", container: planned.name, attempt: nextAttempt(slot) });
+    if (decision.reached(obstacle.atMs + shownMs)) {
+      decision.facts.push({ type: "pullBackedOff", container: planned.name, attempt: nextAttempt(slot) });
     }
   }
-  if (obstacle) return agenda.reached(obstacle.retryAtMs);
+  if (obstacle) return decision.reached(obstacle.retryAtMs);
   const delayMs = restartDelayMs(slot, slot.image, plan.backoff);
-  return !current?.ending || delayMs === 0 || agenda.reached(current.ending.finishedAtMs + delayMs);
+  return !current?.ending || delayMs === 0 || decision.reached(current.ending.finishedAtMs + delayMs);
 }
 
 function awaitsPostStart({ planned, launch, current }: Slot): boolean {
@@ -63,11 +63,11 @@ function awaitsPostStart({ planned, launch, current }: Slot): boolean {
 }
 
 /** As on a kubelet, each container waits for the pull and the postStart hook of those before it, and for nothing else. */
-export function decideStarts(agenda: Agenda, plan: Plan, state: PodState, slots: readonly Slot[]): void {
+export function decideStarts(decision: DecisionBuilder, plan: Plan, state: PodState, slots: readonly Slot[]): void {
   for (const slot of admittedSlots(plan, state, slots)) {
     if (awaitsPostStart(slot)) return;
-    if (isLive(slot) || !isDue(agenda, plan, slot)) continue;
-    agenda.actions.push({ type: "start", container: slot.planned.name, attempt: nextAttempt(slot) });
+    if (isLive(slot) || !isDue(decision, plan, slot)) continue;
+    decision.actions.push({ type: "start", container: slot.planned.name, attempt: nextAttempt(slot) });
     return;
   }
 }

@@ -1,4 +1,4 @@
-import type { Agenda } from "./actions.ts";
+import type { DecisionBuilder } from "./actions.ts";
 import type { Target } from "./events.ts";
 import type { Plan } from "./plan.ts";
 import { failedProbe, isStarted } from "./probing.ts";
@@ -22,7 +22,7 @@ function waitsForOthers(slot: Slot, stop: Stop, slots: readonly Slot[]): boolean
 }
 
 export function decideStop(
-  agenda: Agenda,
+  decision: DecisionBuilder,
   { plan, state, slots }: { readonly plan: Plan; readonly state: PodState; readonly slots: readonly Slot[] },
   slot: Slot,
   instance: Instance,
@@ -34,20 +34,20 @@ export function decideStop(
     const cause = causeToStop(state, slot, instance);
     if (!cause) return;
     const probe = cause === "startup" || cause === "liveness" ? slot.planned.probes[cause] : undefined;
-    const deadlineMs = termination?.deadlineMs ?? agenda.nowMs + (probe ?? plan).graceMs;
-    agenda.facts.push({ type: "stopBegan", cause, deadlineMs, ...target });
+    const deadlineMs = termination?.deadlineMs ?? decision.nowMs + (probe ?? plan).graceMs;
+    decision.facts.push({ type: "stopBegan", cause, deadlineMs, ...target });
     return;
   }
   if (stop.killed) return;
   const deadlineMs = Math.min(stop.deadlineMs, termination?.deadlineMs ?? Number.POSITIVE_INFINITY);
   const killAtMs =
     stop.signalledAtMs === undefined ? undefined : Math.max(deadlineMs, stop.signalledAtMs + MINIMUM_GRACE_MS);
-  if (termination?.immediate || (killAtMs !== undefined && agenda.reached(killAtMs))) {
-    agenda.actions.push({ type: "signal", signal: "kill", ...target });
+  if (termination?.immediate || (killAtMs !== undefined && decision.reached(killAtMs))) {
+    decision.actions.push({ type: "signal", signal: "kill", ...target });
   } else if (killAtMs === undefined) {
     const needsHook = slot.planned.hasPreStop && !stop.preStopDone;
-    const held = (needsHook || waitsForOthers(slot, stop, slots)) && !agenda.reached(deadlineMs);
-    if (!held) agenda.actions.push({ type: "signal", signal: "stop", ...target });
-    else if (needsHook) agenda.actions.push({ type: "hook", hook: "preStop", ...target });
+    const held = (needsHook || waitsForOthers(slot, stop, slots)) && !decision.reached(deadlineMs);
+    if (!held) decision.actions.push({ type: "signal", signal: "stop", ...target });
+    else if (needsHook) decision.actions.push({ type: "hook", hook: "preStop", ...target });
   }
 }

@@ -5,7 +5,7 @@ import { hasRun, passedInit, type Row } from "./row.ts";
 
 type Verdict = Pick<PodCondition, "status" | "reason" | "message">;
 
-export interface Standing {
+export interface ConditionInputs {
   readonly rows: readonly Row[];
   readonly phase: Phase;
   readonly hasSandbox: boolean;
@@ -23,7 +23,7 @@ function falseFor(rows: readonly Row[], reason: string, what: string): Verdict {
   };
 }
 
-function initialized({ rows, phase }: Standing): Verdict {
+function initialized({ rows, phase }: ConditionInputs): Verdict {
   if (phase === "Succeeded") return { status: "True", reason: "PodCompleted" };
   const appRan = (row: Row): boolean =>
     row.role === "app" && hasRun(row) && row.status.state?.terminated?.reason !== "ContainerStatusUnknown";
@@ -35,7 +35,7 @@ function initialized({ rows, phase }: Standing): Verdict {
   );
 }
 
-function containersReady({ rows, phase }: Standing): Verdict {
+function containersReady({ rows, phase }: ConditionInputs): Verdict {
   if (phase === "Succeeded") return { status: "False", reason: "PodCompleted" };
   if (phase === "Failed") return { status: "False", reason: "PodFailed" };
   return falseFor(
@@ -45,7 +45,7 @@ function containersReady({ rows, phase }: Standing): Verdict {
   );
 }
 
-function gatesReady({ revision }: Standing): Verdict {
+function gatesReady({ revision }: ConditionInputs): Verdict {
   const messages = revision.gates
     .filter(({ status }) => status !== "True")
     .map(({ type, status }) =>
@@ -59,18 +59,22 @@ function gatesReady({ revision }: Standing): Verdict {
 }
 
 /** The kubelet's own five. `previous` gives the time at which each last flipped. */
-export function conditionsOf(standing: Standing, previous: readonly PodCondition[], nowMs: number): PodCondition[] {
-  const containers = containersReady(standing);
+export function conditionsOf(
+  inputs: ConditionInputs,
+  previous: readonly PodCondition[],
+  nowMs: number,
+): PodCondition[] {
+  const containers = containersReady(inputs);
   const verdicts: Record<string, Verdict> = {
-    PodReadyToStartContainers: { status: standing.hasSandbox ? "True" : "False" },
-    Initialized: initialized(standing),
-    Ready: containers.status === "True" ? gatesReady(standing) : containers,
+    PodReadyToStartContainers: { status: inputs.hasSandbox ? "True" : "False" },
+    Initialized: initialized(inputs),
+    Ready: containers.status === "True" ? gatesReady(inputs) : containers,
     ContainersReady: containers,
     PodScheduled: TRUE,
   };
   return Object.entries(verdicts).map(([type, verdict]) => {
     const unchanged = previous.find((condition) => condition.type === type && condition.status === verdict.status);
     const lastTransitionTime = unchanged?.lastTransitionTime ?? timestamp(nowMs);
-    return { type, ...verdict, lastTransitionTime, observedGeneration: standing.revision.generation };
+    return { type, ...verdict, lastTransitionTime, observedGeneration: inputs.revision.generation };
   });
 }

@@ -2,7 +2,7 @@ import type { Phase, PodStatus } from "../../contracts/kubernetes.ts";
 import type { Plan } from "../lifecycle/plan.ts";
 import { type PodState, slotsOf } from "../lifecycle/state.ts";
 import { timestamp } from "../text.ts";
-import { conditionsOf, type Standing } from "./conditions.ts";
+import { type ConditionInputs, conditionsOf } from "./conditions.ts";
 import { rowOf } from "./container-status.ts";
 import { failureOf, finalPhaseOf, phaseOf } from "./phase.ts";
 import { podStatusOf } from "./pod-status.ts";
@@ -17,7 +17,7 @@ function livePhaseOf(phase: Phase, state: PodState): PodState["livePhase"] {
   return phase === "Pending" || phase === "Running" ? phase : state.livePhase;
 }
 
-function standingOf(plan: Plan, state: PodState): Standing {
+function conditionInputsOf(plan: Plan, state: PodState): ConditionInputs {
   const { revision, finishedAtMs, termination, sandbox } = state;
   const rows = rowsOf(plan, state);
   if (finishedAtMs !== undefined) {
@@ -30,21 +30,17 @@ function standingOf(plan: Plan, state: PodState): Standing {
 
 /** Notes what later statuses need to know of this moment. */
 export function withHistory(plan: Plan, state: PodState, nowMs: number): PodState {
-  const standing = standingOf(plan, state);
+  const inputs = conditionInputsOf(plan, state);
   // A kubelet fails a pod that was deleted while Pending only after it has made the conditions.
   const undeleted = { ...state, termination: undefined };
   const deletedPending = state.termination?.cause === "deleted" && phaseOf(rowsOf(plan, undeleted)) === "Pending";
-  const conditions = conditionsOf(
-    deletedPending ? { ...standing, phase: "Pending" } : standing,
-    state.conditions,
-    nowMs,
-  );
-  return { ...state, livePhase: livePhaseOf(standing.phase, state), conditions };
+  const conditions = conditionsOf(deletedPending ? { ...inputs, phase: "Pending" } : inputs, state.conditions, nowMs);
+  return { ...state, livePhase: livePhaseOf(inputs.phase, state), conditions };
 }
 
 export function statusOf(plan: Plan, state: PodState): PodStatus {
   return podStatusOf({
-    ...standingOf(plan, state),
+    ...conditionInputsOf(plan, state),
     ...(state.finishedAtMs !== undefined && failureOf(state.termination)),
     conditions: state.conditions,
     qosClass: plan.qosClass,

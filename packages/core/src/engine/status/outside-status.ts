@@ -39,10 +39,10 @@ export function statusAfter(
   parts: Explanation & { readonly rows: readonly Row[]; readonly phase: Phase; readonly hasSandbox: boolean },
   nowMs: number,
 ): PodStatus {
-  const standing = { ...parts, revision: revisionOf(pod, previous?.hostIP) };
+  const inputs = { ...parts, revision: revisionOf(pod, previous?.hostIP) };
   return podStatusOf({
-    ...standing,
-    conditions: conditionsOf(standing, previous?.conditions ?? pod.status?.conditions ?? [], nowMs),
+    ...inputs,
+    conditions: conditionsOf(inputs, previous?.conditions ?? pod.status?.conditions ?? [], nowMs),
     qosClass: qosClass(pod),
     startTime: previous?.startTime ?? pod.status?.startTime ?? timestamp(nowMs),
     podIp: previous?.podIP,

@@ -1,5 +1,5 @@
 import type { ContainerStatus, PodReport } from "@podferry/core";
-import type { StockPodStatus } from "@podferry/interlink/protocol";
+import type { UpstreamPodStatus } from "@podferry/interlink/protocol";
 
 interface AskedContainer {
   readonly name: string;
@@ -19,7 +19,7 @@ interface AskedPod {
   };
 }
 
-type Entries = Pick<StockPodStatus, "containers" | "initContainers">;
+type Entries = Pick<UpstreamPodStatus, "containers" | "initContainers">;
 
 /** What a kubelet gives a container that was ended from outside. */
 const KILLED = 137;
@@ -100,10 +100,10 @@ function needsIntroduction({ status }: AskedPod, initContainers: readonly Contai
 }
 
 /**
- * A stock virtual kubelet derives the phase from container states alone, and gets it wrong from true ones. This gives
- * the states from which it reaches the pod's real phase. docs/plugin-server.md lists each adjustment.
+ * An upstream virtual kubelet derives the phase from container states alone, and gets it wrong from true ones. These
+ * are the states from which it reaches the pod's real phase. docs/plugin-server.md lists each adjustment.
  */
-export function stockReport(asked: AskedPod, report: PodReport): StockPodStatus | undefined {
+export function upstreamReport(asked: AskedPod, report: PodReport): UpstreamPodStatus | undefined {
   const { uid, name, namespace, jobId, status } = report;
   const sidecars = (asked.spec?.initContainers ?? []).filter(({ restartPolicy }) => restartPolicy === "Always");
   const truth = {

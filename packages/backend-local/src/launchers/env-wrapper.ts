@@ -1,9 +1,9 @@
 import { basename, dirname } from "node:path";
-import { CannotStart, type HostCommand, type Surroundings } from "./launcher.ts";
+import { CannotStart, type ExecContext, type HostCommand } from "./launcher.ts";
 
 const PREFIX = "PODFERRY_";
 
-interface CarrierOptions {
+interface WrapperOptions {
   readonly envTool: string;
   /** BSD's `env` cannot. */
   readonly changesDirectory: boolean;
@@ -14,7 +14,7 @@ interface CarrierOptions {
  * The last stage of a launch that uses the host's programs. Each variable and argument travels in a numbered variable, which `env -S` puts in
  * place. So no shell drops an odd name, no command line shows a secret, and a pod's `LD_PRELOAD` reaches no launcher.
  */
-export function carry({ env, cwd }: Surroundings, command: readonly string[], options: CarrierOptions): HostCommand {
+export function wrapInEnv({ env, cwd }: ExecContext, command: readonly string[], options: WrapperOptions): HostCommand {
   // `env` would take such a command for one more variable.
   const argv = command[0]?.includes("=") ? ["nice", "-n", "0", "--", ...command] : command;
   const values = [cwd, ...env.map(([name, value]) => `${name}=${value}`), ...argv];

@@ -15,7 +15,7 @@ interface ContainerEvent {
  * Docker announces an exit before it stores it. Stopped in between, it comes back with a code of its own making: 255,
  * or even 0 for a container that failed. So what it announced is kept, and counts for more than what it stored.
  */
-export class HeardExits {
+export class ExitCache {
   readonly #exits = new Map<string, KnownExit>();
   readonly #outOfMemory = new Set<string>();
   readonly #closing = new AbortController();

@@ -24,13 +24,13 @@ export interface PluginCreate {
   readonly jobConfig: Readonly<Record<string, never>>;
 }
 
-export interface StockCreated {
+export interface UpstreamCreated {
   readonly PodUID: string;
   readonly PodJID: string;
 }
 
 /** One entry of the reply to `/status`. */
-export interface StockPodStatus {
+export interface UpstreamPodStatus {
   readonly name: string;
   readonly UID: string;
   readonly namespace: string;
@@ -39,7 +39,7 @@ export interface StockPodStatus {
   readonly initContainers: readonly ContainerStatus[];
 }
 
-export interface StockPing {
+export interface UpstreamPing {
   readonly status: string;
   readonly resources?: {
     readonly cpu?: string;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { capacityIn, statusReplySchema } from "./stock-replies.ts";
+import { capacityIn, statusReplySchema } from "./upstream-replies.ts";
 
 test("reads Go's and Python's spellings, and drops what has no state or exit code", () => {
   const reply = statusReplySchema.parse([

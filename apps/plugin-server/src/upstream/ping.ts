@@ -1,5 +1,5 @@
 import type { Provider, ResourceList } from "@podferry/core";
-import type { StockPing } from "@podferry/interlink/protocol";
+import type { UpstreamPing } from "@podferry/interlink/protocol";
 import { HttpError } from "../http/http-error.ts";
 
 /** One failed ping makes the Node NotReady, which starts the clock for evicting its pods. */
@@ -8,14 +8,14 @@ const TOLERATED_OUTAGE_MS = 120_000;
 /** The reply is copied into a Node's annotation and condition. */
 const MAX_CAUSE_LENGTH = 200;
 
-function resourcesOf({ cpu, memory, pods, ...others }: ResourceList): StockPing["resources"] {
+function resourcesOf({ cpu, memory, pods, ...others }: ResourceList): UpstreamPing["resources"] {
   const accelerators = Object.entries(others)
     .filter(([name]) => name.includes("/"))
     .map(([resourceType, available]) => ({ resourceType, available }));
   return { cpu, memory, pods, accelerators: accelerators.length > 0 ? accelerators : undefined };
 }
 
-export function pinger(provider: Pick<Provider, "health" | "capacity">): () => Promise<StockPing> {
+export function pinger(provider: Pick<Provider, "health" | "capacity">): () => Promise<UpstreamPing> {
   let downSinceMs: number | undefined;
   return async () => {
     const health = await provider.health();

@@ -1,5 +1,5 @@
 import type { ConfigMap, Container, PodInput, Secret, Volume } from "@podferry/core";
-import type { CreateBody } from "./stock-requests.ts";
+import type { CreateBody } from "./upstream-requests.ts";
 
 type Source = NonNullable<NonNullable<Volume["projected"]>["sources"]>[number];
 type Files = Readonly<Record<string, string>>;
@@ -43,7 +43,7 @@ function reproject(volume: Volume, files: Files, sent: ReadonlyMap<string | unde
   ];
 }
 
-export function stockInput({ pod, container: perContainer, ...flat }: CreateBody): PodInput {
+export function upstreamInput({ pod, container: perContainer, ...flat }: CreateBody): PodInput {
   const configMaps = byName([...flat.configmaps, ...perContainer.flatMap((each) => each.configMaps)]);
   const secrets = byName([...flat.secrets, ...perContainer.flatMap((each) => each.secrets)]);
   const projected = byName([...flat.projectedvolumesmaps, ...perContainer.flatMap((each) => each.projectedvolumemaps)]);

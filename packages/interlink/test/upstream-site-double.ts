@@ -5,8 +5,8 @@ import { text } from "node:stream/consumers";
 /** Answers in place of the site. It can also call `honestly`, to act and then spoil the reply. */
 export type Fault = (response, honestly: () => unknown, body) => void;
 
-/** A stock plugin with the Slurm plugin's habits: it submits on every create, and answers for unknown pods. */
-export async function stockSiteDouble(protocol: "plugin" | "api-server") {
+/** An upstream plugin with the Slurm plugin's habits: it submits on every create, and answers for unknown pods. */
+export async function upstreamSiteDouble(protocol: "plugin" | "api-server") {
   const site = {
     url: "",
     calls: [] as { method: string; path: string; body }[],

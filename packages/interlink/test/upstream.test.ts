@@ -9,7 +9,7 @@ import { openBackend } from "@podferry/provider-kit";
 import { describe, expect, test, vi } from "vitest";
 import { interlinkConfigSchema } from "../src/config.ts";
 import { interlinkBackend } from "../src/index.ts";
-import { stockSiteDouble } from "./stock-site-double.ts";
+import { upstreamSiteDouble } from "./upstream-site-double.ts";
 
 const until = (holds) => vi.waitUntil(holds, { timeout: 60_000, interval: 20 });
 const running = { running: {} };
@@ -28,7 +28,7 @@ function podOf(names = ["app"], spec = {}, container = {}) {
 }
 
 async function rig({ onTestFinished }, { protocol = "plugin", stock = {}, config: more = {} } = {}) {
-  const site = await stockSiteDouble(protocol);
+  const site = await upstreamSiteDouble(protocol);
   const stateDir = await mkdtemp(join(tmpdir(), "interlink-"));
   const config = interlinkConfigSchema.parse({
     url: site.url,
@@ -85,7 +85,7 @@ async function rig({ onTestFinished }, { protocol = "plugin", stock = {}, config
   return self;
 }
 
-describe.concurrent("the interlink backend, with a stock site", () => {
+describe.concurrent("the interlink backend, with an upstream site", () => {
   test("another backend cannot take over a state directory that holds its pods", async (context) => {
     const self = await rig(context);
     await self.submit(podOf());
@@ -326,7 +326,7 @@ describe.concurrent("the interlink backend, with a stock site", () => {
     expect(site.states.size).toBe(0);
   });
 
-  test("enforces the deadline, and refuses or warns of what a stock site cannot do", async (context) => {
+  test("enforces the deadline, and refuses or warns of what an upstream site cannot do", async (context) => {
     const { site, provider, submit, reach, events } = await rig(context);
     const pod = podOf(["app"], { activeDeadlineSeconds: 1, restartPolicy: "OnFailure" });
     await submit(pod);

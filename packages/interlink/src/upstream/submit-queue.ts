@@ -1,6 +1,6 @@
 import { type Logger, messageOf } from "@podferry/core";
 import { isTerminal } from "@podferry/core/status";
-import { type StockLink, submit } from "./submit.ts";
+import { submit, type UpstreamLink } from "./submit.ts";
 
 const MAX_CONCURRENT_CREATES = 4;
 
@@ -10,7 +10,7 @@ export class SubmitQueue {
   readonly #underWay = new Map<string, Promise<void>>();
 
   constructor(
-    private readonly link: StockLink,
+    private readonly link: UpstreamLink,
     private readonly log: Logger,
     private readonly closing: AbortSignal,
   ) {}

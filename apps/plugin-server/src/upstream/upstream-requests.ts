@@ -39,7 +39,7 @@ export const deleteSchema = goObject({
 
 const askedContainers = goList(goObject({ name: z.string(), restartPolicy: z.string().optional() }));
 
-/** Only what `stockReport` reads, so that asking about many pods stays cheap. */
+/** Only what `upstreamReport` reads, so that asking about many pods stays cheap. */
 export const statusSchema = goList(
   goObject({
     metadata: goObject({ uid: z.string() }),

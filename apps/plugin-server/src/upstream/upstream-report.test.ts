@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { pollAs, virtualKubeletPod } from "../../test/virtual-kubelet-model.ts";
-import { stockReport } from "./stock-report.ts";
+import { upstreamReport } from "./upstream-report.ts";
 
 const waiting = (reason = "PodInitializing") => ({ waiting: { reason } });
 const running = { running: { startedAt: "2026-01-01T00:00:00Z" } };
@@ -101,9 +101,9 @@ function followsTheTruth(report) {
   });
 }
 
-describe("a stock virtual kubelet, polling at any moments of any pod's life", () => {
+describe("an upstream virtual kubelet, polling at any moments of any pod's life", () => {
   test("never crashes, never runs ahead of the pod, and reaches its real phase", () => {
-    fc.assert(followsTheTruth(stockReport), { seed: 1, numRuns: 400 });
+    fc.assert(followsTheTruth(upstreamReport), { seed: 1, numRuns: 400 });
   });
 
   test("would not from truthful reports", () => {
@@ -115,7 +115,7 @@ describe("a stock virtual kubelet, polling at any moments of any pod's life", ()
   });
 });
 
-describe("stockReport", () => {
+describe("upstreamReport", () => {
   const spec = {
     restartPolicy: "Never",
     initContainers: [{ name: "a" }, { name: "b" }],
@@ -124,25 +124,25 @@ describe("stockReport", () => {
   const states = (entries) => Object.fromEntries(entries.map(({ name, state }) => [name, state]));
 
   test("gives a failed init container's code to the app containers, and leaves later ones out", () => {
-    const report = stockReport({ spec }, reportOf(spec, "Failed", { a: exited(7), b: waiting(), app: waiting() }));
+    const report = upstreamReport({ spec }, reportOf(spec, "Failed", { a: exited(7), b: waiting(), app: waiting() }));
     expect(states(report.initContainers)).toEqual({ a: exited(7) });
     expect(states(report.containers)).toMatchObject({ app: exited(7) });
   });
 
   test("shows a container that will restart as waiting, with how it ended", () => {
     const looping = { ...spec, restartPolicy: "Always", initContainers: [] };
-    const { containers } = stockReport({ spec: looping }, reportOf(looping, "Running", { app: exited(3) }));
+    const { containers } = upstreamReport({ spec: looping }, reportOf(looping, "Running", { app: exited(3) }));
     expect(containers).toMatchObject([{ state: waiting("CrashLoopBackOff"), lastState: exited(3) }]);
   });
 
   test("ends a container that was never offloaded when the pod fails", () => {
     const offloaded = { ...spec, initContainers: [] };
     const pod = virtualKubeletPod({ ...offloaded, containers: [{ name: "local" }, { name: "app" }] });
-    pollAs(pod, stockReport(pod, reportOf(offloaded, "Failed", { app: exited(1) })));
+    pollAs(pod, upstreamReport(pod, reportOf(offloaded, "Failed", { app: exited(1) })));
     expect(pod.status.phase).toBe("Failed");
   });
 
   test("says nothing rather than list no containers", () => {
-    expect(stockReport({}, { uid: "u", status: { phase: "Pending" } })).toBeUndefined();
+    expect(upstreamReport({}, { uid: "u", status: { phase: "Pending" } })).toBeUndefined();
   });
 });

@@ -2,8 +2,8 @@ import { messageOf, type Pod } from "@podferry/core";
 import { DEADLINE_EXCEEDED, isTerminal, statusFromContainers } from "@podferry/core/status";
 import { replyStatusOf } from "../http/site-error.ts";
 import { type PodRecord, withoutSecrets } from "../pods/pod-record.ts";
-import type { ReportedContainer, ReportedPod } from "./stock-replies.ts";
-import type { StockLink } from "./submit.ts";
+import type { UpstreamLink } from "./submit.ts";
+import type { ReportedContainer, ReportedPod } from "./upstream-replies.ts";
 
 const OUTCOME_UNKNOWN = {
   reason: "SubmitOutcomeUnknown",
@@ -19,7 +19,11 @@ export function podToSend({ input, status, jobId }: PodRecord): Pod {
 }
 
 /** A pod that the site does not know is as good as deleted, but a proxy's 404 could mean anything. */
-export async function sendDelete({ client, protocol }: StockLink, record: PodRecord, siteIsUp: boolean): Promise<void> {
+export async function sendDelete(
+  { client, protocol }: UpstreamLink,
+  record: PodRecord,
+  siteIsUp: boolean,
+): Promise<void> {
   const pod = podToSend(record);
   const body = {
     ...pod,
@@ -41,7 +45,7 @@ function identified(container: ReportedContainer, jobId: string): ReportedContai
   };
 }
 
-function takeReport({ book }: StockLink, uid: string, reported: ReportedPod): Promise<void> {
+function takeReport({ book }: UpstreamLink, uid: string, reported: ReportedPod): Promise<void> {
   return book.change(uid, ({ input, status, jobId = reported.jobId, deletion }) => {
     const containers = reported.containers.map((each) => identified(each, jobId ?? uid));
     const derived = statusFromContainers(input.pod, containers, status, Date.now());
@@ -52,7 +56,7 @@ function takeReport({ book }: StockLink, uid: string, reported: ReportedPod): Pr
 
 /** A plugin drops a deleted pod without a last word, and can answer 200 to a delete that failed. */
 export async function advanceDeletion(
-  link: StockLink,
+  link: UpstreamLink,
   record: PodRecord,
   reported: ReportedPod | undefined,
 ): Promise<void> {
@@ -70,7 +74,7 @@ export async function advanceDeletion(
   );
 }
 
-export async function advance(link: StockLink, asked: PodRecord, reported: ReportedPod | undefined): Promise<void> {
+export async function advance(link: UpstreamLink, asked: PodRecord, reported: ReportedPod | undefined): Promise<void> {
   const { book, config } = link;
   const { uid } = asked;
   if (reported !== undefined) await takeReport(link, uid, reported);

@@ -1,9 +1,9 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { PodFeed } from "../pod-feed.ts";
-import { stockRoutes } from "./stock-routes.ts";
+import { upstreamRoutes } from "./upstream-routes.ts";
 
 function ask(path, provider, feed = new PodFeed()) {
-  const route = stockRoutes(provider, feed, { askedAbout: () => {} }).find((each) => each.path === path);
+  const route = upstreamRoutes(provider, feed, { askedAbout: () => {} }).find((each) => each.path === path);
   return async (body) => (await route.answer({}, Buffer.from(JSON.stringify(body ?? null)))).json;
 }
 

@@ -1,16 +1,16 @@
 import type { Provider } from "@podferry/core";
 import { describeFindings } from "@podferry/core/admission";
 import { missingObjects } from "@podferry/core/resolve";
-import type { StockCreated } from "@podferry/interlink/protocol";
+import type { UpstreamCreated } from "@podferry/interlink/protocol";
 import * as z from "zod";
 import { HttpError } from "../http/http-error.ts";
 import { JSON_TYPE, type Route, TEXT_TYPE, taking } from "../http/route.ts";
 import type { PodFeed } from "../pod-feed.ts";
 import { checkedPod } from "../untrusted-pod.ts";
 import { pinger } from "./ping.ts";
-import { stockInput } from "./stock-input.ts";
-import type { StockPods } from "./stock-pods.ts";
-import { stockReport } from "./stock-report.ts";
+import { upstreamInput } from "./upstream-input.ts";
+import type { UpstreamPods } from "./upstream-pods.ts";
+import { upstreamReport } from "./upstream-report.ts";
 import {
   type CreateBody,
   createSchema,
@@ -18,7 +18,7 @@ import {
   logRequestOf,
   logsSchema,
   statusSchema,
-} from "./stock-requests.ts";
+} from "./upstream-requests.ts";
 
 const entries = z.array(z.looseObject({ name: z.string() })).describe("Kubernetes ContainerStatus objects");
 const text = z.string();
@@ -27,14 +27,14 @@ const statusReply = z.array(
 );
 
 /** interLink's own routes, for a virtual kubelet and for an API server alike. Both take nothing but 200 for success. */
-export function stockRoutes(provider: Provider, feed: PodFeed, pods: StockPods): readonly Route[] {
+export function upstreamRoutes(provider: Provider, feed: PodFeed, pods: UpstreamPods): readonly Route[] {
   const ping = pinger(provider);
 
-  async function create(body: CreateBody): Promise<StockCreated> {
+  async function create(body: CreateBody): Promise<UpstreamCreated> {
     const { uid } = body.pod.metadata;
     if (!feed.reports.has(uid)) {
-      const input = stockInput(body);
-      // No stock route could bring a missing object later, so the pod would wait for ever.
+      const input = upstreamInput(body);
+      // No upstream route could bring a missing object later, so the pod would wait for ever.
       const missing = missingObjects(input);
       if (missing.length > 0) throw new HttpError(400, `not sent by interLink: ${describeFindings(missing)}`);
       // The paths of projected files are the caller's too, and are only now part of the pod.
@@ -73,7 +73,7 @@ export function stockRoutes(provider: Provider, feed: PodFeed, pods: StockPods):
         if (asked.length === 0) return { json: await ping() };
         const statuses = asked.flatMap((pod) => {
           const report = feed.reports.get(pod.metadata.uid);
-          return (report && stockReport(pod, report)) ?? [];
+          return (report && upstreamReport(pod, report)) ?? [];
         });
         return { json: statuses };
       }),

@@ -1,13 +1,13 @@
 import { messageOf, type PodStatus, type Settings } from "@podferry/core";
 import { waitingStatus } from "@podferry/core/status";
 import type { InterlinkConfig } from "../config.ts";
-import type { StockProtocol } from "../discovery.ts";
+import type { UpstreamProtocol } from "../discovery.ts";
 import type { SiteClient } from "../http/site-client.ts";
 import { replyStatusOf, SiteError } from "../http/site-error.ts";
 import type { PodBook } from "../pods/pod-book.ts";
 import { type PodRecord, withoutSecrets } from "../pods/pod-record.ts";
-import { stockCreate } from "./stock-create.ts";
-import { createdSchema } from "./stock-replies.ts";
+import { upstreamCreate } from "./upstream-create.ts";
+import { createdSchema } from "./upstream-replies.ts";
 
 /** These come from the proxy in front of a site, and say nothing about the pod. */
 const TURNED_AWAY = [301, 302, 303, 307, 308, 401, 403, 404, 405, 407, 408, 429];
@@ -20,10 +20,10 @@ function meaningOf(error: unknown): "not-submitted" | "invalid" | "unknown" {
   return status >= 400 && status < 500 ? "invalid" : "unknown";
 }
 
-export interface StockLink {
+export interface UpstreamLink {
   readonly client: SiteClient;
   readonly book: PodBook;
-  readonly protocol: StockProtocol;
+  readonly protocol: UpstreamProtocol;
   readonly config: InterlinkConfig["stock"];
   readonly settings: Settings;
 }
@@ -35,8 +35,8 @@ function heldStatus({ input, status }: PodRecord, problem?: string): PodStatus {
   return waitingStatus(input.pod, { startedAtMs, containers: problem === undefined ? {} : containers });
 }
 
-/** Sends a held pod. Stock plugins run a pod again on a repeated create, so it is held again only if none saw it. */
-export async function submit(link: StockLink, uid: string): Promise<void> {
+/** Sends a held pod. Upstream plugins run a pod again on a repeated create, so it is held again only if none saw it. */
+export async function submit(link: UpstreamLink, uid: string): Promise<void> {
   const { client, book, protocol, config, settings } = link;
   const record = book.get(uid);
   if (record === undefined) return;
@@ -44,7 +44,7 @@ export async function submit(link: StockLink, uid: string): Promise<void> {
   if (record.deletion !== undefined) return book.fail(uid, {});
   let body: unknown;
   try {
-    body = stockCreate(protocol, record.input, settings);
+    body = upstreamCreate(protocol, record.input, settings);
   } catch (error) {
     return book.change(uid, (now) => ({ status: heldStatus(now, messageOf(error)) }));
   }

@@ -25,10 +25,10 @@ const MAX_SILENCE_MS = 90_000;
 const SWEEP_EVERY_MS = 10_000;
 
 /**
- * The pods of stock callers. Those send one delete, which can be lost, and know of no `forget`, so here is where such
- * pods are finished off.
+ * The pods of upstream callers. Those send one delete, which can be lost, and know of no `forget`, so this is where
+ * such pods are finished off.
  */
-export class StockPods {
+export class UpstreamPods {
   readonly #entries = new Map<string, Entry>();
   readonly #turns = new KeyedQueue();
   /** A clock that runs only while callers are there, so that an outage of theirs abandons nothing. */
@@ -41,8 +41,8 @@ export class StockPods {
     private readonly options: Options,
   ) {}
 
-  static async open(options: Options): Promise<StockPods> {
-    const pods = new StockPods(await openPodStore<Entry>(join(options.stateDir, "server")), options);
+  static async open(options: Options): Promise<UpstreamPods> {
+    const pods = new UpstreamPods(await openPodStore<Entry>(join(options.stateDir, "server")), options);
     for (const { uid, entries } of await pods.store.load()) pods.#entries.set(uid, Object.assign({}, ...entries));
     return pods;
   }

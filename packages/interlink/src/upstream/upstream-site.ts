@@ -21,14 +21,14 @@ import type { Site } from "../site.ts";
 import { atMost } from "../waiting.ts";
 import { sendDelete } from "./advance.ts";
 import { poll } from "./poll.ts";
-import { stockCapabilities } from "./stock-capabilities.ts";
-import { stockLogs } from "./stock-logs.ts";
-import { capacityIn } from "./stock-replies.ts";
-import type { StockLink } from "./submit.ts";
+import type { UpstreamLink } from "./submit.ts";
 import { SubmitQueue } from "./submit-queue.ts";
+import { upstreamCapabilities } from "./upstream-capabilities.ts";
+import { upstreamLogs } from "./upstream-logs.ts";
+import { capacityIn } from "./upstream-replies.ts";
 
 /** An interLink API server or plugin. Calls only change the book; a loop brings the site in line with it. */
-export class StockSite implements Site {
+export class UpstreamSite implements Site {
   readonly capabilities: Capabilities;
   readonly caughtUp: Promise<void>;
   readonly #closing = new AbortController();
@@ -37,10 +37,10 @@ export class StockSite implements Site {
   #pollFailure: string | undefined;
 
   constructor(
-    private readonly link: StockLink,
+    private readonly link: UpstreamLink,
     private readonly log: Logger,
   ) {
-    this.capabilities = stockCapabilities(link.config.features);
+    this.capabilities = upstreamCapabilities(link.config.features);
     this.#submits = new SubmitQueue(link, log, this.#closing.signal);
     this.caughtUp = this.#tick();
     this.#polling = this.#keepPolling();
@@ -64,7 +64,7 @@ export class StockSite implements Site {
     return { outcome: "accepted" };
   }
 
-  /** Once a pod has been sent, only its deadline can change: no stock route updates one. */
+  /** Once a pod has been sent, only its deadline can change: no upstream route updates one. */
   async update(input: PodInput): Promise<void> {
     const { uid } = input.pod.metadata;
     const { activeDeadlineSeconds } = input.pod.spec;
@@ -89,7 +89,7 @@ export class StockSite implements Site {
     else if (book.get(uid)?.stage === "held") await book.fail(uid, {});
   }
 
-  /** A stock site keeps an ended pod's files until it is told to delete it. */
+  /** An upstream site keeps an ended pod's files until it is told to delete it. */
   async forget(uid: string): Promise<void> {
     const record = this.link.book.forgettable(uid);
     if (record === undefined) return;
@@ -104,7 +104,7 @@ export class StockSite implements Site {
   }
 
   async logs(request: LogRequest, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
-    return stockLogs(this.link.client, this.link.book.require(request.uid), request, signal);
+    return upstreamLogs(this.link.client, this.link.book.require(request.uid), request, signal);
   }
 
   readonly exec = (): Promise<never> => this.#lack("exec");

@@ -3,7 +3,7 @@ import { allContainerStatuses, chooseLogAttempt } from "@podferry/core/status";
 import { logChunks } from "../http/log-chunks.ts";
 import type { SiteClient } from "../http/site-client.ts";
 import { type PodRecord, reportOf } from "../pods/pod-record.ts";
-import { UNSET_TIME } from "../protocol/stock.ts";
+import { UNSET_TIME } from "../protocol/upstream.ts";
 
 type Chunks = AsyncIterable<Uint8Array>;
 
@@ -25,7 +25,7 @@ async function* askingAgainIfCut(first: Chunks, ask: () => Promise<Chunks>): Chu
   }
 }
 
-export async function stockLogs(
+export async function upstreamLogs(
   client: SiteClient,
   record: PodRecord,
   request: LogRequest,

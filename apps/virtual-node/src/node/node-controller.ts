@@ -15,7 +15,7 @@ const STATUS_INTERVAL_MS = 300_000;
 /** A Node that appears with a wrong capacity gets pods that do not fit, but a silent backend must not hold us up. */
 const FIRST_CAPACITY_WAIT_MS = 5000;
 
-interface NodeKeeperOptions {
+interface NodeControllerOptions {
   readonly api: ApiClient;
   readonly provider: Provider;
   readonly lease: NodeLease;
@@ -25,12 +25,12 @@ interface NodeKeeperOptions {
 }
 
 /** Registers the Node, keeps it true, and brings it back if it is deleted. */
-export class NodeKeeper {
+export class NodeController {
   private facts: NodeFacts;
   private node: Node | undefined;
   private readonly queue: WorkQueue<"node">;
 
-  constructor(private readonly options: NodeKeeperOptions) {
+  constructor(private readonly options: NodeControllerOptions) {
     this.facts = { ...options.identity, port: 0, health: { reachable: true }, backendCapacity: undefined };
     this.queue = new WorkQueue({
       retryAfterMs: backOffMs,

@@ -2,10 +2,10 @@ import type { ConfigMap, Container, PodInput, Secret, Settings, Volume } from "@
 import { rewriteImage } from "@podferry/core/image-reference";
 import { environmentOf, volumeFiles } from "@podferry/core/resolve";
 import { containersOf } from "@podferry/core/spec";
-import type { StockProtocol } from "../discovery.ts";
-import type { ApiServerCreate, PluginCreate } from "../protocol/stock.ts";
+import type { UpstreamProtocol } from "../discovery.ts";
+import type { ApiServerCreate, PluginCreate } from "../protocol/upstream.ts";
 
-/** What a stock virtual kubelet gives every pod. */
+/** What an upstream virtual kubelet gives every pod. */
 const POD_IP = "127.0.0.1";
 
 function named<Named extends ConfigMap | Secret>(
@@ -33,11 +33,11 @@ function withSecretItems(volume: Volume, { secrets }: PodInput): Volume {
 }
 
 /**
- * The body of `/create` as a stock caller would send it: every variable resolved, and only the objects that volumes
+ * The body of `/create` as an upstream caller would send it: every variable resolved, and only the objects that volumes
  * name. Throws while the input lacks something that the pod needs.
  */
-export function stockCreate(
-  protocol: StockProtocol,
+export function upstreamCreate(
+  protocol: UpstreamProtocol,
   input: PodInput,
   settings: Settings,
 ): ApiServerCreate | PluginCreate {
@@ -58,7 +58,7 @@ export function stockCreate(
     // Reading every volume also finds the objects and keys that are missing.
     const files = volumeFiles(input, declared, placement);
     const { name, configMap, secret } = declared;
-    // A stock site fails a pod for an absent object, even an optional one.
+    // An upstream site fails a pod for an absent object, even an optional one.
     if ((configMap ?? secret) && files.length === 0) return { name, emptyDir: {} };
     const volume = withSecretItems(asProjected(declared), input);
     if (volume.projected) {
