@@ -209,6 +209,9 @@ importers:
       '@podferry/system':
         specifier: workspace:*
         version: link:../system
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../../tooling/testkit
       '@podferry/transport':
         specifier: workspace:*
         version: link:../transport
@@ -249,6 +252,9 @@ importers:
       '@podferry/system':
         specifier: workspace:*
         version: link:../system
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../../tooling/testkit
       dockerode:
         specifier: ^5.0.0
         version: 5.0.1
@@ -292,6 +298,9 @@ importers:
       '@podferry/system':
         specifier: workspace:*
         version: link:../system
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../../tooling/testkit
       zod:
         specifier: ^4.6.0
         version: 4.6.7
@@ -339,13 +348,13 @@ importers:
       '@podferry/system':
         specifier: workspace:*
         version: link:../system
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../../tooling/testkit
     devDependencies:
       '@grpc/grpc-js':
         specifier: ^1.14.0
         version: 1.14.7
-      '@podferry/testkit':
-        specifier: workspace:*
-        version: link:../../tooling/testkit
       fast-check:
         specifier: ^4.11.0
         version: 4.11.1
@@ -410,6 +419,9 @@ importers:
       '@podferry/system':
         specifier: workspace:*
         version: link:../system
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../../tooling/testkit
       '@podferry/transport':
         specifier: workspace:*
         version: link:../transport
@@ -522,10 +534,10 @@ importers:
       '@podferry/system':
         specifier: workspace:*
         version: link:../system
-    devDependencies:
       '@podferry/testkit':
         specifier: workspace:*
         version: link:../../tooling/testkit
+    devDependencies:
       fast-check:
         specifier: ^4.11.0
         version: 4.11.1
@@ -569,21 +581,15 @@ importers:
       '@podferry/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@podferry/e2e':
-        specifier: workspace:*
-        version: link:../e2e
       '@podferry/lab':
         specifier: workspace:*
         version: link:../lab
       '@podferry/manifest':
         specifier: workspace:*
         version: link:../../packages/manifest
-      '@podferry/provider-kit':
+      '@podferry/testkit':
         specifier: workspace:*
-        version: link:../../packages/provider-kit
-      '@podferry/system':
-        specifier: workspace:*
-        version: link:../../packages/system
+        version: link:../testkit
       dockerode:
         specifier: ^5.0.0
         version: 5.0.1
@@ -624,15 +630,12 @@ importers:
       '@podferry/lab':
         specifier: workspace:*
         version: link:../lab
-      '@podferry/manifest':
-        specifier: workspace:*
-        version: link:../../packages/manifest
-      '@podferry/provider-kit':
-        specifier: workspace:*
-        version: link:../../packages/provider-kit
       '@podferry/system':
         specifier: workspace:*
         version: link:../../packages/system
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../testkit
       jose:
         specifier: ^6.3.0
         version: 6.3.1
@@ -658,12 +661,12 @@ importers:
       '@podferry/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@podferry/e2e':
-        specifier: workspace:*
-        version: link:../e2e
       '@podferry/lab':
         specifier: workspace:*
         version: link:../lab
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../testkit
     devDependencies:
       vitest:
         specifier: ^4.1.0
@@ -683,6 +686,28 @@ importers:
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
 
   tooling/testkit:
+    dependencies:
+      '@podferry/conformance':
+        specifier: workspace:*
+        version: link:../../packages/conformance
+      '@podferry/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@podferry/lab':
+        specifier: workspace:*
+        version: link:../lab
+      '@podferry/manifest':
+        specifier: workspace:*
+        version: link:../../packages/manifest
+      '@podferry/provider-kit':
+        specifier: workspace:*
+        version: link:../../packages/provider-kit
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../../packages/system
+      yaml:
+        specifier: ^2.9.0
+        version: 2.9.1
     devDependencies:
       vitest:
         specifier: ^4.1.0

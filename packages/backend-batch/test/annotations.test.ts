@@ -2,9 +2,11 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { labAvailable, runLab, startLab } from "@podferry/lab";
+import { shell } from "@podferry/testkit";
+import { defaultedPod } from "@podferry/testkit/test-provider";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { labConfig } from "./support/lab-backend.ts";
-import { openRig, podOf, shell } from "./support/rig.ts";
+import { openRig } from "./support/rig.ts";
 
 describe
   .runIf(labAvailable("job annotations", "slurm", "images"))
@@ -59,7 +61,7 @@ describe
 
     test("is refused by name for an annotation that the config does not allow", async () => {
       const { refusals } = await rig.provider.create({
-        pod: podOf("true", { annotations: { "batch.podferry.io/account": "a" } }),
+        pod: defaultedPod("true", { annotations: { "batch.podferry.io/account": "a" } }),
       });
       expect(refusals).toMatchObject([{ field: 'metadata.annotations["batch.podferry.io/account"]' }]);
     });

@@ -1,7 +1,8 @@
 import { labAvailable, runLab, startLab } from "@podferry/lab";
+import { eventually, shell } from "@podferry/testkit";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { labConfig } from "./support/lab-backend.ts";
-import { eventually, openRig, shell } from "./support/rig.ts";
+import { openRig } from "./support/rig.ts";
 
 const isAvailable = labAvailable("containers in jobs", "slurm", "htcondor", "images");
 

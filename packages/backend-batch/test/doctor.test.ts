@@ -1,24 +1,13 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { DEFAULT_SETTINGS, SILENT_LOGGER } from "@podferry/core";
 import { labAvailable } from "@podferry/lab";
-import { withBackendContext } from "@podferry/provider-kit";
+import { runDoctor } from "@podferry/testkit/test-provider";
 import { describe, expect, test } from "vitest";
 import { BACKENDS, labConfig, SPOOLING } from "./support/lab-backend.ts";
 
 async function doctor(name, overrides) {
-  const backend = BACKENDS[name];
-  const config = backend.configSchema.parse(await labConfig(name, overrides));
-  const stateDir = await mkdtemp(join(tmpdir(), "batch-doctor-"));
-  const checks = {};
-  const options = { stateDir, settings: DEFAULT_SETTINGS, log: SILENT_LOGGER, servesOthers: true };
-  await withBackendContext(options, async (context) => {
-    for await (const { name, result, detail, fix } of backend.doctor(config, context)) {
-      checks[name] = `${result}: ${detail}${fix ? `; ${fix}` : ""}`;
-    }
-  }).finally(() => rm(stateDir, { recursive: true }));
-  return checks;
+  const checks = await runDoctor(BACKENDS[name], await labConfig(name, overrides), { servesOthers: true });
+  return Object.fromEntries(
+    checks.map(({ name, result, detail, fix }) => [name, `${result}: ${detail}${fix ? `; ${fix}` : ""}`]),
+  );
 }
 
 const matching = (pattern) => expect.stringMatching(pattern);

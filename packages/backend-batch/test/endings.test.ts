@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { labAvailable, runLab } from "@podferry/lab";
+import { eventually, shell } from "@podferry/testkit";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { labConfig } from "./support/lab-backend.ts";
-import { eventually, openRig, shell } from "./support/rig.ts";
+import { openRig } from "./support/rig.ts";
 
 // Exits 0 when told to stop, which must not make its pod a success.
 const WAITS = shell("app", "trap 'exit 0' TERM; echo waiting; sleep 600 & wait");

@@ -1,7 +1,8 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { simulateSlurm } from "@podferry/lab";
+import { eventually } from "@podferry/testkit";
 import { expect, test } from "vitest";
-import { eventually, openRig } from "./support/rig.ts";
+import { openRig } from "./support/rig.ts";
 
 // The fixture is never regenerated. Its pod was Running when podferry stopped, and its job then ended and was forgotten.
 const UID = "00000000-0000-4000-8000-000000000001";

@@ -1,9 +1,10 @@
 import { createHash, randomUUID } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { busyboxLayer, file, guardedRegistry, labAvailable, pushImage, runLab, startLab } from "@podferry/lab";
+import { eventually, shell } from "@podferry/testkit";
 import { beforeAll, describe, expect, test } from "vitest";
 import { labConfig } from "./support/lab-backend.ts";
-import { eventually, openRig, shell } from "./support/rig.ts";
+import { openRig } from "./support/rig.ts";
 
 describe.runIf(labAvailable("site images", "slurm", "htcondor", "images")).concurrent("site images", () => {
   let lab;

@@ -1,7 +1,8 @@
 import { labAvailable } from "@podferry/lab";
+import { shell } from "@podferry/testkit";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { labConfig } from "./support/lab-backend.ts";
-import { openRig, shell } from "./support/rig.ts";
+import { openRig } from "./support/rig.ts";
 
 describe.runIf(labAvailable("limits in a job", "slurm", "htcondor")).concurrent("limits in a job", () => {
   describe.for(["slurm", "htcondor"])("on %s", (name) => {

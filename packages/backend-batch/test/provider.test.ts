@@ -1,10 +1,12 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { labAvailable, runLab } from "@podferry/lab";
+import { eventually, shell } from "@podferry/testkit";
+import { FaultyLink } from "@podferry/testkit/faulty-link";
+import { defaultedPod } from "@podferry/testkit/test-provider";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { faultyLink } from "./support/faulty-link.ts";
 import { labConfig, leftoversOf, SPOOLING } from "./support/lab-backend.ts";
-import { eventually, openRig, podOf, shell } from "./support/rig.ts";
+import { openRig } from "./support/rig.ts";
 
 const NEVER_STARTS = { slurm: "--begin=now+1hour", htcondor: "requirements = false" };
 const STAY_QUEUED = { metadata: { annotations: { "batch.podferry.io/preset": "stuck" } } };
@@ -147,11 +149,8 @@ describe.runIf(labAvailable("batch provider", "slurm", "htcondor")).concurrent("
     });
 
     test("connections that are cut again and again run each pod once", async () => {
-      const link = await faultyLink(raw.ssh.port);
-      const known = readFileSync(raw.ssh.knownHostsFile, "utf8").replace(`:${raw.ssh.port}`, `:${link.port}`);
-      const knownHostsFile = `${rig.stateDir}/known-${link.port}`;
-      writeFileSync(knownHostsFile, known);
-      const cut = await openRig(name, { ...raw, ssh: { ...raw.ssh, port: link.port, knownHostsFile } });
+      const { link, ssh } = await FaultyLink.toSshd(raw.ssh, `${rig.stateDir}/known_hosts`);
+      const cut = await openRig(name, { ...raw, ssh });
       try {
         const uids = [];
         for (const delayMs of [0, 10, 40]) {
@@ -168,14 +167,14 @@ describe.runIf(labAvailable("batch provider", "slurm", "htcondor")).concurrent("
         }
         expect(link.dials).toBeGreaterThan(3);
       } finally {
-        await cut.close().finally(link.close);
+        await cut.close().finally(() => link.close());
       }
     });
   });
 
   const withRig = async (name, config, use) => {
     const rig = await openRig(name, await labConfig(name, config));
-    await use(rig).finally(rig.close);
+    await use(rig).finally(() => rig.close());
   };
 
   test("HTCondor with a shared file system runs a pod", () =>
@@ -225,7 +224,7 @@ describe.runIf(labAvailable("batch provider", "slurm", "htcondor")).concurrent("
       const items = [{ path: "go", fieldRef: { fieldPath: "metadata.annotations['go']" } }];
       const volumeMounts = [{ name: "info", mountPath: "/info" }];
       const containers = [shell("app", "until [ -s /info/go ]; do sleep 0.2; done", { volumeMounts })];
-      const pod = podOf({ volumes: [{ name: "info", downwardAPI: { items } }], containers });
+      const pod = defaultedPod({ volumes: [{ name: "info", downwardAPI: { items } }], containers });
       await rig.provider.create({ pod });
       await rig.running(pod.metadata.uid);
       await rig.provider.update({ pod: { ...pod, metadata: { ...pod.metadata, annotations: { go: "yes" } } } });

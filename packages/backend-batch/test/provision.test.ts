@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { labAvailable } from "@podferry/lab";
+import { eventually } from "@podferry/testkit";
 import { describe, expect, test } from "vitest";
 import { provisioner } from "../src/provision/provision.ts";
 import { NODE_UNUSABLE } from "../src/provision/provisioned.ts";
 import { upload } from "../src/shell/upload.ts";
 import { labSite } from "./support/lab-site.ts";
-import { eventually } from "./support/rig.ts";
 
 const RUNNER = Buffer.from('console.log("runner", process.env.LOADED ?? "")');
 

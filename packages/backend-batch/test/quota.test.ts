@@ -1,7 +1,8 @@
 import { labAvailable, runLab } from "@podferry/lab";
+import { eventually } from "@podferry/testkit";
 import { describe, expect, test } from "vitest";
 import { labConfig } from "./support/lab-backend.ts";
-import { eventually, openRig } from "./support/rig.ts";
+import { openRig } from "./support/rig.ts";
 
 describe.runIf(labAvailable("a full quota at a batch site", "slurm"))("a full quota", () => {
   test("delays a new pod and a running pod's final status, and loses neither", async () => {

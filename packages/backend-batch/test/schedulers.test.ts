@@ -1,15 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { createServer } from "node:net";
-import { tmpdir } from "node:os";
 import { labAvailable, runLab, startLab } from "@podferry/lab";
+import { eventually, scratchDir } from "@podferry/testkit";
+import { freePort } from "@podferry/testkit/listening";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { runChecked } from "../src/shell/checked-run.ts";
 import { SPOOLING } from "./support/lab-backend.ts";
 import { labSite } from "./support/lab-site.ts";
-import { freePort } from "./support/private-sshd.ts";
-import { eventually } from "./support/rig.ts";
 
 const WAITS = "trap 'echo stopped; exit 7' TERM; echo started; sleep 600 & wait";
 const NEVER = { slurm: "--begin=now+1hour", htcondor: 'requirements = Machine == "nowhere"' };
@@ -129,7 +128,7 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
 
   test("a remote schedd takes spooled files, with a token that is read again when it changes", async (context) => {
     await startLab("htcondor");
-    const dir = await mkdtemp(`${tmpdir()}/podferry-token-`);
+    const dir = scratchDir(context);
     const issue = async (lifetime) => {
       const token = await runLab(
         "htcondor",
@@ -143,7 +142,7 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
       await writeFile(`${dir}/token`, token);
     };
     const site = await labSite("htcondor", { remote: { ...SPOOLING.remote, tokenFile: `${dir}/token` } });
-    context.onTestFinished(() => site.close().finally(() => rm(dir, { recursive: true })));
+    context.onTestFinished(() => site.close());
     await writeFile(`${dir}/token`, "not.a.token\n");
     expect(await site.submit("true")).toMatchObject({ outcome: "retry" });
     await issue("1");

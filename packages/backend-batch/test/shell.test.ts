@@ -5,11 +5,12 @@ import { existsSync } from "node:fs";
 import { appendFile, copyFile, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { labAvailable, startLab } from "@podferry/lab";
+import { eventually } from "@podferry/testkit";
+import { FaultyLink } from "@podferry/testkit/faulty-link";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import { slurmConfigSchema } from "../src/config.ts";
 import { openShell } from "../src/shell/open-shell.ts";
 import { upload } from "../src/shell/upload.ts";
-import { faultyLink } from "./support/faulty-link.ts";
 import { exec, keygen, startSshd } from "./support/private-sshd.ts";
 
 const AWKWARD = [
@@ -26,7 +27,6 @@ const AWKWARD = [
   "*",
   "\r\t\x01\x7f",
 ];
-const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 100 });
 const text = async (shell, script) => (await shell.run(script)).stdout.toString();
 
 async function site({ onTestFinished }, options) {
@@ -47,7 +47,7 @@ async function site({ onTestFinished }, options) {
     return open(client === "ssh2" ? { ...sshd.login, port, ...rest } : { command, ...rest });
   };
   const behindLink = async (client, options) => {
-    const link = await faultyLink(sshd.port);
+    const link = await FaultyLink.to({ host: "127.0.0.1", port: sshd.port });
     onTestFinished(() => link.close());
     await appendFile(sshd.at("known_hosts"), `[127.0.0.1]:${link.port} ${sshd.hostKey}`);
     return { link, shell: via(client, { ...options, port: link.port }) };

@@ -1,5 +1,6 @@
 import { labAvailable } from "@podferry/lab";
-import { expect, test, vi } from "vitest";
+import { eventually } from "@podferry/testkit";
+import { expect, test } from "vitest";
 import { labSite } from "./support/lab-site.ts";
 
 const LIMIT_FILE = "/etc/condor/config.d/99-limit.conf";
@@ -13,5 +14,5 @@ test.runIf(labAvailable("the submit limit", "htcondor"))("HTCondor's limit on jo
   await site.admin("sh", "-c", `echo MAX_JOBS_PER_OWNER = 1 >${LIMIT_FILE}; condor_reconfig -schedd`);
   const refused = { outcome: "retry", message: expect.stringContaining("MAX_JOBS_PER_OWNER") };
   const submit = () => site.submit("true", { request: { directives: ["requirements = false"] } });
-  await vi.waitFor(async () => expect(await submit()).toMatchObject(refused), { timeout: 10_000 });
+  await eventually(async () => expect(await submit()).toMatchObject(refused));
 });

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { simulateSlurm } from "@podferry/lab";
+import { eventually } from "@podferry/testkit";
 import { describe, expect, test } from "vitest";
-import { eventually, openRig } from "./support/rig.ts";
+import { openRig } from "./support/rig.ts";
 
 function simulated(name, config, use) {
   test(name, async () => {

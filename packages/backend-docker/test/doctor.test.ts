@@ -1,26 +1,11 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { DEFAULT_SETTINGS, SILENT_LOGGER } from "@podferry/core";
 import { labAvailable, startLab } from "@podferry/lab";
-import { withBackendContext } from "@podferry/provider-kit";
+import { runDoctor } from "@podferry/testkit/test-provider";
 import { describe, expect, test } from "vitest";
-import { configSchema } from "../src/config.ts";
 import { dockerBackend } from "../src/index.ts";
 
 async function doctor(config) {
-  const stateDir = await mkdtemp(join(tmpdir(), "podferry-doctor-"));
   const host = (await startLab("docker"))("DOCKER_HOST");
-  const checks = {};
-  await withBackendContext(
-    { stateDir, settings: DEFAULT_SETTINGS, log: SILENT_LOGGER, servesOthers: false },
-    async (context) => {
-      for await (const check of dockerBackend.doctor(configSchema.parse({ host, ...config }), context))
-        checks[check.name] = check;
-    },
-  );
-  await rm(stateDir, { recursive: true });
-  return checks;
+  return Object.fromEntries((await runDoctor(dockerBackend, { host, ...config })).map((check) => [check.name, check]));
 }
 
 describe.runIf(labAvailable("doctor for Docker", "docker")).concurrent("doctor for Docker", () => {

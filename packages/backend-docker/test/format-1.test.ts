@@ -1,5 +1,4 @@
 import { cpSync } from "node:fs";
-import { text } from "node:stream/consumers";
 import { labAvailable, startLab } from "@podferry/lab";
 import { expect, onTestFinished, test } from "vitest";
 import { containersOfPod, dockerCommand, openNode } from "./harness.ts";
@@ -17,7 +16,7 @@ test.runIf(labAvailable("Docker's format 1", "docker"))("files and containers of
     return docker("run", "-d", "--name", `podferry_${name}_${OWNER}`, ...flags, "busybox:1.36", "sh", "-c", script);
   };
   const node = await openNode({ host });
-  onTestFinished(() => node.dispose());
+  onTestFinished(() => node.close());
   await node.provider.close();
   cpSync(FIXTURE, node.stateDir, { recursive: true });
   await run("POD_0_running", [], "sleep 600");
@@ -26,7 +25,7 @@ test.runIf(labAvailable("Docker's format 1", "docker"))("files and containers of
 
   const resultOf = async (uid) => [
     (await node.ended(uid)).containerStatuses[0].state.terminated.exitCode,
-    await text(await node.provider.logs({ uid, container: "main" }, new AbortController().signal)),
+    await node.logs(uid, "main"),
   ];
   expect(await resultOf("failed")).toEqual([3, "giving up\n"]);
   expect(await resultOf("running")).toEqual([7, "working\n"]);

@@ -1,31 +1,17 @@
-import { execFile } from "node:child_process";
-import { randomUUID } from "node:crypto";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { text } from "node:stream/consumers";
-import { promisify } from "node:util";
-import { DEFAULT_SETTINGS, SILENT_LOGGER } from "@podferry/core";
-import { isTerminal } from "@podferry/core/status";
-import { applyPodDefaults } from "@podferry/manifest";
-import { openBackend } from "@podferry/provider-kit";
-import { expect, vi } from "vitest";
-import { configSchema } from "../src/config.ts";
+import { buffer } from "node:stream/consumers";
+import { DEFAULT_SETTINGS } from "@podferry/core";
+import { eventually, shell } from "@podferry/testkit";
+import { runProgram } from "@podferry/testkit/run-program";
+import { defaultedPod, TestProvider } from "@podferry/testkit/test-provider";
+import { expect } from "vitest";
 import { dockerBackend } from "../src/index.ts";
 
-export const until = (check) => vi.waitFor(check, { timeout: 120_000, interval: 50 });
-
-export const sh = (script, more = {}) => ({
-  name: "main",
-  image: "busybox:1.36",
-  command: ["sh", "-c", script],
-  ...more,
-});
+export const sh = (script, more) => shell("main", script, more);
 
 export const UNTIL_STOPPED = "trap 'exit 0' TERM; sleep 600 & wait";
 
 export function dockerCommand(host) {
-  return async (...args) => (await promisify(execFile)("docker", ["--host", host, ...args])).stdout.trim();
+  return async (...args) => (await runProgram("docker", ["--host", host, ...args])).trim();
 }
 
 export async function containersOfPod(host, uid) {
@@ -33,97 +19,39 @@ export async function containersOfPod(host, uid) {
   return ids.split("\n").filter(Boolean);
 }
 
-/** A provider on a new state directory, which can be closed and opened again. */
-export async function openNode(config, settings = {}, parent = tmpdir()) {
-  const stateDir = await mkdtemp(join(parent, "podferry-docker-"));
+export function openNode(config, settings = {}, stateDir = undefined) {
   const lifecycle = { ...DEFAULT_SETTINGS.lifecycle, backoff: { initialSeconds: 1, maxSeconds: 2 } };
-  const options = {
-    stateDir,
-    settings: { ...DEFAULT_SETTINGS, lifecycle, ...settings },
-    log: SILENT_LOGGER,
-    servesOthers: false,
+  return TestProvider.open(dockerBackend, config, { stateDir, settings: { lifecycle, ...settings } });
+}
+
+/** Creates a pod, which may be refused, and returns the node's calls bound to it and its container `main`. */
+export async function createPod(node, spec, objects = {}) {
+  const input = { pod: defaultedPod({ terminationGracePeriodSeconds: 5, ...spec }), ...objects };
+  const { uid } = input.pod.metadata;
+  const target = () => ({ uid, container: "main" });
+  const pod = {
+    uid,
+    target,
+    result: await node.provider.create(input),
+    status: () => node.report(uid)?.status,
+    history: () => node.statuses(uid),
+    events: () => node.events(uid),
+    ended: () => node.ended(uid),
+    reaches: (status) => eventually(() => expect(pod.status()).toMatchObject(status)).then(() => pod),
+    bytes: async () => buffer(await node.provider.logs(target(), new AbortController().signal)),
+    logs: (options) => node.logs(uid, "main", options),
+    prints: (line) => eventually(async () => expect(await pod.logs()).toContain(line)).then(() => pod),
+    exec: async (script) => (await node.exec(uid, ["sh", "-c", script], "main")).stdout,
   };
-  const histories = new Map();
-  const events = [];
-  const record = ({ uid, status }) => histories.set(uid, [...(histories.get(uid) ?? []), status]);
-  const statusOf = (uid) => histories.get(uid)?.at(-1);
-  const ended = async (uid) => {
-    await until(() => expect(statusOf(uid)).toSatisfy((status) => status && isTerminal(status)));
-    return statusOf(uid);
-  };
+  return pod;
+}
 
-  const node = {
-    stateDir,
-    ended,
-    async open() {
-      node.provider = await openBackend(dockerBackend, configSchema.parse(config), options);
-      node.provider.watch((notice) => {
-        if (notice.type === "snapshot") notice.pods.forEach(record);
-        if (notice.type === "status") record(notice.pod);
-        if (notice.type === "event") events.push(notice.event);
-        if (notice.type === "forgotten") histories.delete(notice.uid);
-      });
-    },
-
-    async create(spec, objects = {}) {
-      const uid = randomUUID();
-      const defaults = { restartPolicy: "Never", terminationGracePeriodSeconds: 5 };
-      const input = {
-        pod: applyPodDefaults({ metadata: { name: "pod", uid }, spec: { ...defaults, ...spec } }),
-        ...objects,
-      };
-      const target = (container = "main") => ({ uid, container });
-      const bytes = async (request = {}) => {
-        const chunks = [];
-        for await (const chunk of await node.provider.logs({ ...target(), ...request }, new AbortController().signal))
-          chunks.push(chunk);
-        return Buffer.concat(chunks);
-      };
-      const pod = {
-        uid,
-        target,
-        bytes,
-        result: await node.provider.create(input),
-        status: () => statusOf(uid),
-        history: () => histories.get(uid),
-        events: () => events.filter((event) => event.uid === uid),
-        reaches: (status) => until(() => expect(statusOf(uid)).toMatchObject(status)).then(() => pod),
-        ended: () => ended(uid),
-        logs: async (request) => (await bytes(request)).toString(),
-        prints: (line) => until(async () => expect(await pod.logs()).toContain(line)).then(() => pod),
-        async exec(script, container) {
-          const session = await node.provider.exec(target(container), ["sh", "-c", script], {
-            stdin: false,
-            tty: false,
-          });
-          return (await Promise.all([text(session.stdout), text(session.stderr), session.exitCode]))[0];
-        },
-      };
-      return pod;
-    },
-
-    /** What the container `main` printed, in a pod that must succeed. */
-    async output(spec, objects) {
-      const pod = await node.create(spec, objects);
-      expect(pod.result).toEqual({ outcome: "accepted" });
-      const status = await pod.ended();
-      const output = await pod.logs().catch(String);
-      expect(status.phase, output + JSON.stringify(status.containerStatuses)).toBe("Succeeded");
-      return output;
-    },
-
-    async dispose() {
-      await Promise.all(
-        [...histories.keys()].map(async (uid) => {
-          await node.provider.delete(uid, { gracePeriodSeconds: 0 });
-          await ended(uid);
-          await node.provider.forget(uid);
-        }),
-      );
-      await node.provider.close();
-      await rm(stateDir, { recursive: true });
-    },
-  };
-  await node.open();
-  return node;
+/** What the container `main` printed, in a pod that must succeed. */
+export async function outputOf(node, spec, objects) {
+  const pod = await createPod(node, spec, objects);
+  expect(pod.result).toEqual({ outcome: "accepted" });
+  const status = await pod.ended();
+  const output = await pod.logs().catch(String);
+  expect(status.phase, output + JSON.stringify(status.containerStatuses)).toBe("Succeeded");
+  return output;
 }

@@ -5,8 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { labAvailable, startLab } from "@podferry/lab";
+import { eventually } from "@podferry/testkit";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { containersOfPod, dockerCommand, openNode, sh, UNTIL_STOPPED, until } from "./harness.ts";
+import { containersOfPod, createPod, dockerCommand, openNode, outputOf, sh, UNTIL_STOPPED } from "./harness.ts";
 
 const PRIVATE_REGISTRY = "127.0.0.1:24501";
 
@@ -21,7 +22,7 @@ async function startPrivateRegistry(dir) {
   };
   await writeFile(join(dir, "registry.yml"), JSON.stringify(config));
   const registry = spawn("docker-registry", ["serve", join(dir, "registry.yml")], { stdio: "ignore" });
-  await until(async () => expect((await fetch(`http://${PRIVATE_REGISTRY}/v2/`)).status).toBe(401));
+  await eventually(async () => expect((await fetch(`http://${PRIVATE_REGISTRY}/v2/`)).status).toBe(401));
   return registry;
 }
 
@@ -45,7 +46,7 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
   });
   afterAll(async () => {
     registry?.kill();
-    await node?.dispose();
+    await node?.close();
     await docker("rmi", ...names).catch(() => {});
     await rm(dir, { recursive: true });
   });
@@ -81,7 +82,7 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
     await docker("commit", model, image).finally(() => docker("rm", model));
     const script = 'for n in 10 15 37 50; do trap "exit $n" $n; done; echo up; sleep 600 & wait';
     const containers = [sh(script, { image, lifecycle: { stopSignal } })];
-    const pod = await (await node.create({ os: { name: "linux" }, containers })).prints("up");
+    const pod = await (await createPod(node, { os: { name: "linux" }, containers })).prints("up");
     await node.provider.delete(pod.uid, { gracePeriodSeconds: 60 });
     expect((await pod.ended()).containerStatuses[0].state.terminated.exitCode).toBe(number);
     expect(pod.events().filter(({ reason }) => reason === "UnsupportedField")).toEqual([]);
@@ -91,10 +92,10 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
     const image = `cuda-${run}:1`;
     await build(image, "ENV NVIDIA_VISIBLE_DEVICES=all AMD_VISIBLE_DEVICES=all DOCKER_RESOURCE_GPU=0");
     const own = await openNode({ host, sandboxImage: image });
-    onTestFinished(() => own.dispose());
+    onTestFinished(() => own.close());
     const env = ["NVIDIA_VISIBLE_DEVICES", "DOCKER_RESOURCE_OTHER"].map((name) => ({ name, value: "0" }));
     const containers = [sh(UNTIL_STOPPED, { image }), sh(UNTIL_STOPPED, { name: "asks", env })];
-    const pod = await (await own.create({ containers })).reaches({ phase: "Running" });
+    const pod = await (await createPod(own, { containers })).reaches({ phase: "Running" });
     const selections = async (id) =>
       (await docker("exec", id, "cat", "/proc/1/environ"))
         .split("\0")
@@ -130,7 +131,7 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
       "image image 7:0 /var / sh": { command: ["sh", "-c", `${show} $0`], securityContext: { runAsUser: 7 } },
       "command args": { command: ["echo", "command"], args: ["args"] },
     };
-    const pod = await node.create({
+    const pod = await createPod(node, {
       containers: Object.values(cases).map((more, index) => ({ name: `c${index}`, image, ...more })),
     });
     const { containerStatuses } = await pod.ended();
@@ -141,7 +142,7 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
   test("an image's unknown user is a CreateContainerError, and no run", async () => {
     const image = `stranger-${run}:1`;
     await build(image, "USER stranger");
-    const pod = await node.create({ containers: [sh("true", { image })] });
+    const pod = await createPod(node, { containers: [sh("true", { image })] });
     await pod.reaches(waitingFor("CreateContainerError", "stranger"));
     await node.provider.delete(pod.uid);
   });
@@ -153,7 +154,7 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
     const filters = ["--filter", "event=pull", "--filter", `image=${repository}:1`];
     const events = spawn("docker", ["--host", host, "events", "--since", "1m", ...filters]);
     const pulls = text(events.stdout);
-    const pods = await Promise.all([1, 2, 3].map(() => node.create(using(`mirrored.invalid/shared-${run}:1`))));
+    const pods = await Promise.all([1, 2, 3].map(() => createPod(node, using(`mirrored.invalid/shared-${run}:1`))));
     for (const pod of pods) {
       expect(await pod.ended()).toMatchObject({
         phase: "Succeeded",
@@ -162,15 +163,15 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
     }
     events.kill();
     expect((await pulls).match(/image pull/g)).toHaveLength(1);
-    expect(await node.output(using(`${repository}@${digest}`))).toBe("hello\n");
+    expect(await outputOf(node, using(`${repository}@${digest}`))).toBe("hello\n");
   });
 
   test("Always sees a moved tag, and IfNotPresent does not", async () => {
     const image = `${publicRegistry}/moved-${run}:1`;
     await publish(image, "new");
     await build(image, 'CMD ["echo", "old"]');
-    expect(await node.output(using(image, { imagePullPolicy: "IfNotPresent" }))).toBe("old\n");
-    expect(await node.output(using(image, { imagePullPolicy: "Always" }))).toBe("new\n");
+    expect(await outputOf(node, using(image, { imagePullPolicy: "IfNotPresent" }))).toBe("old\n");
+    expect(await outputOf(node, using(image, { imagePullPolicy: "Always" }))).toBe("new\n");
   });
 
   test("a private image needs the right pull secret", async () => {
@@ -186,8 +187,8 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
         },
       ],
     });
-    const denied = await node.create(spec, login("wrong"));
-    await until(() =>
+    const denied = await createPod(node, spec, login("wrong"));
+    await eventually(() =>
       expect(denied.history()).toContainEqual(
         expect.objectContaining({
           containerStatuses: [
@@ -198,16 +199,16 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
         }),
       ),
     );
-    expect(await node.output(spec, login("secret"))).toBe("private\n");
+    expect(await outputOf(node, spec, login("secret"))).toBe("private\n");
     expect(denied.status().phase).toBe("Pending");
     await node.provider.delete(denied.uid);
   });
 
   test("a failed pull backs off, and succeeds once the image is there", async () => {
     const image = `${publicRegistry}/late-${run}:1`;
-    const pod = await node.create(using(image, { imagePullPolicy: "Always" }));
+    const pod = await createPod(node, using(image, { imagePullPolicy: "Always" }));
     const reasons = () => pod.history().map((status) => status.containerStatuses[0].state.waiting?.reason);
-    await until(() => expect(reasons().join()).toContain("ErrImagePull,ImagePullBackOff"));
+    await eventually(() => expect(reasons().join()).toContain("ErrImagePull,ImagePullBackOff"));
     await build(image, 'CMD ["true"]');
     await docker("push", image);
     expect((await pod.ended()).phase).toBe("Succeeded");
@@ -217,15 +218,15 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
     ["ErrImageNeverPull", "absent:1", "is not present with pull policy of Never"],
     ["InvalidImageName", "Not:A:Name", "Failed to apply default image tag"],
   ])("%s", async (reason, image, message) => {
-    await (await node.create(using(image, { imagePullPolicy: "Never" }))).reaches(waitingFor(reason, message));
+    await (await createPod(node, using(image, { imagePullPolicy: "Never" }))).reaches(waitingFor(reason, message));
   });
 
   test("the sandbox image is pulled on first need, and a failure names the setting", async () => {
     const sandboxImage = `${publicRegistry}/sandbox-${run}:1`;
     const other = await openNode({ host, sandboxImage });
     try {
-      const pod = await other.create({ containers: [sh("true")] });
-      await until(() =>
+      const pod = await createPod(other, { containers: [sh("true")] });
+      await eventually(() =>
         expect(
           pod
             .events()
@@ -238,7 +239,7 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
       execFileSync("skopeo", copy, { stdio: "ignore" });
       expect((await pod.ended()).phase).toBe("Succeeded");
     } finally {
-      await other.dispose();
+      await other.close();
     }
   });
 });

@@ -3,8 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DEFAULT_SETTINGS } from "@podferry/core";
 import { labAvailable, runLab, startLab } from "@podferry/lab";
+import { eventually } from "@podferry/testkit";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { containersOfPod, dockerCommand, openNode, sh, UNTIL_STOPPED, until } from "./harness.ts";
+import { containersOfPod, createPod, dockerCommand, openNode, outputOf, sh, UNTIL_STOPPED } from "./harness.ts";
 
 describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Docker", () => {
   let host, node, permissive, hostDir;
@@ -15,12 +16,12 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
     node = await openNode({ host });
     permissive = await openNode({ host }, { security: { ...DEFAULT_SETTINGS.security, ...allowed } });
   });
-  afterAll(() => Promise.all([node?.dispose(), permissive?.dispose(), rm(hostDir, { recursive: true })]));
+  afterAll(() => Promise.all([node?.close(), permissive?.close(), rm(hostDir, { recursive: true })]));
 
   const namespaces = (...kinds) => kinds.map((kind) => `readlink /proc/self/ns/${kind}`).join("; ");
 
   test("containers share localhost, IPC and the host name, but not processes", async () => {
-    const pod = await node.create({
+    const pod = await createPod(node, {
       hostname: "shared",
       hostAliases: [{ ip: "10.1.2.3", hostnames: ["one.test", "two.test"] }],
       initContainers: [
@@ -55,7 +56,7 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
       sh("exec tail -f /dev/null", { name: "other" }),
       sh(`until killall tail 2>/dev/null; do sleep 0.1; done; ${orphan}`),
     ];
-    const { containerStatuses } = await (await node.create({ shareProcessNamespace: true, containers })).ended();
+    const { containerStatuses } = await (await createPod(node, { shareProcessNamespace: true, containers })).ended();
     expect(containerStatuses.map(({ state }) => state.terminated.exitCode)).toEqual([0, 143]);
   });
 
@@ -63,8 +64,8 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
     const dnsConfig = { searches: ["a.test"], options: [{ name: "ndots", value: "2" }] };
     const containers = [sh("cat /etc/resolv.conf")];
     const [replaced, merged] = await Promise.all([
-      node.output({ dnsPolicy: "None", dnsConfig: { ...dnsConfig, nameservers: ["192.0.2.1"] }, containers }),
-      node.output({ dnsConfig, containers }),
+      outputOf(node, { dnsPolicy: "None", dnsConfig: { ...dnsConfig, nameservers: ["192.0.2.1"] }, containers }),
+      outputOf(node, { dnsConfig, containers }),
     ]);
     expect(replaced).toBe("search a.test\nnameserver 192.0.2.1\noptions ndots:2\n");
     expect(merged).toMatch(/^search .*a\.test\n(nameserver .+\n)+options .*ndots:2/);
@@ -75,7 +76,7 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
     const resources = { limits: { cpu: "500m", memory: "32Mi" } };
     const show =
       "cd /sys/fs/cgroup; cat cpu.max memory.max cpu/cpu.cfs_quota_us memory/memory.limit_in_bytes 2>/dev/null";
-    const pod = await node.create({
+    const pod = await createPod(node, {
       containers: [sh(`${show}; tail /dev/zero; code=$?; sleep 2; exit $code`, { resources })],
     });
     const { containerStatuses } = await pod.ended();
@@ -90,7 +91,7 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
       "touch /tmp/file 2>&1; touch /memory/file; stat -c %g /memory/file; stat -fc %T /memory",
       "cat /proc/sys/net/ipv4/tcp_keepalive_time",
     ];
-    const output = await node.output({
+    const output = await outputOf(node, {
       securityContext: {
         runAsUser: 1000,
         runAsGroup: 2000,
@@ -123,7 +124,7 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
     // The tests run as root, from whom only depth hides a tree. The mode is there for the helper to overcome.
     const hidden = `/data/${"d/".repeat(300)}`;
     const script = `umask 077; mkdir -p ${hidden}; head -c 8000000 /dev/urandom >${hidden}file; ${UNTIL_STOPPED}`;
-    const pod = await node.create({
+    const pod = await createPod(node, {
       securityContext: { runAsUser: 1000 },
       volumes: [{ name: "data", emptyDir: { sizeLimit: "4Mi" } }],
       containers: [sh(script, { volumeMounts: [{ name: "data", mountPath: "/data" }] })],
@@ -132,7 +133,7 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
   });
 
   test("runAsNonRoot holds back an image that runs as root", async () => {
-    const pod = await node.create({ securityContext: { runAsNonRoot: true }, containers: [sh("true")] });
+    const pod = await createPod(node, { securityContext: { runAsNonRoot: true }, containers: [sh("true")] });
     const waiting = { reason: "CreateContainerConfigError", message: expect.stringContaining("runAsNonRoot") };
     await pod.reaches({ containerStatuses: [{ state: { waiting } }] });
   });
@@ -150,7 +151,7 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
         }),
       ],
     };
-    const { refusals } = (await node.create(spec)).result;
+    const { refusals } = (await createPod(node, spec)).result;
     expect(refusals.map(({ field }) => field.split(".").at(-1)).sort()).toEqual([
       "add",
       "hostIPC",
@@ -158,7 +159,7 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
       "hostPID",
       "hostPath",
     ]);
-    await permissive.output(spec);
+    await outputOf(permissive, spec);
     const daemons = await runLab("docker", "run", "sh", "-c", namespaces("net", "pid", "ipc"));
     expect(await readFile(join(hostDir, "seen"), "utf8")).toBe(daemons);
   });
@@ -168,11 +169,11 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
     const spec = {
       containers: [sh("echo up; exec nc -ll -p 80 -e echo hello", { ports: [{ containerPort: 80, hostPort }] })],
     };
-    await (await node.create(spec)).prints("up");
-    await until(async () =>
+    await (await createPod(node, spec)).prints("up");
+    await eventually(async () =>
       expect(await runLab("docker", "run", "socat", "-u", `TCP:127.0.0.1:${hostPort}`, "-")).toBe("hello\n"),
     );
-    expect((await node.create(spec)).result.refusals).toMatchObject([
+    expect((await createPod(node, spec)).result.refusals).toMatchObject([
       { field: "spec.containers[0].ports[0].hostPort" },
     ]);
   });
@@ -184,9 +185,9 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
       sh("true", { resources: { limits: { "nvidia.com/gpu": "2" } }, securityContext: { privileged: true } }),
       sh(UNTIL_STOPPED, { name: "other" }),
     ];
-    const { refusals } = (await node.create({ containers })).result;
+    const { refusals } = (await createPod(node, { containers })).result;
     expect(refusals).toMatchObject([{ field: "spec.containers[0].securityContext.privileged" }]);
-    const pod = await (await permissive.create({ containers })).reaches({ phase: "Running" });
+    const pod = await (await createPod(permissive, { containers })).reaches({ phase: "Running" });
     const id = pod.status().containerStatuses[0].containerID.replace("docker://", "");
     const [{ Config, HostConfig }] = JSON.parse(await dockerCommand(host)("inspect", id));
     expect(Config.Env).toContain("NVIDIA_VISIBLE_DEVICES=0,1");
@@ -197,15 +198,15 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
   });
 
   test("an ended pod leaves Docker, taking its environment along, and keeps its logs", async () => {
-    const pod = await node.create({ containers: [sh("echo one; echo two >&2; sleep 0.5; echo three")] });
+    const pod = await createPod(node, { containers: [sh("echo one; echo two >&2; sleep 0.5; echo three")] });
     await pod.ended();
-    await until(async () => expect(await containersOfPod(host, pod.uid)).toEqual([]));
+    await eventually(async () => expect(await containersOfPod(host, pod.uid)).toEqual([]));
     expect((await pod.logs()).split("\n").sort()).toEqual(["", "one", "three", "two"]);
     expect(await pod.logs({ tailLines: 1, follow: true })).toBe("three\n");
   });
 
   test("a command that cannot start is a StartError", async () => {
-    const pod = await node.create({ containers: [sh("", { command: ["missing"] })] });
+    const pod = await createPod(node, { containers: [sh("", { command: ["missing"] })] });
     const terminated = {
       reason: "StartError",
       exitCode: 128,
@@ -216,18 +217,18 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
 
   test("a daemon that cannot see the state directory runs pods, but refuses their volumes", async () => {
     // The lab's daemon has a /run of its own.
-    const remote = await openNode({ host }, {}, "/run");
+    const remote = await openNode({ host }, {}, await mkdtemp("/run/podferry-"));
     const mounting = {
       volumes: [{ name: "v", emptyDir: {} }],
       containers: [sh("true", { volumeMounts: [{ name: "v", mountPath: "/v" }] })],
     };
     try {
-      expect((await remote.create(mounting)).result.refusals).toMatchObject([
+      expect((await createPod(remote, mounting)).result.refusals).toMatchObject([
         { message: expect.stringContaining("cannot see") },
       ]);
-      expect(await remote.output({ containers: [sh("echo ran")] })).toBe("ran\n");
+      expect(await outputOf(remote, { containers: [sh("echo ran")] })).toBe("ran\n");
     } finally {
-      await remote.dispose();
+      await remote.close();
     }
   });
 });

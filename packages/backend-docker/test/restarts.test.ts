@@ -1,8 +1,9 @@
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { labAvailable, runLab, startLab } from "@podferry/lab";
+import { eventually } from "@podferry/testkit";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { OwnContainers } from "../src/containers.ts";
-import { containersOfPod, dockerCommand, openNode, sh, UNTIL_STOPPED, until } from "./harness.ts";
+import { containersOfPod, createPod, dockerCommand, openNode, sh, UNTIL_STOPPED } from "./harness.ts";
 
 describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("restarts of podferry and Docker", () => {
   const labDir = `/var/tmp/podferry-restarts-${process.pid}`;
@@ -15,7 +16,7 @@ describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("resta
   });
   afterAll(async () => {
     try {
-      await node?.dispose();
+      await node?.close();
     } finally {
       await runLab("docker", "down");
       await rm(labDir, { recursive: true });
@@ -23,7 +24,7 @@ describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("resta
   });
 
   const EXITS_42_ON_USR1 = "trap 'echo bye; exit 42' USR1; echo up; sleep 600 & wait";
-  const start = async (script, more) => (await node.create({ containers: [sh(script)], ...more })).prints("up");
+  const start = async (script, more) => (await createPod(node, { containers: [sh(script)], ...more })).prints("up");
   const idOf = (pod) => pod.status().containerStatuses[0].containerID.replace("docker://", "");
   const failedWith42 = { phase: "Failed", containerStatuses: [{ state: { terminated: { exitCode: 42 } } }] };
   let survivor;
@@ -59,7 +60,7 @@ describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("resta
 
     expect(await ending.ended()).toMatchObject(failedWith42);
     expect((await removed.ended()).containerStatuses[0].state.terminated.reason).toBe("ContainerStatusUnknown");
-    await until(async () => expect(await containersOfPod(host, "orphan")).toEqual([]));
+    await eventually(async () => expect(await containersOfPod(host, "orphan")).toEqual([]));
     expect((await docker("ps", "-aq", "--no-trunc")).split("\n")).toEqual(expect.arrayContaining(foreign));
     expect(survivor.status()).toEqual(before);
   });
@@ -73,7 +74,7 @@ describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("resta
     expect(await node.provider.health()).toEqual({ reachable: false, cause: expect.stringContaining(host) });
     await node.provider.close();
     await node.open();
-    const queued = await node.create({ containers: [sh("true")] });
+    const queued = await createPod(node, { containers: [sh("true")] });
     expect(ending.status().phase).toBe("Running");
     await runLab("docker", "start-daemon");
 
@@ -101,7 +102,7 @@ describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("resta
       throw new Error("socket hang up");
     });
     onTestFinished(() => spy.mockRestore());
-    const pod = await node.create({ containers: [sh("true", { name: "cut" })] });
+    const pod = await createPod(node, { containers: [sh("true", { name: "cut" })] });
     expect((await pod.ended()).containerStatuses[0].state.terminated.reason).toBe(reason);
     expect(starts).toBe(reason === "Completed" ? 2 : 1);
   });
@@ -126,7 +127,7 @@ describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("resta
       return madeUp;
     });
     onTestFinished(() => spy.mockRestore());
-    const pod = await node.create({ containers: [sh("exit 42", { name: "forgotten" })] });
+    const pod = await createPod(node, { containers: [sh("exit 42", { name: "forgotten" })] });
     expect(await pod.ended()).toMatchObject(failedWith42);
     expect(madeUp.State.ExitCode).not.toBe(42);
   });
@@ -145,10 +146,10 @@ describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("resta
       throw new Error("socket hang up");
     });
     onTestFinished(() => spy.mockRestore());
-    const pod = await node.create({ containers: [sh("sleep 600", { name: "untracked" })] });
+    const pod = await createPod(node, { containers: [sh("sleep 600", { name: "untracked" })] });
     expect((await pod.ended()).containerStatuses[0].state.terminated.reason).toBe("ContainerStatusUnknown");
     expect(pids).toEqual([expect.any(String), "alive"]);
-    await until(() => runLab("docker", "run", "test", "!", "-d", `/proc/${pids[0]}`));
+    await eventually(() => runLab("docker", "run", "test", "!", "-d", `/proc/${pids[0]}`));
   });
 
   test("a restart of Docker that stops the containers gives a pod a new sandbox", async () => {

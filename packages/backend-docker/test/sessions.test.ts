@@ -3,8 +3,9 @@ import { cpus, totalmem } from "node:os";
 import { buffer, text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { labAvailable, startLab } from "@podferry/lab";
+import { eventually } from "@podferry/testkit";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { dockerCommand, openNode, sh, UNTIL_STOPPED, until } from "./harness.ts";
+import { createPod, dockerCommand, openNode, sh, UNTIL_STOPPED } from "./harness.ts";
 
 const collect = (stream) => {
   let seen = "";
@@ -22,10 +23,10 @@ describe.runIf(labAvailable("reaching into Docker pods", "docker")).concurrent("
     const servers = "httpd -p 8080; nc -ll -p 7 -e cat & nc -l -p 13 -e echo once & nc -ll -p 9 -e sleep 500 &";
     const listening = "until [ $(netstat -ltn | grep -c LISTEN) = 4 ]; do sleep 0.1; done; echo up";
     const readinessProbe = { tcpSocket: { port: 8080 }, periodSeconds: 2, timeoutSeconds: 20 };
-    pod = await node.create({ containers: [sh(`${servers} ${listening}; ${UNTIL_STOPPED}`, { readinessProbe })] });
+    pod = await createPod(node, { containers: [sh(`${servers} ${listening}; ${UNTIL_STOPPED}`, { readinessProbe })] });
     await pod.prints("up");
   });
-  afterAll(() => node?.dispose());
+  afterAll(() => node?.close());
 
   const exec = (script, options) =>
     node.provider.exec(pod.target(), ["sh", "-c", script], { stdin: true, tty: false, ...options });
@@ -45,9 +46,9 @@ describe.runIf(labAvailable("reaching into Docker pods", "docker")).concurrent("
     );
     const output = collect(session.stdout);
     session.resize({ columns: 97, rows: 31 });
-    await until(() => expect(output()).toContain("sized"));
+    await eventually(() => expect(output()).toContain("sized"));
     session.stdin.write("\x10\x11");
-    await until(() => expect(output()).toContain("10 11"));
+    await eventually(() => expect(output()).toContain("10 11"));
     expect(await session.exitCode).toBe(0);
   });
 
@@ -76,7 +77,9 @@ describe.runIf(labAvailable("reaching into Docker pods", "docker")).concurrent("
   });
 
   test("attach feeds a container's input, up to its end", async () => {
-    const reader = await node.create({ containers: [sh("echo up; wc -c; exit 3", { stdin: true, stdinOnce: true })] });
+    const reader = await createPod(node, {
+      containers: [sh("echo up; wc -c; exit 3", { stdin: true, stdinOnce: true })],
+    });
     await reader.prints("up");
     const session = await node.provider.attach(reader.target(), { stdin: true, tty: false });
     session.stdin.end("12345");
@@ -100,7 +103,7 @@ describe.runIf(labAvailable("reaching into Docker pods", "docker")).concurrent("
     const socket = await node.provider.connect(pod.uid, 9);
     expect(await docker("exec", sandbox, "ps")).toMatch(/nc \S+ 9$/m);
     socket.destroy();
-    await until(async () => expect(await docker("exec", sandbox, "ps")).not.toMatch(/nc \S+ 9$/m));
+    await eventually(async () => expect(await docker("exec", sandbox, "ps")).not.toMatch(/nc \S+ 9$/m));
   });
 
   test("a TCP probe reaches the pod's address", () => pod.reaches({ containerStatuses: [{ ready: true }] }));
@@ -114,7 +117,7 @@ describe.runIf(labAvailable("reaching into Docker pods", "docker")).concurrent("
 
   test.each([false, true])("logs keep long and unfinished lines, and take every option (TTY: %s)", async (tty) => {
     const script = String.raw`stty -onlcr 2>/dev/null; printf 'a\377\n'; head -c 40000 /dev/zero | tr '\0' x; echo; sleep 1; printf 'b\nc'`;
-    const writer = await node.create({ containers: [sh(script, { tty }), sh(UNTIL_STOPPED, { name: "other" })] });
+    const writer = await createPod(node, { containers: [sh(script, { tty }), sh(UNTIL_STOPPED, { name: "other" })] });
     await writer.reaches({ containerStatuses: [{ state: { terminated: {} } }, {}] });
     const all = (await writer.bytes()).toString(tty ? "utf8" : "latin1");
     expect(all.replace("x".repeat(40_000), "long")).toBe(`a${tty ? "\ufffd" : "\xff"}\nlong\nb\nc`);
@@ -129,7 +132,7 @@ describe.runIf(labAvailable("reaching into Docker pods", "docker")).concurrent("
   test("rotation drops the oldest lines, while a follower gets each line once", async () => {
     const script =
       "echo up; until [ -e /go ]; do sleep 0.1; done; for i in $(seq 0 19); do seq $((i*1000+1)) $((i*1000+500)); sleep 0.1; done";
-    const writer = await (await node.create({ containers: [sh(script)] })).prints("up");
+    const writer = await (await createPod(node, { containers: [sh(script)] })).prints("up");
     const chunks = [];
     for await (const chunk of await node.provider.logs(
       { ...writer.target(), follow: true },

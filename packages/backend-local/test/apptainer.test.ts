@@ -1,11 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { directory, file } from "@podferry/lab";
+import { eventually } from "@podferry/testkit";
 import { describe, expect, test } from "vitest";
 import { descendantsOf } from "../src/processes/process-tree.ts";
 import { lab } from "./support/available.ts";
 import { pushBusybox } from "./support/images.ts";
-import { eventually, IDLE, openRig, processesWith } from "./support/rig.ts";
+import { IDLE, openRig, processesWith } from "./support/rig.ts";
 
 function open(context, { apptainer, ...options } = {}) {
   return openRig(context, {

@@ -1,32 +1,17 @@
 import { once } from "node:events";
-import { mkdtempSync } from "node:fs";
 import { createServer } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { DEFAULT_SETTINGS, SILENT_LOGGER } from "@podferry/core";
-import { openBackend, withBackendContext } from "@podferry/provider-kit";
-import { removeTree } from "@podferry/system/files";
+import { DEFAULT_SETTINGS } from "@podferry/core";
+import { eventually, scratchDir } from "@podferry/testkit";
+import { runDoctor, TestProvider } from "@podferry/testkit/test-provider";
 import { describe, expect, test } from "vitest";
-import { localConfigSchema } from "../src/config.ts";
 import { localBackend } from "../src/index.ts";
 import { hasBubblewrap, lab } from "./support/available.ts";
-import { eventually, openRig } from "./support/rig.ts";
+import { openRig } from "./support/rig.ts";
 
-function optionsFor({ onTestFinished }, { servesOthers = false, trustPods = false } = {}) {
-  const stateDir = mkdtempSync(join(tmpdir(), "podferry-local-"));
-  onTestFinished(() => removeTree(stateDir));
-  const settings = { ...DEFAULT_SETTINGS, security: { ...DEFAULT_SETTINGS.security, trustPods } };
-  return { stateDir, settings, log: SILENT_LOGGER, servesOthers };
-}
-
-function doctor(config, options) {
-  return withBackendContext(options, async (context) => {
-    const lines = [];
-    for await (const { name, result, detail } of localBackend.doctor(localConfigSchema.parse(config), context))
-      lines.push(result === "ok" ? name : `${name} ${result}: ${detail}`);
-    return lines;
-  });
+async function doctor(config, options) {
+  const checks = await runDoctor(localBackend, config, options);
+  return checks.map(({ name, result, detail }) => (result === "ok" ? name : `${name} ${result}: ${detail}`));
 }
 
 describe.concurrent("the backend", () => {
@@ -40,13 +25,12 @@ describe.concurrent("the backend", () => {
     ].filter(Boolean),
   )("doctor starts and enters a container under $launcher", async (config, context) => {
     const facts = { auto: ["users", "limits"], apptainer: ["limits"] }[config.launcher] ?? [];
-    const options = optionsFor(context);
-    const apptainer = { ...config.apptainer, cacheDir: join(options.stateDir, "cache") };
-    expect(await doctor({ ...config, apptainer }, options)).toEqual(["launcher", ...facts, "container", "exec"]);
+    const apptainer = { ...config.apptainer, cacheDir: scratchDir(context) };
+    expect(await doctor({ ...config, apptainer })).toEqual(["launcher", ...facts, "container", "exec"]);
   });
 
-  test("doctor names what is wrong", async (context) => {
-    const check = async (config, who) => (await doctor(config, optionsFor(context, who))).at(-1);
+  test("doctor names what is wrong", async () => {
+    const check = async (config, who) => (await doctor(config, who)).at(-1);
     const apptainer = (command) => ({ launcher: "apptainer", apptainer: { command } });
     expect(await check(apptainer("/absent/apptainer"))).toBe("setup failed: /absent/apptainer was not found");
     expect(await check({ hostDirectories: ["/absent"] })).toContain("/absent does not exist");
@@ -55,14 +39,13 @@ describe.concurrent("the backend", () => {
   });
 
   test("other people's pods get the plain launcher only with trustPods", async (context) => {
-    const open = (trustPods) =>
-      openBackend(
-        localBackend,
-        localConfigSchema.parse({ launcher: "plain" }),
-        optionsFor(context, { servesOthers: true, trustPods }),
-      );
+    const open = (trustPods) => {
+      const settings = { security: { ...DEFAULT_SETTINGS.security, trustPods } };
+      const options = { stateDir: scratchDir(context), servesOthers: true, settings };
+      return TestProvider.open(localBackend, { launcher: "plain" }, options);
+    };
     await expect(open(false)).rejects.toMatchObject({ fix: expect.stringContaining("security.trustPods") });
-    const provider = await open(true);
+    const { provider } = await open(true);
     expect(await provider.capacity()).toMatchObject({
       cpu: expect.stringMatching(/^[1-9]/),
       memory: expect.stringMatching(/^[1-9]\d+Ki$/),

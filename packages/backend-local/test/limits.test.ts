@@ -2,11 +2,11 @@ import { mkdtempSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { canRun } from "@podferry/lab";
+import { eventually } from "@podferry/testkit";
 import { describe, expect, test, vi } from "vitest";
 import { delegatedCgroup, limitedCgroup } from "../src/limits/cgroups.ts";
 import { lab } from "./support/available.ts";
 import { openNative } from "./support/native-cases.ts";
-import { eventually } from "./support/rig.ts";
 
 const [memory, cpu] = ["memory", "cpu"].map((controller) => delegatedCgroup(controller, false));
 const limited = (limits) => ({ container: { resources: { limits } } });

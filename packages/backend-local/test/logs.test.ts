@@ -1,7 +1,8 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { eventually } from "@podferry/testkit";
 import { describe, expect, test } from "vitest";
-import { eventually, openRig } from "./support/rig.ts";
+import { openRig } from "./support/rig.ts";
 
 const MIB = 2 ** 20;
 const LINES = 4_000_000;

@@ -2,11 +2,12 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { eventually } from "@podferry/testkit";
 import { describe, expect, test } from "vitest";
 import { processes } from "../src/processes/process-table.ts";
 import { descendantsOf, sendSignal } from "../src/processes/process-tree.ts";
 import { hasBubblewrap, lab } from "./support/available.ts";
-import { eventually, IDLE, NEVER, openRig } from "./support/rig.ts";
+import { IDLE, NEVER, openRig } from "./support/rig.ts";
 
 function startElsewhere({ onTestFinished }, rig, options, specs) {
   const starter = fork(join(import.meta.dirname, "support/starter.ts"), {

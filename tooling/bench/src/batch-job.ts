@@ -1,18 +1,19 @@
 /** One job at the lab's schedulers, through podferry or bare, timed alike. */
+
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readFile, rm } from "node:fs/promises";
-import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import type { PodSpec, PodStatus, Provider } from "@podferry/core";
-import { containersOf } from "@podferry/core/spec";
-import { isTerminal } from "@podferry/core/status";
+import { htcondorBackend, slurmBackend } from "@podferry/backend-batch";
+import type { Backend, PodSpec } from "@podferry/core";
 import { type LabLogin, labLogin, startLab } from "@podferry/lab";
-import { applyPodDefaults } from "@podferry/manifest";
-import type { Scheduler } from "./batch-site.ts";
+import { TestProvider } from "@podferry/testkit/test-provider";
 import { elapsedMs } from "./measure.ts";
+import { timePod } from "./time-pod.ts";
+
+export type Scheduler = "slurm" | "htcondor";
 
 const POLL_MS = 5;
 const BARE_TIMEOUT_MS = 120_000;
@@ -34,31 +35,20 @@ async function awaitTurn(): Promise<void> {
   await sleep((pointMs - (Date.now() % CYCLE_MS) + CYCLE_MS) % CYCLE_MS);
 }
 
-function finalStatus(provider: Provider): { promise: Promise<PodStatus>; stop: () => void } {
-  let stop = (): void => {};
-  const promise = new Promise<PodStatus>((resolve) => {
-    stop = provider.watch((notice) => {
-      if (notice.type === "status" && isTerminal(notice.pod.status)) resolve(notice.pod.status);
-    });
-  });
-  return { promise, stop };
+export async function throughPodferry(rig: TestProvider, spec: PodSpec): Promise<{ ms: number; output: string }> {
+  await awaitTurn();
+  return timePod(rig, spec);
 }
 
-/** From the create to the final status. `output` is that of all containers, in their order. */
-export async function throughPodferry(provider: Provider, spec: PodSpec): Promise<{ ms: number; output: string }> {
-  const pod = applyPodDefaults({ metadata: { name: "bench" }, spec: { restartPolicy: "Never", ...spec } });
-  const { uid } = pod.metadata;
-  const { promise: ended, stop } = finalStatus(provider);
-  await awaitTurn();
-  const ms = await elapsedMs(() => provider.create({ pod }).then(() => ended));
-  stop();
-  if ((await ended).phase !== "Succeeded") throw new Error(`the pod failed: ${JSON.stringify(await ended)}`);
-  const logs = containersOf(pod).map(async ({ container }) =>
-    text(await provider.logs({ uid, container: container.name }, new AbortController().signal)),
-  );
-  const output = (await Promise.all(logs)).join("");
-  await provider.forget(uid);
-  return { ms, output };
+/** `config` is as a user writes it. */
+export async function withBatchProvider(
+  scheduler: Scheduler,
+  config: object,
+  work: (rig: TestProvider) => Promise<void>,
+): Promise<void> {
+  const backend: Backend = scheduler === "slurm" ? slurmBackend : htcondorBackend;
+  const rig = await TestProvider.open(backend, config);
+  await work(rig).finally(() => rig.abandon());
 }
 
 export interface Login {

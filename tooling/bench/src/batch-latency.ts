@@ -1,7 +1,6 @@
 // Arguments, such as `slurm image`, choose among the cases.
 import { runLab, startLab } from "@podferry/lab";
-import { throughPodferry, withLogin } from "./batch-job.ts";
-import { type Scheduler, withBatchProvider } from "./batch-site.ts";
+import { type Scheduler, throughPodferry, withBatchProvider, withLogin } from "./batch-job.ts";
 import { compare } from "./measure.ts";
 
 const INIT = ["init-1", "init-2"];
@@ -40,10 +39,10 @@ async function measure(
   await withLogin(scheduler, async ({ login, workDir, bare }) => {
     try {
       if (scheduler === "htcondor") await setNegotiation("default");
-      await withBatchProvider(scheduler, { ssh: login, workDir, launcher }, (provider) =>
+      await withBatchProvider(scheduler, { ssh: login, workDir, launcher }, (rig) =>
         compare({
           work: `a pod of two init and three instant app containers on ${scheduler}, ${name}`,
-          ours: { name: "podferry", run: async () => (await throughPodferry(provider, spec)).ms },
+          ours: { name: "podferry", run: async () => (await throughPodferry(rig, spec)).ms },
           beside: { name: "bare submit", run: async () => (await bare(lines)).ms },
           target: 1.5,
           rounds: 21,

@@ -1,12 +1,11 @@
 // Real SSH to a simulated scheduler. All is counted from outside: by a relay before sshd, and by the scheduler.
-import { once } from "node:events";
-import { readFile, writeFile } from "node:fs/promises";
-import { type AddressInfo, connect, createServer } from "node:net";
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Provider } from "@podferry/core";
 import { labLogin, simulateSlurm, startLab } from "@podferry/lab";
 import { applyPodDefaults } from "@podferry/manifest";
-import { withBatchProvider } from "./batch-site.ts";
+import { FaultyLink } from "@podferry/testkit/faulty-link";
+import { withBatchProvider } from "./batch-job.ts";
 import { elapsedMs, judge } from "./measure.ts";
 
 const FEW = 10;
@@ -16,30 +15,14 @@ const SETTLE_MS = 3000;
 
 const login = labLogin(await startLab("sshd"));
 const slurm = await simulateSlurm();
-const seen = { connections: 0, bytesSent: 0, roundTrips: 0 };
-
-const relay = createServer({ noDelay: true }, (client) => {
-  const server = connect({ host: `${login.host}`, port: Number(login.port), noDelay: true });
-  let isAnswered = true;
-  seen.connections++;
-  client.on("data", (data) => {
-    seen.bytesSent += data.length;
-    if (isAnswered) seen.roundTrips++;
-    isAnswered = false;
-  });
-  server.on("data", () => {
-    isAnswered = true;
-  });
-  client.on("error", () => server.destroy()).pipe(server);
-  server.on("error", () => client.destroy()).pipe(client);
-});
-await once(relay.listen(0, "127.0.0.1"), "listening");
-const { port } = relay.address() as AddressInfo;
-const knownHostsFile = `${slurm.dir}/known_hosts`;
-await writeFile(
-  knownHostsFile,
-  (await readFile(`${login.knownHostsFile}`, "utf8")).replace(`:${login.port} `, `:${port} `),
-);
+const { link, ssh } = await FaultyLink.toSshd(login, `${slurm.dir}/known_hosts`);
+const seen = { bytesSent: 0, roundTrips: 0 };
+let isAnswered = true;
+link.onData = (chunk, from) => {
+  if (from === "client") seen.bytesSent += chunk.length;
+  if (from === "client" && isAnswered) seen.roundTrips++;
+  isAnswered = from === "server";
+};
 
 async function growTo(provider: Provider, queued: ReadonlySet<string>, count: number): Promise<void> {
   const spec = { containers: [{ name: "app", image: "busybox", command: ["true"] }] };
@@ -65,7 +48,7 @@ async function idleCost(count: number): Promise<{ queries: number; roundTrips: n
 }
 
 const config = {
-  ssh: { ...login, port, knownHostsFile },
+  ssh,
   workDir: `${slurm.dir}/work`,
   setup: slurm.setup,
   launcher: "plain",
@@ -74,7 +57,7 @@ const config = {
   maxQueuedJobs: MANY,
 };
 try {
-  await withBatchProvider("slurm", config, async (provider) => {
+  await withBatchProvider("slurm", config, async ({ provider }) => {
     const queued = new Set<string>();
     provider.watch((notice) => {
       if (notice.type === "status" && notice.pod.jobId !== undefined) queued.add(notice.pod.uid);
@@ -86,13 +69,13 @@ try {
       `  submitted the rest in ${((await elapsedMs(() => growTo(provider, queued, MANY))) / 1000).toFixed(1)} s`,
     );
     const many = await idleCost(MANY);
-    judge("SSH connections", seen.connections, 1);
+    judge("SSH connections", link.dials, 1);
     judge("submits for each pod", (await slurm.calls("sbatch")) / MANY, 1);
     judge("queries for each interval", many.queries / TICKS, 1);
     // TCP may join or split packets, so equal work does not count exactly equal.
     judge("ratio of round trips for each tick", many.roundTrips / few.roundTrips, 1.5);
   });
 } finally {
-  relay.close();
+  link.close();
   await slurm.remove();
 }

@@ -1,14 +1,9 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { dockerBackend } from "@podferry/backend-docker";
-import { DEFAULT_SETTINGS, type PodStatus, SILENT_LOGGER } from "@podferry/core";
-import { isTerminal } from "@podferry/core/status";
 import { startLab } from "@podferry/lab";
-import { applyPodDefaults } from "@podferry/manifest";
-import { openBackend } from "@podferry/provider-kit";
+import { TestProvider } from "@podferry/testkit/test-provider";
 import Docker from "dockerode";
 import { compare, elapsedMs } from "./measure.ts";
+import { timePod } from "./time-pod.ts";
 
 const IMAGE = "busybox:1.36";
 const INIT = ["init-1", "init-2"];
@@ -16,30 +11,10 @@ const APPS = ["app-1", "app-2", "app-3"];
 
 const host = (await startLab("docker"))("DOCKER_HOST");
 const docker = new Docker({ socketPath: host.replace("unix://", "") });
-const stateDir = await mkdtemp(join(tmpdir(), "podferry-bench-"));
-const validation = await dockerBackend.configSchema?.["~standard"].validate({ host });
-if (!validation || validation.issues) throw new Error("the benchmark's config is invalid");
-const options = { stateDir, settings: DEFAULT_SETTINGS, log: SILENT_LOGGER, servesOthers: false };
-const provider = await openBackend(dockerBackend, validation.value, options);
+const rig = await TestProvider.open(dockerBackend, { host });
 
 const instant = (name: string) => ({ name, image: IMAGE, command: ["true"] });
 const spec = { restartPolicy: "Never", initContainers: INIT.map(instant), containers: APPS.map(instant) };
-
-/** From the create to the final status. */
-async function throughPodferry(): Promise<number> {
-  const pod = applyPodDefaults({ metadata: { name: "bench" }, spec });
-  let stopWatching = (): void => {};
-  const ended = new Promise<PodStatus>((resolve) => {
-    stopWatching = provider.watch((notice) => {
-      if (notice.type === "status" && isTerminal(notice.pod.status)) resolve(notice.pod.status);
-    });
-  });
-  const figure = await elapsedMs(() => provider.create({ pod }).then(() => ended));
-  stopWatching();
-  if ((await ended).phase !== "Succeeded") throw new Error("the pod failed");
-  await provider.forget(pod.metadata.uid);
-  return figure;
-}
 
 /** From the first create to the last exit: a sandbox, and the same containers started in a pod's order. */
 async function throughDockerApi(): Promise<number> {
@@ -65,12 +40,11 @@ async function throughDockerApi(): Promise<number> {
 try {
   await compare({
     work: "a pod of two init and three instant app containers on Docker",
-    ours: { name: "podferry", run: throughPodferry },
+    ours: { name: "podferry", run: async () => (await timePod(rig, spec)).ms },
     beside: { name: "Docker API", run: throughDockerApi },
     target: 1.3,
     rounds: 15,
   });
 } finally {
-  await provider.close();
-  await rm(stateDir, { recursive: true });
+  await rig.close();
 }

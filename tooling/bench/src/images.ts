@@ -1,8 +1,7 @@
 // The lab's Python image on Slurm, beside Apptainer. An argument, `pull` or `numpy`, chooses one of the two.
 import { rm } from "node:fs/promises";
 import { runLab, startLab } from "@podferry/lab";
-import { throughPodferry, withLogin } from "./batch-job.ts";
-import { withBatchProvider } from "./batch-site.ts";
+import { throughPodferry, withBatchProvider, withLogin } from "./batch-job.ts";
 import { compare, elapsedMs } from "./measure.ts";
 
 const NUMPY = "import numpy, time; print(time.time_ns())";
@@ -18,7 +17,7 @@ function millisecondsIn({ output }: { readonly output: string }): number {
 }
 
 await withLogin("slurm", ({ login, workDir, ssh, bare }) =>
-  withBatchProvider("slurm", { ssh: login, workDir }, async (provider) => {
+  withBatchProvider("slurm", { ssh: login, workDir }, async (rig) => {
     const [cache, sif] = [`${workDir}/apptainer`, `${workDir}/python.sif`];
     const apptainer = (words: string): Promise<unknown> =>
       ssh(`mkdir -p ${cache} && APPTAINER_CACHEDIR=${cache} apptainer --silent ${words}`);
@@ -34,10 +33,7 @@ await withLogin("slurm", ({ login, workDir, ssh, bare }) =>
         ours: {
           name: "a pod on Slurm",
           run: () =>
-            fromNothing(
-              `${workDir}/images`,
-              async () => (await throughPodferry(provider, { containers: [python("")] })).ms,
-            ),
+            fromNothing(`${workDir}/images`, async () => (await throughPodferry(rig, { containers: [python("")] })).ms),
         },
         beside: {
           name: "apptainer exec on the submit host",
@@ -57,7 +53,7 @@ await withLogin("slurm", ({ login, workDir, ssh, bare }) =>
       ours: {
         name: "podferry",
         run: async () =>
-          millisecondsIn(await throughPodferry(provider, { initContainers: [clock], containers: [python(NUMPY)] })),
+          millisecondsIn(await throughPodferry(rig, { initContainers: [clock], containers: [python(NUMPY)] })),
       },
       beside: { name: "apptainer exec", run: async () => millisecondsIn(await bare(["date +%s%N >output", exec])) },
       target: 1,
@@ -67,7 +63,7 @@ await withLogin("slurm", ({ login, workDir, ssh, bare }) =>
       work: "import numpy as a whole job",
       ours: {
         name: "podferry",
-        run: async () => (await throughPodferry(provider, { containers: [python(NUMPY)] })).ms,
+        run: async () => (await throughPodferry(rig, { containers: [python(NUMPY)] })).ms,
       },
       beside: { name: "a bare submit of apptainer exec", run: async () => (await bare([exec])).ms },
       target: 1,

@@ -1,16 +1,12 @@
 // A pod's whole life on the local backend, beside the same commands spawned straight under bubblewrap.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { localBackend } from "@podferry/backend-local";
-import { type Container, DEFAULT_SETTINGS, type PodStatus, type Provider, SILENT_LOGGER } from "@podferry/core";
-import { isTerminal } from "@podferry/core/status";
-import { applyPodDefaults } from "@podferry/manifest";
-import { openBackend } from "@podferry/provider-kit";
-import { removeTree } from "@podferry/system/files";
+import type { Container } from "@podferry/core";
+import { TestProvider } from "@podferry/testkit/test-provider";
 import { compare, elapsedMs } from "./measure.ts";
+import { timePod } from "./time-pod.ts";
 
 const COMMAND = ["sh", "-c", "echo done"];
 const INIT = ["first", "second"];
@@ -29,42 +25,17 @@ async function runStraight(): Promise<void> {
   await Promise.all(APPS.map(spawnStraight));
 }
 
-async function timePod(provider: Provider): Promise<number> {
-  const container = (name: string): Container => ({ name, image: "busybox:1.36", command: COMMAND });
-  const pod = applyPodDefaults({
-    metadata: { name: "bench" },
-    spec: { restartPolicy: "Never", initContainers: INIT.map(container), containers: APPS.map(container) },
-  });
-  let stopWatching = (): void => {};
-  const final = new Promise<PodStatus>((resolve) => {
-    stopWatching = provider.watch((notice) => {
-      if (notice.type === "status" && isTerminal(notice.pod.status)) resolve(notice.pod.status);
-    });
-  });
-  const figure = await elapsedMs(async () => {
-    const created = await provider.create({ pod });
-    const status = created.outcome === "accepted" ? await final : undefined;
-    if (status?.phase !== "Succeeded") throw new Error(`the pod did not succeed: ${JSON.stringify(status ?? created)}`);
-  });
-  stopWatching();
-  await provider.forget(pod.metadata.uid);
-  return figure;
-}
-
-const config = await localBackend.configSchema?.["~standard"].validate({ launcher: "bubblewrap" });
-if (!config || config.issues) throw new Error("the benchmark's config is invalid");
-const stateDir = await mkdtemp(join(tmpdir(), "podferry-bench-"));
-const options = { stateDir, settings: DEFAULT_SETTINGS, log: SILENT_LOGGER, servesOthers: false };
-const provider = await openBackend(localBackend, config.value, options);
+const container = (name: string): Container => ({ name, image: "busybox:1.36", command: COMMAND });
+const spec = { initContainers: INIT.map(container), containers: APPS.map(container) };
+const rig = await TestProvider.open(localBackend, { launcher: "bubblewrap" });
 try {
   await compare({
     work: "Two init and three instant app containers, create to final status",
-    ours: { name: "local backend", run: () => timePod(provider) },
+    ours: { name: "local backend", run: async () => (await timePod(rig, spec)).ms },
     beside: { name: "bubblewrap alone", run: () => elapsedMs(runStraight) },
     target: 3,
     rounds: 100,
   });
 } finally {
-  await provider.close();
-  await removeTree(stateDir);
+  await rig.close();
 }

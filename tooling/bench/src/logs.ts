@@ -1,9 +1,11 @@
 // `kubectl logs` through the lab's API server and `podferry node`. BENCH_LOG_MB sets the larger log's size.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { shell, startNode } from "@podferry/e2e";
+import { shell } from "@podferry/testkit/pods";
+import { startNode } from "@podferry/testkit/test-node";
 import { compare, type Side } from "./measure.ts";
 
 const LARGE_MB = Number(process.env.BENCH_LOG_MB ?? 1000);
@@ -20,7 +22,7 @@ const node = await startNode({
 });
 
 async function daemonFigure(file: string, name: string): Promise<number> {
-  const text = await readFile(`/proc/${node.daemon.pid}/${file}`, "utf8");
+  const text = await readFile(`/proc/${node.daemon.child.pid}/${file}`, "utf8");
   return Number(new RegExp(`^${name}:\\s*(\\d+)`, "m").exec(text)?.[1]);
 }
 

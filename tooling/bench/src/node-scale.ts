@@ -1,9 +1,13 @@
 // Queued pods on one node: a real API server of its own, and a simulated scheduler.
+
 import { request } from "node:https";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Cluster, eventually, shell, startNode, type TestNode } from "@podferry/e2e";
 import { runLab, simulateSlurm } from "@podferry/lab";
+import { Cluster } from "@podferry/testkit/cluster";
+import { waitUntil } from "@podferry/testkit/eventually";
+import { shell } from "@podferry/testkit/pods";
+import { startNode, type TestNode } from "@podferry/testkit/test-node";
 import { elapsedMs, judge } from "./measure.ts";
 
 const MANY = Number(process.env.BENCH_PODS ?? 10_000);
@@ -46,8 +50,8 @@ async function metric(node: TestNode, pattern: RegExp): Promise<number> {
 
 async function memoryOf({ daemon }: TestNode): Promise<NodeJS.MemoryUsage> {
   const from = daemon.output.length;
-  process.kill(daemon.pid as number, "SIGUSR2");
-  const line = await eventually("the memory figures", () => daemon.output.slice(from).match(/^\{"memory".*\n/m)?.[0]);
+  process.kill(daemon.child.pid as number, "SIGUSR2");
+  const line = await waitUntil("the memory figures", () => daemon.output.slice(from).match(/^\{"memory".*\n/m)?.[0]);
   return JSON.parse(line).memory;
 }
 
@@ -58,8 +62,8 @@ async function fill(node: TestNode, slurm: Awaited<ReturnType<typeof simulateSlu
     while (next < count) await node.createPod(`pod-${next++}`, { containers: [shell("app", "true")] });
   };
   await Promise.all(Array.from({ length: CREATES_AT_ONCE }, createSome));
-  await eventually("every submit", async () => (await slurm.calls("sbatch")) >= count, TIMEOUT_MS);
-  await eventually("empty queues", async () => (await metric(node, /^podferry_queue_depth/)) === 0, TIMEOUT_MS);
+  await waitUntil("every submit", async () => (await slurm.calls("sbatch")) >= count, TIMEOUT_MS);
+  await waitUntil("empty queues", async () => (await metric(node, /^podferry_queue_depth/)) === 0, TIMEOUT_MS);
 }
 
 async function measure(cluster: Cluster, count: number): Promise<Figures> {

@@ -1,9 +1,12 @@
 // Arguments, such as `local`, choose among the cases.
+
 import { randomBytes } from "node:crypto";
 import { createInterface } from "node:readline";
 import type { Pod } from "@podferry/core";
-import { Cluster, startNode, TestNamespace, type TestNodeOptions } from "@podferry/e2e";
 import { startLab } from "@podferry/lab";
+import { Cluster } from "@podferry/testkit/cluster";
+import { TestNamespace } from "@podferry/testkit/test-namespace";
+import { startNode, type TestNodeOptions } from "@podferry/testkit/test-node";
 import { compare, elapsedMs, type Side } from "./measure.ts";
 
 const NOBODY = 65534;

@@ -2,9 +2,11 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { labAvailable, labLogin, publicBusybox, startLab } from "@podferry/lab";
+import { shell, waitUntil } from "@podferry/testkit";
+import { RunningCommand } from "@podferry/testkit/run-command";
+import { startNode } from "@podferry/testkit/test-node";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { eventually, RunningCommand, shell, startNode } from "../src/index.ts";
 
 const example = (name) => parse(readFileSync(new URL(`../../../examples/${name}.yaml`, import.meta.url), "utf8"));
 
@@ -99,7 +101,7 @@ describe.runIf(isAvailable).concurrent.each(["slurm", "htcondor"])("on %s", (typ
     for (const name of names)
       expect(outcomeOf(await node.waitForPod(name, OUTCOMES[name].phase))).toEqual(OUTCOMES[name]);
     expect(await node.logs("hello-world", { container: "french" })).toBe("Bonjour, le monde\n");
-    await eventually("the Job", async () => (await node.kubectl(["get", "job", "with-sidecar"])).includes("Complete"));
+    await waitUntil("the Job", async () => (await node.kubectl(["get", "job", "with-sidecar"])).includes("Complete"));
     expect((await node.listPods("job-name=with-sidecar")).map(outcomeOf)).toEqual([OUTCOMES["with-sidecar"]]);
 
     await node.createPod("waits", { containers: [shell("app", "trap 'exit 0' TERM; while :; do sleep 0.2; done")] });

@@ -3,11 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { kubeletResult, play, SCENARIOS } from "@podferry/conformance/internal";
 import { labAvailable, startLab } from "@podferry/lab";
+import { Cluster } from "@podferry/testkit/cluster";
+import { startNode } from "@podferry/testkit/test-node";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { withClusterPod } from "../src/conformance/cluster-subject.ts";
 import { playThroughRun, runCanExpress } from "../src/conformance/run-subject.ts";
-import { Cluster, startNode } from "../src/index.ts";
 
 const timeoutMs = 150_000;
 const options = { concurrent: true, timeout: 4 * timeoutMs };

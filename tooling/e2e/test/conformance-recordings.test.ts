@@ -1,8 +1,8 @@
 import { kubeletResult, play, RECORDINGS, SCENARIOS } from "@podferry/conformance/internal";
 import { labAvailable } from "@podferry/lab";
+import { Cluster } from "@podferry/testkit/cluster";
 import { beforeAll, describe, expect, test } from "vitest";
 import { withClusterPod } from "../src/conformance/cluster-subject.ts";
-import { Cluster } from "../src/index.ts";
 
 /** One of each kind of step. `pnpm --filter @podferry/e2e record` asks about them all. */
 const SAMPLE = [

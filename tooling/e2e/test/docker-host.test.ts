@@ -1,16 +1,15 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { labAvailable, runLab, startLab } from "@podferry/lab";
-import { expect, onTestFinished, test } from "vitest";
-import { PODFERRY_MAIN, shell } from "../src/index.ts";
+import { scratchDir, shell } from "@podferry/testkit";
+import { PODFERRY_MAIN } from "@podferry/testkit/run-command";
+import { expect, test } from "vitest";
 
 test.runIf(labAvailable("on the Docker host", "docker"))(
   "on the Docker host, a probe dials the pod directly",
   async () => {
     const host = (await startLab("docker"))("DOCKER_HOST");
-    const dir = await mkdtemp(join(tmpdir(), "podferry-docker-host-"));
-    onTestFinished(() => rm(dir, { recursive: true }));
+    const dir = scratchDir();
     // A relayed probe would come from the pod's own address.
     const script = `echo ok >/tmp/index.html; httpd -fv -p 80 -h /tmp 2>/log &
     until grep -q response /log; do sleep 0.1; done

@@ -1,4 +1,5 @@
 // Each way of getting podferry, from a repository that holds this checkout's files and nothing built.
+
 import { execFileSync, spawnSync } from "node:child_process";
 import {
   chmodSync,
@@ -16,8 +17,8 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { canRun, labAvailable, labLogin, startLab } from "@podferry/lab";
+import { RunningCommand } from "@podferry/testkit/run-command";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { RunningCommand } from "../src/index.ts";
 
 const CHECKOUT = fileURLToPath(new URL("../../../", import.meta.url));
 const NOBODY = 65534;

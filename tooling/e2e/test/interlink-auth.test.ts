@@ -1,26 +1,27 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { text } from "node:stream/consumers";
+import { shell, waitUntil } from "@podferry/testkit";
+import { runProgram } from "@podferry/testkit/run-program";
+import { TestSite } from "@podferry/testkit/test-site";
 import { describe, expect, test } from "vitest";
 import { WebSocket } from "ws";
-import { eventually, runProgram, shell } from "../src/index.ts";
 import { AUDIENCE, CLIENT, Issuer } from "../src/site/issuer.ts";
-import { podOf, SiteUser } from "../src/site/site-user.ts";
-import { TestSite } from "../src/site/test-site.ts";
+import { openSiteUser, podOf } from "../src/site/site-user.ts";
 
 const listen = "127.0.0.1:0";
 const statusWith = async (site, token) =>
   (await site.ask("POST", "/pinglink", undefined, { headers: { authorization: `Bearer ${token}` } })).status;
 
 /** Uses a request, the watch and a session, each of which authenticates by itself. */
-async function runsAPod(user: SiteUser) {
+async function runsAPod(user) {
   const pod = podOf({ containers: [shell("app", "exec sleep 300")] });
   const { uid } = pod.metadata;
   expect(await user.provider.create({ pod })).toEqual({ outcome: "accepted" });
-  await user.reach(pod, "Running");
+  await user.reach(uid, "Running");
   const session = await user.provider.exec({ uid, container: "app" }, ["echo", "hi"], { stdin: false, tty: false });
   expect(await text(session.stdout)).toBe("hi\n");
   await user.provider.delete(uid, { gracePeriodSeconds: 0 });
-  await user.reach(pod, "Failed");
+  await user.reach(uid, "Failed");
 }
 
 async function issue(site, name, subject, signer?) {
@@ -56,7 +57,7 @@ describe.concurrent("authentication", () => {
   test("none: on a unix socket, for anything but a web page", async ({ onTestFinished }) => {
     const site = await TestSite.start();
     onTestFinished(() => site.cleanUp());
-    const user = await SiteUser.open(site.path("user"), { url: site.url });
+    const user = await openSiteUser(site.path("user"), { url: site.url });
     onTestFinished(() => user.provider.close());
     await runsAPod(user);
     expect(await site.ask("POST", "/pinglink", undefined, { headers: { origin: "https://page.test" } })).toMatchObject({
@@ -79,7 +80,7 @@ describe.concurrent("authentication", () => {
       message: expect.stringContaining("401"),
     });
 
-    const user = await SiteUser.open(site.path("user"), { url: site.url, tokenFile: site.path("own") });
+    const user = await openSiteUser(site.path("user"), { url: site.url, tokenFile: site.path("own") });
     onTestFinished(() => user.provider.close());
     expect(await user.provider.health()).toEqual({ reachable: true });
     await writeFile(site.path("accepted"), "third");
@@ -111,7 +112,7 @@ describe.concurrent("authentication", () => {
     const old = await issuer.token();
     expect(await statusWith(site, old)).toBe(503);
     issuer.down = false;
-    await eventually("discovery", async () => (await statusWith(site, old)) === 200);
+    await waitUntil("discovery", async () => (await statusWith(site, old)) === 200);
 
     for (const [claims, status] of [
       [{ sub: "someone", groups: ["biology", "physics"] }, 200],
@@ -128,7 +129,7 @@ describe.concurrent("authentication", () => {
       expect(await statusWith(site, token)).toBe(401);
 
     const oauth2 = { tokenUrl: `${issuer.url}/token`, clientId: CLIENT.id };
-    const service = await SiteUser.open(site.path("a"), {
+    const service = await openSiteUser(site.path("a"), {
       url: site.url,
       oauth2: { ...oauth2, clientSecretFile: site.path("secret") },
     });
@@ -137,13 +138,13 @@ describe.concurrent("authentication", () => {
     expect(issuer.grants).toEqual(["client_credentials"]);
 
     await issuer.rotateKey();
-    await eventually("the new key", async () => (await statusWith(site, await issuer.token())) === 200);
+    await waitUntil("the new key", async () => (await statusWith(site, await issuer.token())) === 200);
     expect(await statusWith(site, old)).toBe(401);
-    await eventually("a new token", async () => (await service.provider.health()).reachable);
+    await waitUntil("a new token", async () => (await service.provider.health()).reachable);
 
     // Each refresh token works once, so the second start needs the one that the first was given.
     for (const _start of [1, 2]) {
-      const person = await SiteUser.open(site.path("b"), {
+      const person = await openSiteUser(site.path("b"), {
         url: site.url,
         oauth2: { ...oauth2, refreshTokenFile: site.path("refresh") },
       });
@@ -174,10 +175,10 @@ describe.concurrent("authentication", () => {
     expect(replies.map(({ status }) => status)).toEqual([200, 403, 401, 401]);
 
     const tls = { certFile: site.path("node.crt"), keyFile: site.path("node.key"), serverName: "site.test" };
-    const wary = await SiteUser.open(site.path("wary"), { url: site.url, tls });
+    const wary = await openSiteUser(site.path("wary"), { url: site.url, tls });
     onTestFinished(() => wary.provider.close());
     expect(await wary.provider.health()).toEqual({ reachable: false, cause: expect.stringContaining("certificate") });
-    const user = await SiteUser.open(site.path("user"), {
+    const user = await openSiteUser(site.path("user"), {
       url: site.url,
       tls: { ...tls, caFile: site.path("ca.crt") },
     });
@@ -185,7 +186,7 @@ describe.concurrent("authentication", () => {
     await runsAPod(user);
 
     await issue(site, "site", "renewed", "ca");
-    await eventually(
+    await waitUntil(
       "the renewal",
       async () =>
         (await site.open("GET", "/healthz", undefined, trust)).resume().socket.getPeerCertificate().subject.CN ===

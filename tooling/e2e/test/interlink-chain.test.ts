@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { labAvailable, labLogin, startLab } from "@podferry/lab";
+import { shell } from "@podferry/testkit";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { shell } from "../src/index.ts";
 import { type SiteChain, startSiteChain } from "../src/site/site-chain.ts";
 
 const EXAMPLES = {

@@ -2,8 +2,8 @@ import { readdir } from "node:fs/promises";
 import { describeBackend } from "@podferry/conformance";
 import { interlinkBackend } from "@podferry/interlink";
 import { labAvailable, startLab } from "@podferry/lab";
+import { TestSite } from "@podferry/testkit/test-site";
 import { afterAll, beforeAll, describe } from "vitest";
-import { TestSite } from "../src/site/test-site.ts";
 
 describe.runIf(labAvailable("conformance through the plugin server", "sshd"))("through podferry serve", () => {
   let site: TestSite;

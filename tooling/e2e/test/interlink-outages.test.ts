@@ -1,31 +1,23 @@
 import { readdir, rm, writeFile } from "node:fs/promises";
-import { connect, createServer } from "node:net";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
+import { shell, waitUntil } from "@podferry/testkit";
+import { FaultyLink } from "@podferry/testkit/faulty-link";
+import { PODFERRY_MAIN } from "@podferry/testkit/run-command";
+import { tryProgram } from "@podferry/testkit/run-program";
+import { TestSite } from "@podferry/testkit/test-site";
 import { describe, expect, test } from "vitest";
-import { eventually, PODFERRY_MAIN, shell, tryProgram } from "../src/index.ts";
-import { listenOnLoopback } from "../src/site/listening.ts";
-import { podOf, SiteUser } from "../src/site/site-user.ts";
-import { TestSite } from "../src/site/test-site.ts";
+import { openSiteUser, podOf } from "../src/site/site-user.ts";
 
 /** A site, and a network to it that can fail. */
 async function siteBehindLink(onTestFinished) {
   const site = await TestSite.start();
-  const sockets = new Set();
-  const link = { up: true, losesCreateReplies: false };
-  const relay = createServer((near) => {
-    const far = connect(site.path("site.sock"));
-    const cut = () => [near, far].map((socket) => socket.destroy());
-    for (const socket of [near, far]) sockets.add(socket.on("error", cut).on("close", cut));
-    if (!link.up) return cut();
-    far.on("data", (chunk) => (link.losesCreateReplies && chunk.includes('"outcome"') ? cut() : near.write(chunk)));
-    near.pipe(far);
-  });
-  const url = `http://127.0.0.1:${await listenOnLoopback(relay)}`;
+  const link = await FaultyLink.to({ path: site.path("site.sock") });
+  const url = `http://127.0.0.1:${link.port}`;
   const users = [];
   onTestFinished(async () => {
     await Promise.all(users.map(({ provider }) => provider.close()));
-    relay.close();
+    link.close();
     await site.cleanUp();
   });
   const waitsFor = (file, then) =>
@@ -34,12 +26,8 @@ async function siteBehindLink(onTestFinished) {
     site,
     link,
     waitsFor,
-    cut() {
-      link.up = false;
-      for (const socket of sockets) socket.destroy();
-    },
     async open(name = "user", more = {}) {
-      users.push(await SiteUser.open(site.path(name), { url, ...more }));
+      users.push(await openSiteUser(site.path(name), { url, ...more }));
       return users.at(-1);
     },
     async close(user) {
@@ -49,42 +37,45 @@ async function siteBehindLink(onTestFinished) {
 }
 
 const endedAtSite = (site, pod) =>
-  eventually(
+  waitUntil(
     "the pod to end",
     async () => JSON.parse((await site.ask("GET", "/status", [pod])).body)[0].containers[0].state.terminated,
   );
 
 describe.concurrent("the interlink backend, with podferry serve", () => {
   test("after a cut it gets every status and event that it missed, and only its own", async ({ onTestFinished }) => {
-    const { site, link, waitsFor, cut, open } = await siteBehindLink(onTestFinished);
+    const { site, link, waitsFor, open } = await siteBehindLink(onTestFinished);
     const [user, neighbour] = await Promise.all([open(), open("neighbour")]);
     const pod = podOf({
       initContainers: [shell("gate", waitsFor("go", "true"))],
       containers: [shell("app", "sleep 0.5; exit 4")],
     });
     await user.provider.create({ pod });
-    await eventually(
+    await waitUntil(
       "the gate",
-      () => user.statuses(pod).at(-1).initContainerStatuses[0].state.running && user.events(pod).includes("Started"),
+      () =>
+        user.statuses(pod.metadata.uid).at(-1).initContainerStatuses[0].state.running &&
+        user.events(pod.metadata.uid).some(({ reason }) => reason === "Started"),
     );
     const following = await user.provider.logs(
       { uid: pod.metadata.uid, container: "gate", follow: true },
       new AbortController().signal,
     );
 
-    cut();
+    link.down = true;
+    link.cut();
     await expect(text(following)).rejects.toMatchObject({ kind: "unavailable" });
     await writeFile(site.path("go"), "");
     await endedAtSite(site, pod);
     expect(await user.provider.health()).toMatchObject({ reachable: false });
-    expect(user.statuses(pod).at(-1).phase).toBe("Pending");
+    expect(user.statuses(pod.metadata.uid).at(-1).phase).toBe("Pending");
 
-    link.up = true;
-    await user.reach(pod, "Failed");
-    expect(user.statuses(pod).map(({ phase }) => phase)).toContain("Running");
-    expect(user.events(pod).filter((reason) => reason === "Started")).toHaveLength(2);
-    await eventually("the neighbour", async () => (await neighbour.provider.health()).reachable);
-    expect(neighbour.notices).toEqual([{ type: "snapshot", pods: [] }]);
+    link.down = false;
+    await user.reach(pod.metadata.uid, "Failed");
+    expect(user.statuses(pod.metadata.uid).map(({ phase }) => phase)).toContain("Running");
+    expect(user.events(pod.metadata.uid).filter(({ reason }) => reason === "Started")).toHaveLength(2);
+    await waitUntil("the neighbour", async () => (await neighbour.provider.health()).reachable);
+    expect([neighbour.uids, neighbour.events(pod.metadata.uid)]).toEqual([[], []]);
   });
 
   test("it opens while the site is down, with every status as it was", async ({ onTestFinished }) => {
@@ -94,16 +85,22 @@ describe.concurrent("the interlink backend, with podferry serve", () => {
       podOf({ containers: [shell("app", script)] }),
     );
     await Promise.all([ended, running].map((pod) => before.provider.create({ pod })));
-    const statuses = [await before.reach(ended, "Failed"), await before.reach(running, "Running")];
+    const statuses = [
+      await before.reach(ended.metadata.uid, "Failed"),
+      await before.reach(running.metadata.uid, "Running"),
+    ];
     await close(before);
     await site.daemon.stop("SIGKILL");
 
     const user = await open();
-    expect([...user.statuses(ended), ...user.statuses(running)]).toMatchObject([statuses[0], { phase: "Running" }]);
+    expect([...user.statuses(ended.metadata.uid), ...user.statuses(running.metadata.uid)]).toMatchObject([
+      statuses[0],
+      { phase: "Running" },
+    ]);
     await expect(user.provider.delete(running.metadata.uid)).rejects.toMatchObject({ kind: "unavailable" });
     await writeFile(site.path("go"), "");
     await site.start();
-    await user.reach(running, "Succeeded");
+    await user.reach(running.metadata.uid, "Succeeded");
     expect(user.provider.capabilities.supports).toContain("exec");
   });
 
@@ -111,15 +108,15 @@ describe.concurrent("the interlink backend, with podferry serve", () => {
     const { site, link, open } = await siteBehindLink(onTestFinished);
     const user = await open();
     const pod = podOf({ containers: [shell("app", `mktemp ${site.path("ran.XXXXXX")}`)] });
-    link.losesCreateReplies = true;
+    link.onData = (chunk) => chunk.includes('"outcome"') && link.cut();
     await expect(user.provider.create({ pod })).rejects.toMatchObject({ kind: "unavailable" });
-    link.losesCreateReplies = false;
+    link.onData = () => {};
     expect(await user.provider.create({ pod })).toEqual({ outcome: "accepted" });
-    await user.reach(pod, "Succeeded");
+    await user.reach(pod.metadata.uid, "Succeeded");
 
     const amnesiac = await open("fresh-state");
     await amnesiac.provider.create({ pod });
-    await amnesiac.reach(pod, "Succeeded");
+    await amnesiac.reach(pod.metadata.uid, "Succeeded");
     expect((await readdir(site.dir)).filter((name) => name.startsWith("ran."))).toHaveLength(1);
   });
 
@@ -128,13 +125,13 @@ describe.concurrent("the interlink backend, with podferry serve", () => {
     const user = await open();
     const pod = podOf({ containers: [shell("app", waitsFor("go", "true"))] });
     await user.provider.create({ pod });
-    await user.reach(pod, "Running");
+    await user.reach(pod.metadata.uid, "Running");
     await site.daemon.stop();
-    await eventually("the outage to show", async () => !(await user.provider.health()).reachable);
-    expect(user.statuses(pod).at(-1).phase).toBe("Running");
+    await waitUntil("the outage to show", async () => !(await user.provider.health()).reachable);
+    expect(user.statuses(pod.metadata.uid).at(-1).phase).toBe("Running");
     await rm(site.path("state"), { recursive: true });
     await site.start();
-    expect(await user.reach(pod, "Failed")).toMatchObject({ reason: "PodLost" });
+    expect(await user.reach(pod.metadata.uid, "Failed")).toMatchObject({ reason: "PodLost" });
     await user.provider.forget(pod.metadata.uid);
   });
 
@@ -165,13 +162,13 @@ describe.concurrent("the interlink backend, with podferry serve", () => {
     const idle = podOf({ containers: [shell("app", "exec sleep 300")] });
     await user.provider.create({ pod, secrets: [{ metadata: { name: "s" }, data: { word: btoa("a$$b") } }] });
     await user.provider.create({ pod: idle });
-    const { containerStatuses } = await user.reach(pod, "Failed");
+    const { containerStatuses } = await user.reach(pod.metadata.uid, "Failed");
     expect(containerStatuses.map(({ state }) => state.terminated.exitCode)).toEqual([1, 0]);
     const request = { uid: pod.metadata.uid, container: "fails", tailLines: 1, limitBytes: 4 };
     expect(await text(await user.provider.logs(request, new AbortController().signal))).toBe("a$$b");
-    await user.reach(idle, "Running");
+    await user.reach(idle.metadata.uid, "Running");
     await user.provider.delete(idle.metadata.uid, { gracePeriodSeconds: 0 });
-    expect(await user.reach(idle, "Failed")).toMatchObject({
+    expect(await user.reach(idle.metadata.uid, "Failed")).toMatchObject({
       containerStatuses: [{ state: { terminated: { exitCode: 137 } } }],
     });
     expect(await user.provider.capacity()).toHaveProperty("cpu");

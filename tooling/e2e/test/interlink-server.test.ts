@@ -1,10 +1,10 @@
 import { readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { text } from "node:stream/consumers";
 import { labAvailable, startLab } from "@podferry/lab";
+import { shell, waitUntil } from "@podferry/testkit";
+import { TestSite } from "@podferry/testkit/test-site";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { eventually, shell } from "../src/index.ts";
 import { podOf } from "../src/site/site-user.ts";
-import { TestSite } from "../src/site/test-site.ts";
 
 const IDLE = "echo up; exec sleep 300";
 const base64 = (value) => Buffer.from(value).toString("base64");
@@ -50,10 +50,10 @@ function upstreamCaller(site: TestSite) {
     delete: (pod, method = "DELETE") => ok(method, "/delete", pod),
     logs: (pod, opts) => ok("GET", "/getLogs", logRequest(pod, opts)),
     until: (pod, state) =>
-      eventually(state, async () =>
+      waitUntil(state, async () =>
         (await status(pod)).find(({ containers }) => containers.every((each) => each.state[state])),
       ),
-    untilGone: (pod) => eventually("the pod to go", async () => (await status(pod)).length === 0),
+    untilGone: (pod) => waitUntil("the pod to go", async () => (await status(pod)).length === 0),
   };
 }
 
@@ -137,7 +137,7 @@ describe.runIf(labAvailable("interLink's protocols", "sshd")).concurrent("podfer
 
     await caller.delete(pod, from === "a virtual kubelet" ? "DELETE" : "POST");
     await caller.untilGone(pod);
-    await eventually("its files to go", async () => !(await readdir(site.path("state/server/pods"))).includes(uid));
+    await waitUntil("its files to go", async () => !(await readdir(site.path("state/server/pods"))).includes(uid));
   });
 
   test("adjusts its reports for a failed init container and a stopped sidecar", async () => {
@@ -162,7 +162,7 @@ describe.runIf(labAvailable("interLink's protocols", "sshd")).concurrent("podfer
   test("shows a crashed container as waiting, and gives its previous log", async () => {
     const pod = podOf({ restartPolicy: "Always", containers: [shell("app", "echo crashing; exit 3")] });
     await caller.create(pod);
-    await eventually("the back-off", async () => {
+    await waitUntil("the back-off", async () => {
       const [container] = (await caller.status(pod))[0].containers;
       return container.restartCount === 1 && container.state.waiting && container.lastState.terminated.exitCode === 3;
     });
@@ -176,7 +176,7 @@ describe.runIf(labAvailable("interLink's protocols", "sshd")).concurrent("podfer
     await caller.create(pod);
     await caller.until(pod, "running");
     const following = await site.open("GET", "/getLogs", caller.logRequest(pod, { Follow: true }));
-    await eventually("the log", async () => (await caller.logs(pod)) === "one\ntwo\nthree\n");
+    await waitUntil("the log", async () => (await caller.logs(pod)) === "one\ntwo\nthree\n");
     expect(await caller.logs(pod, { Tail: 1 })).toBe("three\n");
     expect(await caller.logs(pod, { Bytes: 5 })).toBe("one\nt");
     expect(await caller.logs(pod, { LimitBytes: 2 })).toBe("on");
@@ -352,7 +352,7 @@ describe.concurrent("podferry serve, over time", () => {
     await Promise.all([caller.create(lost), caller.create(polled)]);
     await new Promise((resolve) => setTimeout(resolve, 4500));
     await caller.until(lost, "running");
-    await eventually("the lost pod to go", async () => {
+    await waitUntil("the lost pod to go", async () => {
       await caller.status(polled);
       return !(await readdir(site.path("state/pods"))).includes(lost.metadata.uid);
     });

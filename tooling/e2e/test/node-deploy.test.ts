@@ -4,9 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { canRun, labAvailable, startLab } from "@podferry/lab";
+import { waitUntil } from "@podferry/testkit";
+import { CHART, helm } from "@podferry/testkit/chart";
+import { Cluster } from "@podferry/testkit/cluster";
+import { runProgram, tryProgram } from "@podferry/testkit/run-program";
+import { TestNamespace } from "@podferry/testkit/test-namespace";
 import { describe, expect, test } from "vitest";
-import { CHART, helm } from "../src/chart.ts";
-import { Cluster, eventually, runProgram, TestNamespace, tryProgram } from "../src/index.ts";
 
 const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 const unique = () => `deploy-${randomBytes(4).toString("hex")}`;
@@ -26,7 +29,7 @@ describe.runIf(labAvailable("the Helm chart", "cluster")).concurrent("the Helm c
     };
     try {
       await helm(cluster, ["install", name, CHART, "--namespace", name, "--values", "-"], values);
-      const [pod] = await eventually(
+      const [pod] = await waitUntil(
         "the daemon's pod",
         async () => (await space.listPods()).length > 0 && space.listPods(),
       );

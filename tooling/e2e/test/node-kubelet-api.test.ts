@@ -4,8 +4,11 @@ import { request } from "node:https";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { labAvailable } from "@podferry/lab";
+import { shell, waitUntil } from "@podferry/testkit";
+import { RunningCommand } from "@podferry/testkit/run-command";
+import { runProgram } from "@podferry/testkit/run-program";
+import { startNode, TestNode } from "@podferry/testkit/test-node";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { eventually, NodeProcess, runProgram, shell, startNode, TestNode } from "../src/index.ts";
 
 function call(node, path, options = {}) {
   return new Promise((resolve, reject) => {
@@ -36,7 +39,7 @@ describe.runIf(labAvailable("the kubelet API", "cluster")).concurrent("the kubel
     admin = node.cluster.tls;
     const script = "i=0; while [ $i -lt 50000 ]; do i=$((i+1)); done; echo up; sleep 600";
     await node.createPod("busy", { containers: [shell("app", script)] });
-    await eventually("the pod", async () => (await node.logs("busy")) === "up\n");
+    await waitUntil("the pod", async () => (await node.logs("busy")) === "up\n");
   });
   afterAll(() => node?.cleanUp());
 
@@ -74,7 +77,7 @@ describe.runIf(labAvailable("the kubelet API", "cluster")).concurrent("the kubel
 
   test("a token gets only what its role allows", async () => {
     const headers = await bearer("scraper", { resources: ["nodes/metrics"], verbs: ["get"] });
-    await eventually("the role", async () => (await call(node, "/metrics/resource", { headers })).status === 200);
+    await waitUntil("the role", async () => (await call(node, "/metrics/resource", { headers })).status === 200);
     for (const path of ["/pods", "/stats/summary", `/containerLogs/${node.namespace}/busy/app`]) {
       expect((await call(node, path, { headers })).status).toBe(403);
     }
@@ -82,7 +85,7 @@ describe.runIf(labAvailable("the kubelet API", "cluster")).concurrent("the kubel
 
   test("leave to read is not leave to exec, even by GET", async () => {
     const headers = await bearer("reader", { resources: ["nodes/proxy"], verbs: ["get"] });
-    await eventually(
+    await waitUntil(
       "the role",
       async () => (await call(node, `/containerLogs/${node.namespace}/busy/app`, { headers })).body === "up\n",
     );
@@ -129,10 +132,10 @@ describe.runIf(labAvailable("the kubelet API", "cluster")).concurrent("the kubel
   test("changed certificate files are served without a restart, and broken ones are not", async () => {
     const subject = async () => (await call(node, "/healthz", admin)).certificate.subject;
     await writeFile(join(node.dir, "node.crt"), "half written");
-    await eventually("a complaint", () => node.output.includes("keeping the old certificate"));
+    await waitUntil("a complaint", () => node.output.includes("keeping the old certificate"));
     expect(await subject()).toBe("CN=first");
     await selfSigned(node.dir, "node", "/CN=second");
-    await eventually("the new certificate", async () => (await subject()) === "CN=second");
+    await waitUntil("the new certificate", async () => (await subject()) === "CN=second");
     expect((await call(node, "/healthz", admin)).status).toBe(200);
   });
 
@@ -141,10 +144,10 @@ describe.runIf(labAvailable("the kubelet API", "cluster")).concurrent("the kubel
     const requests = () => [...signed.output.matchAll(/"csr":"([^"]+)"/g)].map(([, name]) => name);
     const verified = () => call(signed, "/healthz", { ...admin, rejectUnauthorized: true });
     try {
-      await signed.kubectl(["certificate", "approve", await eventually("a request", () => requests()[0])]);
-      const first = (await eventually("a certificate from the cluster's CA", verified)).certificate;
+      await signed.kubectl(["certificate", "approve", await waitUntil("a request", () => requests()[0])]);
+      const first = (await waitUntil("a certificate from the cluster's CA", verified)).certificate;
       const file = join(signed.stateDir, "node", "serving.pem");
-      await eventually("it to be stored", () => readFile(file));
+      await waitUntil("it to be stored", () => readFile(file));
       await signed.restart("SIGTERM");
       expect((await verified()).certificate.serialNumber).toBe(first.serialNumber);
       expect(requests()).toHaveLength(1);
@@ -159,8 +162,8 @@ describe.runIf(labAvailable("the kubelet API", "cluster")).concurrent("the kubel
       await writeFile(file, due);
       await signed.start();
       expect((await call(signed, "/healthz")).certificate.serialNumber).toBe(new X509Certificate(due).serialNumber);
-      await signed.kubectl(["certificate", "approve", await eventually("a second request", () => requests()[1])]);
-      expect((await eventually("the renewed certificate", verified)).certificate.serialNumber).not.toBe(
+      await signed.kubectl(["certificate", "approve", await waitUntil("a second request", () => requests()[1])]);
+      expect((await waitUntil("the renewed certificate", verified)).certificate.serialNumber).not.toBe(
         first.serialNumber,
       );
     } finally {
@@ -176,8 +179,8 @@ describe.runIf(labAvailable("the kubelet API", "cluster")).concurrent("the kubel
   ])("the node section %j stops the daemon with a clear error", async (section, message) => {
     const file = join(node.dir, `${Object.keys(section)}.json`);
     await node.writeConfig({ stateDir: `${file}.state`, node: section }, file);
-    const daemon = new NodeProcess(file);
-    expect(await daemon.exited).toBe(2);
+    const daemon = new RunningCommand(["node", "--config", file]);
+    expect((await daemon.ended).exitCode).toBe(2);
     expect(daemon.output).toContain(message);
     expect(daemon.output).not.toMatch(/^\s+at /m);
   });

@@ -2,9 +2,12 @@ import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { labAvailable, runLab } from "@podferry/lab";
+import { shell, waitUntil } from "@podferry/testkit";
+import { Cluster } from "@podferry/testkit/cluster";
+import { RunningCommand } from "@podferry/testkit/run-command";
+import { TestNode } from "@podferry/testkit/test-node";
 import { describe, expect, test } from "vitest";
 import { ApiProxy } from "../src/api-proxy.ts";
-import { Cluster, eventually, NodeProcess, shell, TestNode } from "../src/index.ts";
 
 /** Runs `body` with a node behind a proxy, whose pods record their starts in a directory that the test shares. */
 async function withNode(body, { target = "cluster", sections = {} } = {}) {
@@ -37,11 +40,11 @@ async function withNode(body, { target = "cluster", sections = {} } = {}) {
     },
     async release(name) {
       await writeFile(join(shared, `${name}.go`), "");
-      await eventually(`${name} to end`, () => readFile(join(shared, `${name}.done`)));
+      await waitUntil(`${name} to end`, () => readFile(join(shared, `${name}.done`)));
     },
     starts: async (name) => (await readFile(join(shared, name), "utf8")).split("\n").length - 1,
     reached: (pod, phase) =>
-      eventually(phase, () => node.output.includes(`"uid":"${pod.metadata.uid}","phase":"${phase}"`)),
+      waitUntil(phase, () => node.output.includes(`"uid":"${pod.metadata.uid}","phase":"${phase}"`)),
   };
   try {
     await node.start();
@@ -101,13 +104,13 @@ describe.runIf(labAvailable("podferry node under faults", "cluster")).concurrent
       await startWaiter("job");
       const file = join(node.dir, "second.json");
       await node.writeConfig({ ...config, stateDir: join(node.dir, "second") }, file);
-      const rival = new NodeProcess(file);
-      expect(await rival.exited).toBe(2);
+      const rival = new RunningCommand(["node", "--config", file]);
+      expect((await rival.ended).exitCode).toBe(2);
       expect(rival.output).toContain(`is acting as node "${node.nodeName}"`);
 
       const lease = `/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/${node.nodeName}`;
       await node.cluster.api("PATCH", lease, { spec: { holderIdentity: "usurper", leaseDurationSeconds: 2 } });
-      expect(await node.daemon.exited).toBe(2);
+      expect((await node.daemon.ended).exitCode).toBe(2);
       await rename(file, node.configFile);
       await node.start();
       expect((await node.waitForPod("job", "Failed")).status).toMatchObject({
@@ -155,12 +158,10 @@ describe.runIf(labAvailable("podferry node under faults", "cluster")).concurrent
       proxy.faultFor = () => undefined;
 
       await startWaiter("idle");
-      await eventually("its events", async () =>
-        (await node.events("idle")).some(({ reason }) => reason === "Started"),
-      );
+      await waitUntil("its events", async () => (await node.events("idle")).some(({ reason }) => reason === "Started"));
       const from = proxy.requests.length;
       await node.restart();
-      await eventually("a new token", () => proxy.requests.slice(from).some((request) => request.endsWith("/token")));
+      await waitUntil("a new token", () => proxy.requests.slice(from).some((request) => request.endsWith("/token")));
       await sleep(3000);
       expect(proxy.requests.slice(from).filter((request) => /^(?!GET).*\/(pods|events)/.test(request))).toEqual([]);
       const read = proxy.requests
@@ -176,11 +177,11 @@ describe.runIf(labAvailable("podferry node under faults", "cluster")).concurrent
         const get = () => node.cluster.api("GET", path);
         const { uid } = (await get()).metadata;
         await node.cluster.api("DELETE", path);
-        await eventually("a new Node", async () => (await get()).metadata.uid !== uid);
+        await waitUntil("a new Node", async () => (await get()).metadata.uid !== uid);
         await node.cluster.api("PATCH", `${path}/status`, {
           status: { conditions: [{ type: "Ready", status: "Unknown" }] },
         });
-        await eventually(
+        await waitUntil(
           "Ready",
           async () => (await get()).status.conditions.find(({ type }) => type === "Ready").status === "True",
         );
@@ -188,7 +189,7 @@ describe.runIf(labAvailable("podferry node under faults", "cluster")).concurrent
         await node.kubectl(["taint", "node", node.nodeName, "admins=yes:NoSchedule"]);
         await node.writeConfig({ node: { labels: { new: "yes" }, taints: [] } });
         await node.kill("SIGTERM");
-        expect(await node.daemon.exited).toBe(0);
+        expect((await node.daemon.ended).exitCode).toBe(0);
         await node.start();
         const { metadata, spec, status } = await get();
         expect([metadata.labels.old, metadata.labels.new, status.capacity["example.org/fpga"]]).toEqual([

@@ -1,8 +1,11 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { labAvailable, simulateSlurm } from "@podferry/lab";
+import { shell, waitUntil } from "@podferry/testkit";
+import { PODFERRY_MAIN } from "@podferry/testkit/run-command";
+import { tryProgram } from "@podferry/testkit/run-program";
+import { startNode, TestNode } from "@podferry/testkit/test-node";
 import { describe, expect, test } from "vitest";
-import { eventually, PODFERRY_MAIN, shell, startNode, TestNode, tryProgram } from "../src/index.ts";
 
 describe.runIf(labAvailable("podferry node and its site", "cluster")).concurrent("podferry node and its site", () => {
   test("a pod shows its job's id, and a scheduler's outage shows on the Node without harming the pod", async () => {
@@ -23,14 +26,14 @@ describe.runIf(labAvailable("podferry node and its site", "cluster")).concurrent
       expect(metadata.annotations["podferry.io/job-id"]).toMatch(/^\d+$/);
 
       await slurm.setFault("down");
-      const during = await eventually("the condition", () => standing("True"));
+      const during = await waitUntil("the condition", () => standing("True"));
       expect(during.conditions.BackendUnreachable.message).toContain("Unable to contact slurm controller");
       expect(during.conditions.Ready.status).toBe("True");
       expect(during.taints).toContain("podferry.io/backend-unreachable");
       expect(during.capacity.cpu).toMatch(/^[1-9]/);
 
       await slurm.setFault(undefined);
-      expect((await eventually("recovery", () => standing("False"))).taints).not.toContain(
+      expect((await waitUntil("recovery", () => standing("False"))).taints).not.toContain(
         "podferry.io/backend-unreachable",
       );
       expect((await node.getPod("queued")).status.phase).toBe("Pending");

@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { labAvailable } from "@podferry/lab";
+import { shell, waitUntil } from "@podferry/testkit";
+import { startNode } from "@podferry/testkit/test-node";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { eventually, shell, startNode } from "../src/index.ts";
 
 const scratch = { volumes: [{ name: "scratch", emptyDir: {} }] };
 const mounted = { volumeMounts: [{ name: "scratch", mountPath: "/scratch" }] };
@@ -40,14 +41,13 @@ describe.runIf(labAvailable("podferry node", "cluster")).concurrent("podferry no
       ...more,
     },
   });
-  const podOf = async (app) =>
-    (await eventually(app, async () => (await node.listPods(`app=${app}`))[0])).metadata.name;
+  const podOf = async (app) => (await waitUntil(app, async () => (await node.listPods(`app=${app}`))[0])).metadata.name;
   const applyExample = async (name) => {
     const pod = parse(await readFile(new URL(`../../../examples/${name}.yaml`, import.meta.url), "utf8"));
     await apply({ ...pod, spec: { ...pod.spec, nodeName: node.nodeName } });
   };
   const eventOf = (pod, reason) =>
-    eventually(reason, async () => (await node.events(pod)).find((it) => it.reason === reason));
+    waitUntil(reason, async () => (await node.events(pod)).find((it) => it.reason === reason));
 
   describe("the Node", () => {
     test("has its labels, taint, provider ID, capacity and Lease", async () => {
@@ -71,7 +71,7 @@ describe.runIf(labAvailable("podferry node", "cluster")).concurrent("podferry no
       expect((await columns("node", node.nodeName))[1]).toBe("Ready");
       const path = `/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/${node.nodeName}`;
       const first = (await node.cluster.api("GET", path)).spec.renewTime;
-      await eventually("a renewal", async () => (await node.cluster.api("GET", path)).spec.renewTime > first);
+      await waitUntil("a renewal", async () => (await node.cluster.api("GET", path)).spec.renewTime > first);
     });
   });
 
@@ -115,9 +115,9 @@ describe.runIf(labAvailable("podferry node", "cluster")).concurrent("podferry no
         phase: "Running",
         containerStatuses: [{ lastState: { terminated: { exitCode: 3 } } }],
       });
-      await eventually("CrashLoopBackOff", async () => (await columns("pod", name))[2] === "CrashLoopBackOff");
+      await waitUntil("CrashLoopBackOff", async () => (await columns("pod", name))[2] === "CrashLoopBackOff");
       expect(await node.kubectl(["logs", name, "--previous"])).toBe("boom\n");
-      await eventually("one counted event", async () => (await eventOf(name, "Started")).count >= 3);
+      await waitUntil("one counted event", async () => (await eventOf(name, "Started")).count >= 3);
     });
 
     test("in a Never pod, a sidecar that crashes before its startup probe passes is restarted, then the app runs", async () => {
@@ -139,7 +139,7 @@ describe.runIf(labAvailable("podferry node", "cluster")).concurrent("podferry no
       await node.createPod("talk", {
         containers: [shell("app", "seq 5; trap 'echo bye; exit' TERM; echo 6; sleep 600 & wait")],
       });
-      await eventually("output", async () => (await node.logs("talk")).endsWith("6\n"));
+      await waitUntil("output", async () => (await node.logs("talk")).endsWith("6\n"));
       expect(await node.kubectl(["logs", "talk", "--tail=2", "--limit-bytes=3"])).toBe("5\n6");
       expect(await node.logs("talk", { tailLines: "1", timestamps: "true" })).toMatch(/^\d{4}-\S+\.\d{9}Z 6\n$/);
       expect(await node.logs("talk", { sinceSeconds: "3600" })).toBe("1\n2\n3\n4\n5\n6\n");
@@ -261,7 +261,7 @@ describe.runIf(labAvailable("podferry node", "cluster")).concurrent("podferry no
     const running = async (name, script, spec = {}, metadata = {}) => {
       const pod = await node.createPod(name, { containers: [shell("app", script)], ...spec }, metadata);
       await node.waitForPod(name, "Running");
-      await eventually(`${name} to be up`, async () => (await node.logs(name, { container: "app" })) === "up\n");
+      await waitUntil(`${name} to be up`, async () => (await node.logs(name, { container: "app" })) === "up\n");
       return pod;
     };
 
@@ -278,8 +278,8 @@ describe.runIf(labAvailable("podferry node", "cluster")).concurrent("podferry no
     test("a new image in a Never pod, whose restart the API server may refuse to show, holds back no status", async () => {
       await running("never", UNTIL_TERM, {}, { finalizers: ["example.org/hold"] });
       await node.kubectl(["set", "image", "pod/never", "app=docker.io/library/busybox:1.36"]);
-      await eventually("a second start", async () => (await eventOf("never", "Started")).count === 2);
-      await eventually("its trap", async () => (await node.logs("never")) === "up\n");
+      await waitUntil("a second start", async () => (await eventOf("never", "Started")).count === 2);
+      await waitUntil("its trap", async () => (await node.logs("never")) === "up\n");
       await node.waitForPod("never", "Ready");
       await node.cluster.api("DELETE", node.path("pods/never"), { gracePeriodSeconds: 60 });
       expect((await node.waitForPod("never", "Succeeded")).status.containerStatuses[0].restartCount).toBe(1);
@@ -341,9 +341,9 @@ describe.runIf(labAvailable("podferry node", "cluster")).concurrent("podferry no
       const old = await running("namesake", "trap '' TERM; echo up; sleep 600", { terminationGracePeriodSeconds: 600 });
       await node.cluster.api("DELETE", node.path("pods/namesake"), { gracePeriodSeconds: 0 });
       await node.createPod("namesake", { containers: [shell("app", "echo new; sleep 600")] });
-      await eventually("the old pod's end", () => node.output.includes(`"uid":"${old.metadata.uid}","phase":"Failed"`));
+      await waitUntil("the old pod's end", () => node.output.includes(`"uid":"${old.metadata.uid}","phase":"Failed"`));
       expect((await node.waitForPod("namesake", "Ready")).status.containerStatuses[0].restartCount).toBe(0);
-      await eventually("the new log", async () => (await node.logs("namesake")) === "new\n");
+      await waitUntil("the new log", async () => (await node.logs("namesake")) === "new\n");
     });
   });
 });

@@ -3,9 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { labAvailable, labLogin, startLab } from "@podferry/lab";
+import { shell } from "@podferry/testkit";
+import { RunningCommand } from "@podferry/testkit/run-command";
 import { afterAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { RunningCommand, shell } from "../src/index.ts";
 
 const EXAMPLES = fileURLToPath(new URL("../../../examples/", import.meta.url));
 const root = mkdtempSync(join(tmpdir(), "podferry-run-"));

@@ -6,9 +6,11 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { labAvailable, startLab } from "@podferry/lab";
+import { shell, waitUntil } from "@podferry/testkit";
+import { runProgram } from "@podferry/testkit/run-program";
+import { startNode } from "@podferry/testkit/test-node";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { WebSocket } from "ws";
-import { eventually, runProgram, shell, startNode } from "../src/index.ts";
 
 const BACKENDS = {
   local: async () => ({ type: "local", launcher: "bubblewrap" }),
@@ -33,7 +35,7 @@ function background(file, args, env, onTestFinished) {
     });
   }
   program.prints = (pattern) =>
-    eventually(String(pattern), () => program.output.match(pattern) ?? Promise.reject(program.output));
+    waitUntil(String(pattern), () => program.output.match(pattern) ?? Promise.reject(program.output));
   onTestFinished(() => void child.kill());
   return program;
 }
@@ -202,7 +204,7 @@ describe.runIf(labAvailable("streaming", "cluster", "docker")).each(Object.keys(
         const { socket, channels } = channelClient(`portforward?ports=${echoPort}`);
         await once(socket, "open");
         socket.send(Buffer.from("\0hello"));
-        await eventually("the echo", () => channels[0]?.length === 7);
+        await waitUntil("the echo", () => channels[0]?.length === 7);
         socket.close();
         expect(channels[0]).toBe(`${String.fromCharCode(echoPort & 0xff, echoPort >> 8)}hello`);
       });
@@ -214,7 +216,7 @@ describe.runIf(labAvailable("streaming", "cluster", "docker")).each(Object.keys(
             shell("sidecar", "trap 'echo stopped; exit 0' TERM; echo up; sleep 900 & wait"),
           ],
         });
-        await eventually("the sidecar", async () => (await node.logs("step", { container: "sidecar" })) === "up\n");
+        await waitUntil("the sidecar", async () => (await node.logs("step", { container: "sidecar" })) === "up\n");
         // The container may end, and take the exec with it, before that has exited.
         await node.tryKubectl(["exec", "step", "-c", "sidecar", "--", "sh", "-c", "kill 1"]);
         await node.waitForPod("step", "Succeeded");

@@ -2,8 +2,10 @@ import { randomBytes } from "node:crypto";
 import { chmod, mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Cluster, eventually, TestNode } from "@podferry/e2e";
 import { type LabTarget, runLab } from "@podferry/lab";
+import { Cluster } from "@podferry/testkit/cluster";
+import { waitUntil } from "@podferry/testkit/eventually";
+import { TestNode } from "@podferry/testkit/test-node";
 import { Dice } from "./dice.ts";
 import { filesWithSecret, holdsSecret, pathsOfPods, pathsUnder, processesNaming } from "./leftovers.ts";
 import { batchSite } from "./sites/batch.ts";
@@ -110,13 +112,13 @@ async function wage(rig: Rig, { faults: count, seed, progress }: Campaign): Prom
     for (const leak of filesWithSecret(disk.journals(), secret)) noticed.add(leak);
     if (node.daemon.running) continue;
     // A killed process has no exit code.
-    if ((await node.daemon.exited) !== null)
+    if ((await node.daemon.ended).exitCode !== null)
       noticed.add(`podferry exited by itself: ${node.daemon.output.slice(-500)}`);
     await node.start();
   }
   const unfinished = await traffic.finish();
   const leftovers = (): Promise<string[]> => leftoversOf(rig, traffic.uids, secret);
-  await eventually("the clean-up", async () => (await leftovers()).length === 0).catch(() => {});
+  await waitUntil("the clean-up", async () => (await leftovers()).length === 0).catch(() => {});
   if (holdsSecret(node.output, secret)) noticed.add("the secret is in podferry's log");
   const violations = [...unfinished, ...traffic.startViolations(), ...(await leftovers()), ...noticed];
   return { pods: traffic.uids.length, injected, violations, lostOutcomes: traffic.lostOutcomes, log: node.output };

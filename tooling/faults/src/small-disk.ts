@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { runProgram } from "@podferry/e2e";
+import { runProgram } from "@podferry/testkit/run-program";
 import { pathsUnder } from "./leftovers.ts";
 
 /** A file system for the state directories, small enough to fill at once. */

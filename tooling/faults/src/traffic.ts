@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Pod, PodStatus } from "@podferry/core";
 import { isTerminal } from "@podferry/core/status";
-import { eventually, type TestNode, unlessAbsent } from "@podferry/e2e";
+import { unlessAbsent } from "@podferry/testkit/cluster";
+import { waitUntil } from "@podferry/testkit/eventually";
+import type { TestNode } from "@podferry/testkit/test-node";
 import type { Dice } from "./dice.ts";
 import type { Site } from "./sites/site.ts";
 import { afterLostOutcome, startViolations, statusViolations } from "./verdict.ts";
@@ -52,7 +54,7 @@ export class Traffic {
   async finish(): Promise<string[]> {
     await this.drainTo(0);
     const remaining = async (): Promise<string[]> => (await this.node.listPods()).map(({ metadata }) => metadata.name);
-    await eventually("deleted pods to go", async () => (await remaining()).length === 0, STUCK_MS).catch(() => {});
+    await waitUntil("deleted pods to go", async () => (await remaining()).length === 0, STUCK_MS).catch(() => {});
     return [...this.violations, ...(await remaining()).map((name) => `${name} is stuck in deletion`)];
   }
 
@@ -69,7 +71,7 @@ export class Traffic {
     // The API server may have only just come back.
     const create = async (): Promise<Pod> =>
       (await this.node.getPod(workload.name)) ?? this.node.createPod(workload.name, workload.spec);
-    this.uids.push((await eventually(`${workload.name} to be created`, create)).metadata.uid);
+    this.uids.push((await waitUntil(`${workload.name} to be created`, create)).metadata.uid);
     return workload;
   }
 
@@ -100,6 +102,6 @@ export class Traffic {
       }
       return this.inFlight.size <= count;
     };
-    await eventually("pods to end", () => judgeEnded(false), STUCK_MS).catch(() => judgeEnded(true));
+    await waitUntil("pods to end", () => judgeEnded(false), STUCK_MS).catch(() => judgeEnded(true));
   }
 }

@@ -1,5 +1,5 @@
 import type { Container, PodSpec } from "@podferry/core";
-import { shell } from "@podferry/e2e";
+import { shell } from "@podferry/testkit/pods";
 import type { Dice } from "./dice.ts";
 
 export const SECRET_NAME = "fault-secret";

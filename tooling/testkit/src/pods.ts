@@ -31,3 +31,8 @@ export function probe(rest: Fields = {}): Fields {
 }
 
 export const hook = { exec: { command: ["hook"] } };
+
+/** A container of the lab's image that runs a shell script. */
+export function shell(name: string, script: string, more: object = {}) {
+  return { name, image: "busybox:1.36", command: ["sh", "-c", script], ...more };
+}

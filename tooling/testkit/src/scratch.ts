@@ -3,8 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 
-export function scratchDir(): string {
+/** Removed when the test ends. A concurrent test must pass its context. */
+export function scratchDir(context = { onTestFinished }): string {
   const dir = mkdtempSync(join(tmpdir(), "podferry-test-"));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
+  context.onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   return dir;
 }

@@ -1,30 +1,23 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmod, chown, mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { connect, createServer } from "node:net";
+import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { vi } from "vitest";
+import { eventually } from "@podferry/testkit";
+import { freePort } from "@podferry/testkit/listening";
 
 export const exec = promisify(execFile);
 const UID = 61234;
 
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
-
-export function untilListening(port) {
+function untilListening(port) {
   const dial = async () => {
     const socket = connect(port, "127.0.0.1");
     await once(socket, "connect");
     socket.destroy();
   };
-  return vi.waitFor(dial, { timeout: 60_000 });
+  return eventually(dial);
 }
 
 export const keygen = (path, ...options) =>

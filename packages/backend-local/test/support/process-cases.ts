@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { eventually } from "@podferry/testkit";
 import { expect, test } from "vitest";
-import { eventually, gather, IDLE, processesWith } from "./rig.ts";
+import { gather, IDLE, processesWith } from "./rig.ts";
 
 const ODD_ENV = {
   "a.b-c": "dots",

@@ -5,12 +5,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { removeTree } from "@podferry/system/files";
-import { expect, vi } from "vitest";
+import { eventually } from "@podferry/testkit";
+import { expect } from "vitest";
 import { createLocalRuntime } from "../../src/embedded.ts";
 
 export const NEVER = new AbortController().signal;
 setMaxListeners(0, NEVER);
-const PATIENTLY = { timeout: 60_000, interval: 20 };
 export const IDLE = "while :; do sleep 0.1; done";
 
 export function runtimeOptions(stateDir, options) {
@@ -116,10 +116,6 @@ export async function openRig({ onTestFinished }, { image = "unused", ...options
     untilNothingRuns: () => eventually(() => expect(processesWith(podUid)).toEqual([])),
   };
   return rig;
-}
-
-export function eventually(check) {
-  return vi.waitFor(check, PATIENTLY);
 }
 
 /** Gathers a stream, and returns a reader of what has come so far. */

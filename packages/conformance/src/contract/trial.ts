@@ -29,8 +29,8 @@ async function settingsFor(options: ConformanceOptions, image: string): Promise<
   };
 }
 
-async function checkedConfig<Config>(backend: Backend<Config>, options: ConformanceOptions): Promise<Config> {
-  const written = await resolve(options.config, {});
+/** `written` is the config's `backend` section. */
+export async function checkedConfig<Config>(backend: Backend<Config>, written: object): Promise<Config> {
   const result = (await backend.configSchema?.["~standard"].validate(written)) ?? { value: written as Config };
   if (result.issues) throw new Error(`the ${backend.name} backend refuses this config: ${inspect(result.issues)}`);
   return result.value;
@@ -54,7 +54,7 @@ export class Trial {
   }
 
   static async open<Config>(backend: Backend<Config>, options: ConformanceOptions): Promise<Trial> {
-    const config = await checkedConfig(backend, options);
+    const config = await checkedConfig(backend, await resolve(options.config, {}));
     const image = await resolve(options.image, IMAGE);
     const registry = await resolve(options.registry, REGISTRY);
     const settings = await settingsFor(options, image);

@@ -29,7 +29,7 @@ export interface Stage {
 const takenPorts = new Set<number>();
 
 /** Below the ephemeral range, so that no outgoing connection takes it before the pod does. */
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const port = randomInt(11_000, 20_000);
   if (takenPorts.has(port)) return freePort();
   takenPorts.add(port);

@@ -13,9 +13,9 @@ import {
   type Subject,
 } from "@podferry/conformance/internal";
 import type { ConfigMap, Pod, PodStatus, Secret } from "@podferry/core";
-import { type Cluster, unlessAbsent } from "../cluster.ts";
-import { eventually } from "../eventually.ts";
-import { type ApiEvent, TestNamespace } from "../test-namespace.ts";
+import { type Cluster, unlessAbsent } from "@podferry/testkit/cluster";
+import { waitUntil } from "@podferry/testkit/eventually";
+import { type ApiEvent, TestNamespace } from "@podferry/testkit/test-namespace";
 import { kubectlForward, kubectlSession } from "./kubectl-streams.ts";
 import { labStageFor } from "./lab-stage.ts";
 
@@ -108,7 +108,7 @@ export async function withClusterPod<Result>(
   } finally {
     watching.abort();
     await remove(1).catch(unlessAbsent);
-    await eventually(`${name} to be gone`, async () => !(await cluster.api("GET", path).catch(unlessAbsent)));
+    await waitUntil(`${name} to be gone`, async () => !(await cluster.api("GET", path).catch(unlessAbsent)));
     await cluster.api("DELETE", `/api/v1/namespaces/${space.namespace}`);
   }
 }

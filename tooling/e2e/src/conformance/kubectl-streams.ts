@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { connect, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
 import type { Manifest, SessionRequest, SessionResult } from "@podferry/conformance/internal";
-import type { Cluster } from "../cluster.ts";
+import type { Cluster } from "@podferry/testkit/cluster";
 
 function kubectlCommand(cluster: Cluster, { pod }: Manifest, verb: string, args: readonly string[]): string[] {
   const { name, namespace } = pod.metadata;

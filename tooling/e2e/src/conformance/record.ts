@@ -2,11 +2,12 @@
  * Records what the lab's real kubelet does in the named scenarios, or in all of the suite's.
  * Usage: record.ts [NAME…]. With --real, all means those of the real images.
  */
+
 import { writeFile } from "node:fs/promises";
 import { parseArgs } from "node:util";
 import { digestOf, play, RECORDINGS, type Recording, SCENARIOS, type Scenario } from "@podferry/conformance/internal";
 import { runLab } from "@podferry/lab";
-import { Cluster } from "../cluster.ts";
+import { Cluster } from "@podferry/testkit/cluster";
 import { withLabNames } from "../real-images/example.ts";
 import { REAL_RECORDINGS } from "../real-images/recordings.ts";
 import { REAL_SCENARIOS } from "../real-images/scenarios.ts";

@@ -12,7 +12,7 @@ import {
 } from "@podferry/conformance/internal";
 import type { Pod, PodStatus } from "@podferry/core";
 import { allContainerStatuses, isTerminal } from "@podferry/core/status";
-import { type CommandOptions, RunningCommand } from "../run-command.ts";
+import { type CommandOptions, RunningCommand } from "@podferry/testkit/run-command";
 import { labStageFor } from "./lab-stage.ts";
 
 const TIMEOUT_MS = 120_000;

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { createServer, type IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
+import { listenOnLoopback } from "@podferry/testkit/listening";
 import { type CryptoKey, exportJWK, generateKeyPair, type JWK, type JWTPayload, SignJWT } from "jose";
-import { listenOnLoopback } from "./listening.ts";
 
 export const CLIENT = { id: "virtual-node", secret: "s3cr:et&+" };
 export const AUDIENCE = "site";

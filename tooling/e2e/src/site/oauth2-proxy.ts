@@ -1,16 +1,19 @@
 import { randomBytes } from "node:crypto";
 import { fileURLToPath } from "node:url";
-import { eventually } from "../eventually.ts";
-import { runProgram } from "../run-program.ts";
-import { Daemon } from "./daemon.ts";
+import { waitUntil } from "@podferry/testkit/eventually";
+import { freePort } from "@podferry/testkit/listening";
+import { RunningCommand } from "@podferry/testkit/run-command";
+import { runProgram } from "@podferry/testkit/run-program";
 import { AUDIENCE, type Issuer } from "./issuer.ts";
-import { unusedPort } from "./listening.ts";
 
 const INSTALLER = fileURLToPath(new URL("../../../lab/oauth2-proxy.sh", import.meta.url));
 
 /** oauth2-proxy as interLink sites run it: it lets through requests with a bearer token from the issuer. */
-export async function startOauth2Proxy(issuer: Issuer, upstream: string): Promise<{ url: string; daemon: Daemon }> {
-  const address = `127.0.0.1:${await unusedPort()}`;
+export async function startOauth2Proxy(
+  issuer: Issuer,
+  upstream: string,
+): Promise<{ url: string; daemon: RunningCommand }> {
+  const address = `127.0.0.1:${await freePort()}`;
   const flags = {
     "http-address": address,
     upstream,
@@ -24,12 +27,10 @@ export async function startOauth2Proxy(issuer: Issuer, upstream: string): Promis
     "request-logging": "false",
   };
   const program = (await runProgram(INSTALLER, [])).trim();
-  const daemon = new Daemon(
-    program,
-    Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
-  );
+  const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
+  const daemon = new RunningCommand(args, { program: [program] });
   const url = `http://${address}`;
-  await eventually("oauth2-proxy", async () => (await fetch(`${url}/ping`)).ok).catch((error: unknown) => {
+  await waitUntil("oauth2-proxy", async () => (await fetch(`${url}/ping`)).ok).catch((error: unknown) => {
     throw new Error(`${error}\n${daemon.output}`);
   });
   return { url, daemon };

@@ -1,8 +1,8 @@
-import { startNode, type TestNode } from "../test-node.ts";
+import { freePort } from "@podferry/testkit/listening";
+import { startNode, type TestNode } from "@podferry/testkit/test-node";
+import { type SiteConfig, TestSite } from "@podferry/testkit/test-site";
 import { CLIENT, Issuer } from "./issuer.ts";
-import { unusedPort } from "./listening.ts";
 import { startOauth2Proxy } from "./oauth2-proxy.ts";
-import { type SiteConfig, TestSite } from "./test-site.ts";
 
 export interface SiteChain {
   readonly node: TestNode;
@@ -25,7 +25,7 @@ export async function startSiteChain(config: SiteConfig): Promise<SiteChain> {
   try {
     const issuer = await Issuer.start();
     undo.push(() => issuer.close());
-    const server = { listen: `127.0.0.1:${await unusedPort()}`, auth: { type: "none" } };
+    const server = { listen: `127.0.0.1:${await freePort()}`, auth: { type: "none" } };
     const site = await TestSite.prepare({ ...config, server }, { "client-secret": CLIENT.secret });
     undo.push(() => site.cleanUp());
     await site.start();

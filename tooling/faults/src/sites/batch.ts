@@ -1,7 +1,7 @@
-import { readFile, rm, writeFile } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { labLogin, publicBusybox, runLab, startLab } from "@podferry/lab";
-import { CuttableLink } from "../cuttable-link.ts";
+import { FaultyLink } from "@podferry/testkit/faulty-link";
 import type { Ground, Site } from "./site.ts";
 
 const SCHEDULERS = {
@@ -12,24 +12,19 @@ const SCHEDULERS = {
 export async function batchSite(type: keyof typeof SCHEDULERS, { tag, dir }: Ground): Promise<Site> {
   const lab = await startLab(type);
   const { daemon, listJobs } = SCHEDULERS[type];
-  const login = labLogin(lab);
-  const link = new CuttableLink({ host: login.host, port: login.port });
-  const port = await link.listen();
+  const { link, ssh } = await FaultyLink.toSshd(labLogin(lab), join(dir, "known_hosts"));
   const workDir = join(lab("LAB_SSH_WORKDIR"), tag);
   const ledgerDir = join(lab(type === "slurm" ? "LAB_SSH_WORKDIR" : "LAB_SSH_SHARED_WORKDIR"), `${tag}-ledger`);
   // The service has a PID namespace of its own, so this finds the lab's daemon and no other.
   const daemonPids = (await runLab(type, "run", "pidof", daemon)).trim().split(" ");
   const signalDaemon = (signal: string): Promise<string> => runLab(type, "run", "kill", `-${signal}`, ...daemonPids);
-  const ssh = { ...login, port, knownHostsFile: join(dir, "known_hosts") };
-  const knownHosts = await readFile(login.knownHostsFile, "utf8");
-  await writeFile(ssh.knownHostsFile, knownHosts.replace(`]:${login.port}`, `]:${port}`));
   return {
     backend: { type, ssh, workDir, queryIntervalSeconds: 2 },
     images: publicBusybox(await startLab("images")),
     ledgerDir,
     remoteDirs: [workDir],
     faults: {
-      "cut SSH": (meanwhile) => link.whileCut(meanwhile),
+      "cut SSH": (meanwhile) => link.whileDown(meanwhile),
       "stall the scheduler": async (meanwhile) => {
         await signalDaemon("STOP");
         await meanwhile().finally(() => signalDaemon("CONT"));

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { runProgram } from "@podferry/e2e";
+import { runProgram } from "@podferry/testkit/run-program";
 import type { Ground, Site } from "./site.ts";
 
 const SCRIPT = fileURLToPath(new URL("../../../lab/docker.sh", import.meta.url));

@@ -1,51 +1,31 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
-import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { PODFERRY_MAIN } from "@podferry/e2e";
-import { CuttableLink } from "../cuttable-link.ts";
+import { FaultyLink } from "@podferry/testkit/faulty-link";
+import { TestSite } from "@podferry/testkit/test-site";
 import { localSite } from "./local.ts";
 import type { Ground, Site } from "./site.ts";
 
 /** `podferry serve` on the local backend, behind a link that can be cut. */
 export async function interlinkSite(ground: Ground): Promise<Site> {
   const { backend, images, ledgerDir } = await localSite(ground);
-  const socket = join(ground.dir, "serve.sock");
-  const configFile = join(ground.dir, "serve.json");
   const security = { trustPods: true, allowedHostPaths: [ledgerDir] };
-  await writeFile(
-    configFile,
-    JSON.stringify({
-      stateDir: join(ground.smallDir, "serve"),
-      backend,
-      images,
-      security,
-      server: { listen: `unix://${socket}` },
-    }),
-  );
-  const start = (): ChildProcess =>
-    spawn(process.execPath, [PODFERRY_MAIN, "serve", "--config", configFile], { stdio: "ignore" });
-  let server = start();
-  const kill = async (): Promise<void> => {
-    if (server.kill("SIGKILL")) await once(server, "exit");
-  };
-  const link = new CuttableLink({ path: socket });
+  const site = await TestSite.start({ stateDir: join(ground.smallDir, "serve"), backend, images, security });
+  const link = await FaultyLink.to({ path: site.path("site.sock") });
   return {
-    backend: { type: "interlink", url: `http://127.0.0.1:${await link.listen()}` },
+    backend: { type: "interlink", url: `http://127.0.0.1:${link.port}` },
     ledgerDir,
     remoteDirs: [],
     faults: {
-      "cut the link": (meanwhile) => link.whileCut(meanwhile),
+      "cut the link": (meanwhile) => link.whileDown(meanwhile),
       "kill the plugin server": async (meanwhile) => {
-        await kill();
+        await site.daemon?.stop("SIGKILL");
         await meanwhile();
-        server = start();
+        await site.start();
       },
     },
     leftovers: async () => [],
     async close() {
       link.close();
-      await kill();
+      await site.cleanUp();
     },
   };
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { publicBusybox, startLab } from "@podferry/lab";
 import { grantChartRoles } from "./chart.ts";
 import { Cluster, unlessAbsent } from "./cluster.ts";
-import { NodeProcess } from "./node-process.ts";
+import { RunningCommand } from "./run-command.ts";
 import { TestNamespace } from "./test-namespace.ts";
 
 export interface TestNodeOptions {
@@ -34,7 +34,7 @@ export class TestNode extends TestNamespace {
   readonly stateDir: string;
   /** The kubelet API's, which changes at each start. */
   port = 0;
-  private readonly runs: NodeProcess[] = [];
+  private readonly runs: RunningCommand[] = [];
   private grants: readonly string[] = [];
 
   private constructor(
@@ -66,7 +66,7 @@ export class TestNode extends TestNamespace {
     return node;
   }
 
-  get daemon(): NodeProcess {
+  get daemon(): RunningCommand {
     const latest = this.runs.at(-1);
     if (latest === undefined) throw new Error("the node has not been started");
     return latest;
@@ -94,8 +94,9 @@ export class TestNode extends TestNamespace {
   }
 
   async start(): Promise<void> {
-    this.runs.push(new NodeProcess(this.configFile, this.options.env, this.options.uid));
-    this.port = await this.daemon.ready();
+    const { env, uid } = this.options;
+    this.runs.push(new RunningCommand(["node", "--config", this.configFile], { env, uid }));
+    this.port = JSON.parse(await this.daemon.untilPrinted(/^.*"the node is ready".*\n/m)).port;
   }
 
   async kill(signal: NodeJS.Signals = "SIGKILL"): Promise<void> {

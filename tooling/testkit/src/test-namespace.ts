@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import type { ObjectMeta, Pod, PodSpec } from "@podferry/core";
 import { type Cluster, unlessAbsent } from "./cluster.ts";
-import { eventually } from "./eventually.ts";
+import { waitUntil } from "./eventually.ts";
 import { type ProgramOptions, type ProgramResult, tryProgram } from "./run-program.ts";
 
 export interface ApiEvent {
@@ -10,11 +10,6 @@ export interface ApiEvent {
   readonly message: string;
   readonly count: number;
   readonly involvedObject: { readonly fieldPath?: string };
-}
-
-/** A container of the lab's image that runs a shell script. */
-export function shell(name: string, script: string, more: object = {}): PodSpec["containers"][number] {
-  return { name, image: "busybox:1.36", command: ["sh", "-c", script], ...more };
 }
 
 /** A namespace whose pods go to one node. */
@@ -28,7 +23,7 @@ export class TestNamespace {
   async createNamespace(): Promise<void> {
     await this.cluster.api("POST", "/api/v1/namespaces", { metadata: { name: this.namespace } });
     const madeByControllers = [this.path("serviceaccounts/default"), this.path("configmaps/kube-root-ca.crt")];
-    for (const path of madeByControllers) await eventually(path, () => this.cluster.api("GET", path));
+    for (const path of madeByControllers) await waitUntil(path, () => this.cluster.api("GET", path));
   }
 
   /** The API path of `pods/NAME`, `configmaps` or the like. */
@@ -77,13 +72,13 @@ export class TestNamespace {
       const ended = last?.status?.phase === "Succeeded" || last?.status?.phase === "Failed";
       return last && (holds(last) || (typeof until === "string" && ended));
     };
-    await eventually(name, settled, timeoutMs).catch(() => {});
+    await waitUntil(name, settled, timeoutMs).catch(() => {});
     if (last && holds(last)) return last;
     throw new Error(`pod ${name} did not reach ${until}: ${JSON.stringify(last?.status)}${this.diagnosis()}`);
   }
 
   async waitForPodGone(name: string, timeoutMs?: number): Promise<void> {
-    await eventually(`pod ${name} to go`, async () => (await this.getPod(name)) === undefined, timeoutMs);
+    await waitUntil(`pod ${name} to go`, async () => (await this.getPod(name)) === undefined, timeoutMs);
   }
 
   /** `query` is a PodLogOptions, such as `{ container: "app", previous: "true" }`. */
@@ -98,7 +93,7 @@ export class TestNamespace {
 
   /** Deletes the pods, and waits until their node has stopped them. */
   async deletePods(timeoutMs?: number): Promise<void> {
-    await eventually(
+    await waitUntil(
       `the pods of ${this.namespace} to go`,
       async () => {
         await this.cluster.api("DELETE", this.path("pods"), { gracePeriodSeconds: 1 });

@@ -5,8 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { removeTree } from "@podferry/system/files";
-import { PODFERRY_MAIN } from "../node-process.ts";
-import { Daemon } from "./daemon.ts";
+import { RunningCommand } from "./run-command.ts";
 
 export interface SiteConfig {
   readonly server?: object;
@@ -16,7 +15,7 @@ export interface SiteConfig {
 /** `podferry serve`. Unless the config says otherwise it runs plain processes, behind a unix socket. */
 export class TestSite {
   url = "";
-  daemon: Daemon | undefined;
+  daemon: RunningCommand | undefined;
 
   private constructor(readonly dir: string) {}
 
@@ -48,8 +47,8 @@ export class TestSite {
   }
 
   async start(): Promise<void> {
-    this.daemon = new Daemon(process.execPath, [PODFERRY_MAIN, "serve", "--config", this.path("podferry.json")]);
-    this.url = JSON.parse(await this.daemon.line(/^.*"msg":"serving".*$/m)).url;
+    this.daemon = new RunningCommand(["serve", "--config", this.path("podferry.json")]);
+    this.url = JSON.parse(await this.daemon.untilPrinted(/^.*"msg":"serving".*\n/m)).url;
   }
 
   /** A Buffer is sent as it is, and anything else as JSON. */
