@@ -3,9 +3,9 @@ import { createServer } from "node:net";
 import type { Admission, Finding, Pod } from "@podferry/core";
 import { containersOf } from "@podferry/core/spec";
 import { errorCode } from "@podferry/system/files";
-import { isRoot } from "./launchers/launcher.ts";
 import { type LauncherName, runsImages } from "./options.ts";
 import { canAdd } from "./rootless/identity.ts";
+import { isRoot } from "./user.ts";
 
 interface DeclaredPort {
   readonly field: string;

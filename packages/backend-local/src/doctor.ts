@@ -6,11 +6,12 @@ import { TRIAL } from "@podferry/images";
 import { failedCheck, runCheck } from "@podferry/provider-kit";
 import { launcherChecks } from "./launcher-checks.ts";
 import { chooseLauncher } from "./launchers/choose-launcher.ts";
-import { isRoot, type Launcher } from "./launchers/launcher.ts";
+import type { Launcher } from "./launchers/launcher.ts";
 import type { LocalRuntimeOptions } from "./options.ts";
 import { findTool } from "./processes/find-command.ts";
 import { runtimeFor } from "./runtime.ts";
 import { requireIsolation } from "./trust.ts";
+import { isRoot } from "./user.ts";
 
 const PULL_PATIENCE_MS = 60_000;
 

@@ -1,8 +1,8 @@
 import type { Backend } from "@podferry/core";
 import { type LocalConfig, localConfigSchema, runtimeOptionsOf } from "./config.ts";
-import { isRoot } from "./launchers/launcher.ts";
 import { createLocalRuntime } from "./runtime.ts";
 import { requireIsolation } from "./trust.ts";
+import { isRoot } from "./user.ts";
 
 export const localBackend: Backend<LocalConfig> = {
   apiVersion: 1,

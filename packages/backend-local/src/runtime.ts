@@ -11,7 +11,7 @@ import { localCapabilities } from "./capabilities.ts";
 import { Instances } from "./instance/instances.ts";
 import { removeExecContext } from "./instance/records.ts";
 import { asksForHostPrograms, chooseLauncher, hostLauncher, LAUNCHER_FACTORIES } from "./launchers/choose-launcher.ts";
-import { isRoot, type Launcher } from "./launchers/launcher.ts";
+import type { Launcher } from "./launchers/launcher.ts";
 import { readLog } from "./logs/read-log.ts";
 import { tailOffset } from "./logs/tail.ts";
 import type { LauncherName, LocalRuntimeOptions } from "./options.ts";
@@ -20,6 +20,7 @@ import { predatesBoot, prepareSandbox } from "./sandbox/sandbox.ts";
 import { removeScratch } from "./sandbox/scratch.ts";
 import { attachTo } from "./sessions/attach.ts";
 import { execIn } from "./sessions/exec.ts";
+import { isRoot } from "./user.ts";
 
 async function machineCapacity(stateDir: string): Promise<ResourceList> {
   const { blocks, bsize } = await statfs(stateDir);

@@ -3,7 +3,7 @@ import { basename, dirname } from "node:path";
 import type { Mount } from "@podferry/core";
 import { isWithin } from "@podferry/core/resolve";
 import { gpuDevices } from "../gpus/driver.ts";
-import { isRoot } from "./launcher.ts";
+import { isRoot } from "../user.ts";
 
 const DEVICES = ["null", "zero", "full", "random", "urandom", "tty"];
 const DESCRIPTORS = { fd: "", stdin: "/0", stdout: "/1", stderr: "/2" };

@@ -5,11 +5,12 @@ import { isWithin } from "@podferry/core/resolve";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { DEFAULT_PATH, findCommand, requireTool } from "../processes/find-command.ts";
 import { openToAll, standardMounts } from "../sandbox/standard-mounts.ts";
+import { isRoot, type User } from "../user.ts";
 import { deviceOptions, mountOptions } from "./bubblewrap-root.ts";
 import { commandOf, environmentOf, gpusOf, requireCommand, searchPathOf } from "./container-process.ts";
 import { wrapInEnv } from "./env-wrapper.ts";
 import { HostView } from "./host-view.ts";
-import { isRoot, type Launcher, type User } from "./launcher.ts";
+import type { Launcher } from "./launcher.ts";
 import { DROP_CAPABILITIES, enterNamespaces } from "./namespaces.ts";
 import { signalShield } from "./signal-shield.ts";
 

@@ -2,6 +2,7 @@ import type { ImageStore, InstanceSpec } from "@podferry/core";
 import type { LauncherName } from "../options.ts";
 import type { FileOwner } from "../rootless/file-owner.ts";
 import type { Identity } from "../rootless/identity.ts";
+import type { User } from "../user.ts";
 
 /** A command line for the host. Pod text is only in `plan`, or in `env` under names that mean nothing to any program. */
 export interface HostCommand {
@@ -9,12 +10,6 @@ export interface HostCommand {
   readonly env: Readonly<Record<string, string>>;
   /** For podferry's compiled launcher to read. */
   readonly plan?: Buffer;
-}
-
-export interface User {
-  readonly uid: number;
-  readonly gid: number;
-  readonly groups: readonly number[];
 }
 
 /** What an exec shares with its container. */
@@ -68,7 +63,3 @@ export interface Launcher {
 
 /** The command cannot be executed. */
 export class CannotStart extends Error {}
-
-export function isRoot(): boolean {
-  return process.getuid?.() === 0;
-}

@@ -1,7 +1,7 @@
 /** The launcher's steps that give a process its user and capabilities: the container's first, and each exec. */
 import type { InstanceSpec } from "@podferry/core";
 import { joinNamespace, optional, type Step } from "@podferry/launcher";
-import type { User } from "../launchers/launcher.ts";
+import type { User } from "../user.ts";
 import type { Namespaces } from "./namespaces.ts";
 
 /** containerd's default set, by number. They hold only within the container's user namespace. */

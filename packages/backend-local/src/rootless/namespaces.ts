@@ -15,9 +15,9 @@ import {
   subordinateRanges,
 } from "@podferry/launcher";
 import { readIfPresent } from "../files.ts";
-import { isRoot } from "../launchers/launcher.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { findTool } from "../processes/find-command.ts";
+import { isRoot } from "../user.ts";
 import { mountOverlay } from "./root-steps.ts";
 
 /** What this machine lets the launcher do. */
