@@ -62,7 +62,11 @@ async function bundle(options: BuildOptions): Promise<readonly string[]> {
     ...options,
     metafile: true,
   });
-  return Object.keys(metafile.inputs);
+  const inputs = Object.keys(metafile.inputs);
+  // Beside its compiled copy, a source file would make two of each of its classes.
+  const source = inputs.find((input) => input.endsWith(".ts"));
+  if (source) throw new Error(`${source} is exported without a "compiled" condition: add one in its package.json`);
+  return inputs;
 }
 
 /** One function, which src/launch.ts calls. Modules that are imported on use are still run only then. */
