@@ -209,6 +209,9 @@ importers:
       '@podferry/launcher':
         specifier: workspace:*
         version: link:../launcher
+      '@podferry/logs':
+        specifier: workspace:*
+        version: link:../logs
       '@podferry/provider-kit':
         specifier: workspace:*
         version: link:../provider-kit
@@ -298,6 +301,9 @@ importers:
       '@podferry/launcher':
         specifier: workspace:*
         version: link:../launcher
+      '@podferry/logs':
+        specifier: workspace:*
+        version: link:../logs
       '@podferry/provider-kit':
         specifier: workspace:*
         version: link:../provider-kit
@@ -465,6 +471,9 @@ importers:
       '@podferry/launcher':
         specifier: workspace:*
         version: link:../launcher
+      '@podferry/logs':
+        specifier: workspace:*
+        version: link:../logs
       '@podferry/provider-kit':
         specifier: workspace:*
         version: link:../provider-kit
@@ -510,6 +519,25 @@ importers:
         specifier: ^4.1.0
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
 
+  packages/logs:
+    dependencies:
+      '@podferry/core':
+        specifier: workspace:*
+        version: link:../core
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../system
+      '@podferry/transport':
+        specifier: workspace:*
+        version: link:../transport
+    devDependencies:
+      fast-check:
+        specifier: ^4.11.0
+        version: 4.11.1
+      vitest:
+        specifier: ^4.1.0
+        version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
+
   packages/manifest:
     dependencies:
       '@podferry/core':
@@ -537,6 +565,9 @@ importers:
       '@podferry/core':
         specifier: workspace:*
         version: link:../core
+      '@podferry/logs':
+        specifier: workspace:*
+        version: link:../logs
       '@podferry/system':
         specifier: workspace:*
         version: link:../system

@@ -4,6 +4,8 @@ import { connect } from "node:net";
 import { availableParallelism, totalmem } from "node:os";
 import { type ContainerRuntime, messageOf, type ResourceList, SetupError } from "@podferry/core";
 import { findOwnIp } from "@podferry/core/driver";
+import { plainLog } from "@podferry/logs/plain-log";
+import { readLog } from "@podferry/logs/read-log";
 import { removeTree } from "@podferry/system/files";
 import { untilAborted } from "@podferry/system/waiting";
 import { admitLocally } from "./admission.ts";
@@ -12,8 +14,6 @@ import { Instances } from "./instance/instances.ts";
 import { removeExecContext } from "./instance/records.ts";
 import { asksForHostPrograms, chooseLauncher, hostLauncher, LAUNCHER_FACTORIES } from "./launchers/choose-launcher.ts";
 import type { Launcher } from "./launchers/launcher.ts";
-import { readLog } from "./logs/read-log.ts";
-import { tailOffset } from "./logs/tail.ts";
 import type { LauncherName, LocalRuntimeOptions } from "./options.ts";
 import { usageOfTree } from "./processes/process-tree.ts";
 import { predatesBoot, prepareSandbox } from "./sandbox/sandbox.ts";
@@ -78,10 +78,9 @@ function runtimeOn(launcher: Launcher, instances: Instances, options: LocalRunti
     recover: (ref) => instances.recover(ref),
     wait: (ref, signal) => untilAborted(instances.exitOf(ref), signal),
     signal: async (ref, signal) => instances.running(ref)?.[signal](),
-    async *logs(ref, { follow, tailLines }, signal) {
-      const dir = instances.dirOf(ref);
-      const ended = follow ? instances.running(ref)?.ended : undefined;
-      yield* readLog(dir, tailLines === undefined ? 0 : await tailOffset(dir, tailLines), ended, signal);
+    async *logs(ref, selection, signal) {
+      const ended = selection.follow ? instances.running(ref)?.ended : undefined;
+      yield* readLog(plainLog(instances.dirOf(ref), ended), selection, signal);
     },
     exec: async (ref, command, session) => execIn(instances.running(ref), launcherNamed, command, session),
     attach: async (ref, session) => attachTo(instances.running(ref), () => instances.exitOf(ref), session),

@@ -1,5 +1,4 @@
 export { failedCheck, runCheck } from "./checks.ts";
-export { formatLogs } from "./format-logs.ts";
 export { openBackend, withBackendContext } from "./open-backend.ts";
 export { type PodHandle, PodRegistry, type StoredPod } from "./pod-registry.ts";
 export { openPodStore, type PodStore } from "./state/pod-store.ts";

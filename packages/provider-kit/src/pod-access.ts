@@ -4,7 +4,7 @@ import { describeGap } from "@podferry/core/admission";
 import type { Host, PodWorker } from "@podferry/core/driver";
 import { runningInstance, slotsOf } from "@podferry/core/lifecycle";
 import { chooseLogAttempt } from "@podferry/core/status";
-import { formatLogs } from "./format-logs.ts";
+import { formatLogs } from "@podferry/logs/format-logs";
 import type { StatusCache } from "./status-cache.ts";
 
 type PodAccess = Pick<Provider, "logs" | "exec" | "attach" | "connect" | "stats">;

@@ -14,6 +14,16 @@ export async function unlessMissing<T>(work: Promise<T>): Promise<T | undefined>
   }
 }
 
+/** Gives nothing if the file or process that `read` looks at does not exist. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ESRCH") return undefined;
+    throw error;
+  }
+}
+
 export function readIfPresent(path: string): Promise<Buffer | undefined> {
   return unlessMissing(readFile(path));
 }

@@ -1,23 +1,14 @@
-import type { Duplex } from "node:stream";
-import { type Capabilities, type Feature, type LogChunk, type Provider, ProviderError } from "@podferry/core";
+import { type Capabilities, type Feature, type Provider, ProviderError } from "@podferry/core";
 import { chooseLogAttempt, isTerminal } from "@podferry/core/status";
-import { decodeLogChunk, type RunnerApi } from "@podferry/job-runner/protocol";
-import { formatLogs } from "@podferry/provider-kit";
-import { readFrames } from "@podferry/transport/frames";
+import type { RunnerApi } from "@podferry/job-runner/protocol";
+import { formatLogs } from "@podferry/logs/format-logs";
+import { remoteLog } from "@podferry/logs/remote-log";
 import type { Link } from "@podferry/transport/link";
 import { remoteSession } from "@podferry/transport/sessions";
 import type { PodRecord } from "./pod-record.ts";
 import type { Site } from "./site.ts";
 
 type Access = Pick<Provider, "logs" | "exec" | "attach" | "connect">;
-
-async function* chunksOf(channel: Duplex, signal: AbortSignal): AsyncGenerator<LogChunk> {
-  try {
-    for await (const frame of readFrames(channel)) yield decodeLogChunk(frame);
-  } catch (error) {
-    if (!signal.aborted) throw error;
-  }
-}
 
 /** The operations that look into a pod: logs from the job's directory, and the rest from its runner. */
 export function podAccess(
@@ -61,11 +52,7 @@ export function podAccess(
         site.route === "transfer" && !record.facts.final
           ? await (await runnerOf(uid, "liveLogs")).stream("logs", address)
           : await (await site.agent.link()).stream("logs", address);
-      const hangUp = (): void => void channel.destroy();
-      if (signal.aborted) hangUp();
-      signal.addEventListener("abort", hangUp);
-      channel.once("close", () => signal.removeEventListener("abort", hangUp));
-      return formatLogs(chunksOf(channel, signal), request);
+      return formatLogs(remoteLog(channel, signal), request);
     },
     async exec({ uid, container }, command, options) {
       return remoteSession(await (await runnerOf(uid, "exec")).stream("exec", { container, command, options }));

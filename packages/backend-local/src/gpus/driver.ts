@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import type { Mount } from "@podferry/core";
-import { ifPresent } from "../files.ts";
+import { ifPresent } from "@podferry/system/files";
 import { findTool } from "../processes/find-command.ts";
 
 /** CUDA's own images look here. */

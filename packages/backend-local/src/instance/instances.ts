@@ -1,9 +1,8 @@
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { type Exit, type InstanceRef, type InstanceSpec, messageOf, type StartResult } from "@podferry/core";
-import { errorCode } from "@podferry/system/files";
+import { errorCode, ifPresent } from "@podferry/system/files";
 import { singleflight } from "@podferry/system/singleflight";
-import { ifPresent } from "../files.ts";
 import { CannotStart, type Launcher } from "../launchers/launcher.ts";
 import { releaseCgroups } from "../limits/container-limits.ts";
 import type { LocalRuntimeOptions } from "../options.ts";

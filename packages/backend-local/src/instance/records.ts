@@ -1,7 +1,8 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseReport, type Report } from "@podferry/launcher";
-import { ifPresent, readIfPresent } from "../files.ts";
+import { ifPresent } from "@podferry/system/files";
+import { readIfPresent } from "../files.ts";
 import type { ExecContext } from "../launchers/launcher.ts";
 import type { LauncherName } from "../options.ts";
 import type { ProcessId } from "../processes/process-tree.ts";

@@ -1,9 +1,9 @@
 import type { ChildProcess } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { indexLogTimes } from "@podferry/logs/time-index";
 import { readIfPresent } from "../files.ts";
 import { isLaunchStage } from "../launchers/env-wrapper.ts";
-import { indexLogTimes } from "../logs/time-index.ts";
 import { currentBoot, processes } from "../processes/process-table.ts";
 import {
   descendantsOf,

@@ -1,6 +1,6 @@
 import { rmSync, statSync } from "node:fs";
+import { segmentPath } from "@podferry/logs/segments";
 import { readIfPresent } from "../files.ts";
-import { segmentPath } from "../logs/segments.ts";
 import { readReport, readStartError, writeStartError } from "./records.ts";
 
 const MAX_COMPLAINT_BYTES = 4096;

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { errorCode } from "@podferry/system/files";
-import { ifPresent, readIfPresent } from "../files.ts";
+import { errorCode, ifPresent } from "@podferry/system/files";
+import { readIfPresent } from "../files.ts";
 
 interface ProcessInfo {
   readonly pid: number;

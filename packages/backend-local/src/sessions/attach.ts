@@ -3,10 +3,10 @@ import { Socket } from "node:net";
 import { join } from "node:path";
 import { Readable, type Writable } from "node:stream";
 import type { Exit, Session, SessionOptions } from "@podferry/core";
+import { plainLog } from "@podferry/logs/plain-log";
+import { findTail, readLog } from "@podferry/logs/read-log";
 import { errorCode } from "@podferry/system/files";
 import type { RunningInstance } from "../instance/running-instance.ts";
-import { readLog } from "../logs/read-log.ts";
-import { tailOffset } from "../logs/tail.ts";
 import { discardingWriter } from "./exec.ts";
 import { terminalRecord, terminalResizer } from "./terminal.ts";
 
@@ -43,7 +43,8 @@ export async function attachTo(
   options: SessionOptions,
 ): Promise<Session> {
   if (!instance) throw new Error("container is not running");
-  const offset = await tailOffset(instance.dir, 0);
+  const log = plainLog(instance.dir, instance.ended);
+  const end = await findTail(log, 0);
   const running = (await instance.launchedProcess()) !== undefined;
   const stdin = (options.stdin && running && inputOf(instance)) || discardingWriter();
   const hangUp = new AbortController();
@@ -55,12 +56,12 @@ export async function attachTo(
     return ended.exitCode;
   });
   exitCode.catch(() => {});
-  async function* output({ dir, ended }: RunningInstance): AsyncGenerator<Uint8Array> {
-    for await (const { data } of readLog(dir, offset, ended, hangUp.signal)) yield data;
+  async function* output(): AsyncGenerator<Uint8Array> {
+    for await (const { data } of readLog(log, { follow: true }, hangUp.signal, end)) yield data;
   }
   return {
     stdin,
-    stdout: Readable.from(output(instance), { objectMode: false }),
+    stdout: Readable.from(output(), { objectMode: false }),
     stderr: Readable.from([], { objectMode: false }),
     exitCode,
     resize: instance.claim.tty ? terminalResizer(terminalRecord(instance.dir), () => over) : () => {},

@@ -11,8 +11,8 @@ import {
 import { join } from "node:path";
 import { directory, file, symlink } from "@podferry/lab";
 import { findLauncher } from "@podferry/launcher";
+import { ifPresent } from "@podferry/system/files";
 import { describe, expect, test } from "vitest";
-import { ifPresent } from "../../src/files.ts";
 import { descendantsOf } from "../../src/processes/process-tree.ts";
 import { lab } from "./available.ts";
 import { pushBusybox } from "./images.ts";

@@ -1,10 +1,10 @@
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
+import { serveLog } from "@podferry/logs/remote-log";
 import { unlessMissing } from "@podferry/system/files";
 import { encodeJsonFrame } from "@podferry/transport/frames";
 import { Link, type Operations } from "@podferry/transport/link";
-import { serveLog } from "../log-files.ts";
 import type { AgentApi } from "../protocol/apis.ts";
 import { OUT_DIR, REPORT_FILE } from "../protocol/job-directory.ts";
 import { checkRegularly } from "../wakeups.ts";

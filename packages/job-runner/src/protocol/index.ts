@@ -1,5 +1,4 @@
 export type * from "./apis.ts";
 export * from "./images.ts";
 export * from "./job-directory.ts";
-export { decodeLogChunk } from "./log-records.ts";
 export { parseNote } from "./note.ts";

@@ -1,7 +1,7 @@
 import { createLocalRuntime, type ImageSource } from "@podferry/backend-local/runtime";
 import type { Backend, Logger, Provider } from "@podferry/core";
 import { openBackend } from "@podferry/provider-kit";
-import type { DesiredState, StagedImage } from "../protocol/job-directory.ts";
+import { type DesiredState, OUT_DIR, type StagedImage } from "../protocol/job-directory.ts";
 import { copyingLogs } from "./log-copies.ts";
 import type { Route } from "./route.ts";
 import { runtimeOptionsOf } from "./runtime-options.ts";
@@ -40,7 +40,7 @@ export function openEngine(
         ...runtimeOptionsOf(desired().launch, context),
         images: stagedImages(desired, route),
       });
-      return context.createProvider({ ...runtime, ...copyingLogs(runtime, route.files, log) });
+      return context.createProvider({ ...runtime, ...copyingLogs(runtime, route.files, () => OUT_DIR, log) });
     },
   };
   const { settings, launch } = desired();

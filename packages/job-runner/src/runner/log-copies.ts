@@ -1,8 +1,6 @@
 import type { ContainerRuntime, InstanceRef, Logger } from "@podferry/core";
 import { messageOf } from "@podferry/core";
-import { logFileName } from "../log-files.ts";
-import { OUT_DIR } from "../protocol/job-directory.ts";
-import { encodeLogChunk } from "../protocol/log-records.ts";
+import { encodeLogChunk, logFileName } from "@podferry/logs/framed-log";
 import type { JobFiles } from "./job-files.ts";
 
 const SEGMENT_BYTES = 2 ** 20;
@@ -22,6 +20,7 @@ class LogCopy {
     runtime: ContainerRuntime,
     private readonly ref: InstanceRef,
     private readonly files: JobFiles,
+    private readonly dir: string,
     private readonly log: Logger,
   ) {
     this.done = this.#copy(runtime).catch((error) => this.#complain(error));
@@ -36,7 +35,7 @@ class LogCopy {
   }
 
   #nameOf(part: number | "end"): string {
-    return `${OUT_DIR}/${logFileName(this.ref, part)}`;
+    return `${this.dir}/${logFileName(this.ref, part)}`;
   }
 
   async #copy(runtime: ContainerRuntime): Promise<void> {
@@ -84,12 +83,17 @@ class LogCopy {
 
 type Overrides = Pick<ContainerRuntime, "start" | "wait" | "removeInstance">;
 
-/** Copies each instance's output to the job's directory. An exit is reported only once its log has arrived there. */
-export function copyingLogs(runtime: ContainerRuntime, files: JobFiles, log: Logger): Overrides {
+/** Copies each instance's output to its pod's directory in `files`. An exit is reported only once its log is there. */
+export function copyingLogs(
+  runtime: ContainerRuntime,
+  files: JobFiles,
+  dirOf: (podUid: string) => string,
+  log: Logger,
+): Overrides {
   const copies = new Map<string, LogCopy>();
-  const keyOf = (ref: InstanceRef): string => logFileName(ref, "end");
+  const keyOf = (ref: InstanceRef): string => `${ref.podUid}/${logFileName(ref, "end")}`;
   const copyOf = (ref: InstanceRef): LogCopy => {
-    const copy = copies.get(keyOf(ref)) ?? new LogCopy(runtime, ref, files, log);
+    const copy = copies.get(keyOf(ref)) ?? new LogCopy(runtime, ref, files, dirOf(ref.podUid), log);
     copies.set(keyOf(ref), copy);
     return copy;
   };

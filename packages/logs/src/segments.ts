@@ -1,6 +1,6 @@
 import { readdirSync, watch } from "node:fs";
 import { join } from "node:path";
-import { ifPresent } from "../files.ts";
+import { ifPresent } from "@podferry/system/files";
 
 const SEGMENT_NAME = /^log\.(\d+)$/;
 const UNWATCHED_POLL_MS = 100;

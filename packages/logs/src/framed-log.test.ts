@@ -1,25 +1,26 @@
-import { appendFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { SILENT_LOGGER } from "@podferry/core";
+import { PassThrough } from "node:stream";
+import { Link } from "@podferry/transport/link";
 import fc from "fast-check";
-import { afterAll, expect, test } from "vitest";
-import { logFileName, readLog } from "./log-files.ts";
-import { encodeLogChunk } from "./protocol/log-records.ts";
-import { localFiles } from "./runner/job-files.ts";
-import { copyingLogs } from "./runner/log-copies.ts";
+import { afterAll, expect, test, vi } from "vitest";
+import { encodeLogChunk, framedLog, logFileName } from "./framed-log.ts";
+import { readLog } from "./read-log.ts";
+import { remoteLog, serveLog } from "./remote-log.ts";
 
 const root = mkdtempSync(join(tmpdir(), "log-files-"));
 afterAll(() => rmSync(root, { recursive: true }));
 
 const instance = { container: "app", attempt: 1 };
+const never = new AbortController().signal;
 const frameOf = (text) => encodeLogChunk({ atMs: 1, data: Buffer.from(text) });
 const append = (dir, part, bytes) => appendFileSync(join(dir, logFileName(instance, part)), bytes);
 const newDir = () => mkdtempSync(join(root, "job-"));
 
 async function read(dir, selection, isOver = () => false) {
   const parts = [];
-  for await (const { data } of readLog(dir, { ...instance, selection }, isOver)) parts.push(data);
+  for await (const { data } of readLog(framedLog(dir, instance, isOver), selection, never)) parts.push(data);
   return Buffer.concat(parts).toString();
 }
 
@@ -44,7 +45,11 @@ test("a follower waits out half a frame, moves on to the next segment, and ends 
   const dir = newDir();
   const second = frameOf("two\n");
   append(dir, 0, Buffer.concat([frameOf("one\n"), second.subarray(0, 11)]));
-  const chunks = readLog(dir, { ...instance, selection: { follow: true } }, () => false);
+  const chunks = readLog(
+    framedLog(dir, instance, () => false),
+    { follow: true },
+    never,
+  );
   expect(String((await chunks.next()).value.data)).toBe("one\n");
   append(dir, 0, second.subarray(11));
   append(dir, 1, frameOf("three\n"));
@@ -60,21 +65,18 @@ test("following the log of a job that died ends", async () => {
   expect(await read(dir, { follow: true }, () => true)).toBe("last words\n");
 });
 
-test("a long log keeps its newest 50 MiB, and an old instance nothing", async () => {
+test("a remote follower that aborts gets no error, and both ends let go", async () => {
   const dir = newDir();
-  mkdirSync(join(dir, "out"));
-  const runtime = {
-    wait: async () => ({ outcome: "exited" }),
-    removeInstance: async () => {},
-    async *logs() {
-      for (let count = 0; count < 53; count++) yield { atMs: 1, data: Buffer.alloc(2 ** 20, "\n") };
-      yield { atMs: 2, data: Buffer.from("last\n") };
-    },
-  };
-  const copying = copyingLogs(runtime, localFiles(dir), SILENT_LOGGER);
-  await copying.wait(instance);
-  expect(readdirSync(join(dir, "out"))).toHaveLength(51);
-  expect(await read(join(dir, "out"), { tailLines: 2 })).toBe("\nlast\n");
-  await copying.removeInstance(instance);
-  expect(readdirSync(join(dir, "out"))).toEqual([]);
+  append(dir, 0, frameOf("one\n"));
+  const [up, down] = [new PassThrough(), new PassThrough()];
+  const server = new Link(up, down, { logs: (address, channel) => serveLog(dir, address, channel, () => false) });
+  const channel = await new Link(down, up).stream("logs", { ...instance, selection: { follow: true } });
+  const stop = new AbortController();
+  const seen = [];
+  for await (const { data } of remoteLog(channel, stop.signal)) {
+    seen.push(String(data));
+    stop.abort();
+  }
+  expect(seen).toEqual(["one\n"]);
+  await vi.waitFor(() => expect(server.isIdle).toBe(true));
 });

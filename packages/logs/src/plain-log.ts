@@ -1,9 +1,11 @@
-import type { FileHandle } from "node:fs/promises";
+import { type FileHandle, open } from "node:fs/promises";
 import type { LogChunk } from "@podferry/core";
-import { listSegments, watchSegments } from "./segments.ts";
-import { BLOCK_BYTES, NEWLINE, openSegment } from "./tail.ts";
+import { unlessMissing } from "@podferry/system/files";
+import { type Block, NEWLINE, type StoredLog } from "./read-log.ts";
+import { listSegments, segmentPath, watchSegments } from "./segments.ts";
 import { type Mark, marksAfter } from "./time-index.ts";
 
+const BLOCK_BYTES = 64 * 1024;
 /** Some network file systems tell of no change. */
 const FOLLOW_POLL_MS = 500;
 
@@ -22,7 +24,7 @@ class LogCursor {
     const segments = listSegments(this.dir);
     for (const [index, segment] of segments.entries()) {
       if ((segments[index + 1] ?? Number.POSITIVE_INFINITY) <= this.offset) continue;
-      const file = await openSegment(this.dir, segment);
+      const file = await unlessMissing(open(segmentPath(this.dir, segment)));
       if (!file) continue;
       try {
         this.#midLine ||= this.offset < segment;
@@ -63,41 +65,41 @@ class LogCursor {
   }
 }
 
-/** With `ended`, follows the log until that promise resolves. */
-export async function* readLog(
-  dir: string,
-  offset: number,
-  ended: Promise<void> | undefined,
-  signal: AbortSignal,
-): AsyncGenerator<LogChunk> {
-  const cursor = new LogCursor(dir, offset);
-  let whole = ended === undefined;
-  let changed = true;
-  let wake = (): void => {};
-  const onChange = (): void => {
-    changed = true;
-    wake();
-  };
-  void ended?.then(() => {
-    whole = true;
-    onChange();
-  });
-  const stopWatching = ended && watchSegments(dir, onChange);
-  const poll = ended && setInterval(onChange, FOLLOW_POLL_MS);
-  signal.addEventListener("abort", onChange);
-  try {
-    for (let last = false; !last && !signal.aborted; ) {
-      if (!changed) await new Promise<void>((resolve) => (wake = resolve));
-      changed = false;
-      last = whole;
-      for await (const chunk of cursor.available()) {
-        if (signal.aborted) return;
-        yield chunk;
+async function* backwards(dir: string): AsyncGenerator<Block> {
+  for (const segment of listSegments(dir).reverse()) {
+    const file = await unlessMissing(open(segmentPath(dir, segment)));
+    if (!file) return;
+    try {
+      for (let end = (await file.stat()).size; end > 0; end -= BLOCK_BYTES) {
+        const offset = Math.max(0, end - BLOCK_BYTES);
+        const { buffer } = await file.read(Buffer.alloc(end - offset), { position: offset });
+        yield { segment, offset, bytes: buffer };
       }
+    } finally {
+      await file.close();
     }
-  } finally {
-    signal.removeEventListener("abort", onChange);
-    clearInterval(poll);
-    stopWatching?.();
   }
+}
+
+/**
+ * What a local container's shim writes: bare output, since `dd` can add nothing to it, with the times in an index
+ * beside it. It grows until `ended` resolves.
+ */
+export function plainLog(dir: string, ended = Promise.resolve()): StoredLog {
+  return {
+    backwards: () => backwards(dir),
+    cursor({ segment, offset }) {
+      const cursor = new LogCursor(dir, segment + offset);
+      return () => cursor.available();
+    },
+    watch(onChange) {
+      void ended.then(() => onChange(true));
+      const stopWatching = watchSegments(dir, () => onChange(false));
+      const poll = setInterval(onChange, FOLLOW_POLL_MS, false);
+      return () => {
+        clearInterval(poll);
+        stopWatching();
+      };
+    },
+  };
 }

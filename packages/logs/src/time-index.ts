@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent } from "../files.ts";
+import { ifPresent } from "@podferry/system/files";
 import { listSegments, segmentPath, watchSegments } from "./segments.ts";
 
 /** The segment had grown to `size` bytes at `atMs`. Stored as two doubles. */

@@ -1,6 +1,5 @@
 import type { LogChunk, LogRequest } from "@podferry/core";
-
-const NEWLINE = 0x0a;
+import { NEWLINE } from "./read-log.ts";
 
 function stampOf(atMs: number): Buffer {
   const microseconds = String(Math.floor((atMs % 1) * 1000)).padStart(3, "0");

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
+import { plainLog } from "./plain-log.ts";
 import { readLog } from "./read-log.ts";
 import { segmentPath } from "./segments.ts";
-import { tailOffset } from "./tail.ts";
 import { appendMark } from "./time-index.ts";
 
 const root = mkdtempSync(join(tmpdir(), "podferry-logs-"));
@@ -34,9 +34,9 @@ function store(segments, start = 0) {
   return dir;
 }
 
-async function read(dir, offset = 0) {
+async function read(dir, tailLines) {
   const chunks = [];
-  for await (const { atMs, data } of readLog(dir, offset, undefined, new AbortController().signal))
+  for await (const { atMs, data } of readLog(plainLog(dir), { tailLines }, new AbortController().signal))
     chunks.push([atMs, data.toString()]);
   return chunks;
 }
@@ -61,7 +61,7 @@ test("a tail is the last lines, wherever the files are cut", () =>
           .join("")
           .match(/.*\n|.+/g) ?? [];
       const expected = lines.slice(Math.max(0, lines.length - count)).join("");
-      expect(joined(await read(dir, await tailOffset(dir, count)))).toBe(expected);
+      expect(joined(await read(dir, count))).toBe(expected);
     }),
     RUNS,
   ));
@@ -86,5 +86,5 @@ test("a log that rotation has cut begins with a whole line", async () => {
 test("a tail reaches across blocks", async () => {
   const long = `${"x".repeat(200_000)}\n`;
   const dir = store([[`first\n${long}last\n`]]);
-  expect(joined(await read(dir, await tailOffset(dir, 2)))).toBe(`${long}last\n`);
+  expect(joined(await read(dir, 2))).toBe(`${long}last\n`);
 });
