@@ -437,6 +437,9 @@ importers:
       '@podferry/transport':
         specifier: workspace:*
         version: link:../transport
+      oauth4webapi:
+        specifier: ^3.8.9
+        version: 3.8.9
       ws:
         specifier: ^8.23.0
         version: 8.23.4
@@ -543,6 +546,9 @@ importers:
       '@podferry/core':
         specifier: workspace:*
         version: link:../core
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../system
       yaml:
         specifier: ^2.9.0
         version: 2.9.1
@@ -583,6 +589,10 @@ importers:
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
 
   packages/system:
+    dependencies:
+      '@exodus/bytes':
+        specifier: ^1.16.0
+        version: 1.16.0
     devDependencies:
       fast-check:
         specifier: ^4.11.0
@@ -1007,6 +1017,15 @@ packages:
     engines: {node: '>=18'}
     cpu: [x64]
     os: [win32]
+
+  '@exodus/bytes@1.16.0':
+    resolution: {integrity: sha512-IcpW84uEn3N7ETtNZMlxKhfl6Pec8rUNGOTBtWbK1FKhJxIFAptZyVrvVRVBimAJxJCgc3PxepxkdWWG4DVzfA==}
+    engines: {node: ^20.19.0 || ^22.12.0 || >=24.0.0}
+    peerDependencies:
+      '@noble/hashes': ^1.8.0 || ^2.0.0
+    peerDependenciesMeta:
+      '@noble/hashes':
+        optional: true
 
   '@grpc/grpc-js@1.14.7':
     resolution: {integrity: sha512-W4W/fcBMGRVtG6dW2c7cw2mnpS3hvbBd+oQXjh2iYFTZDk1JJmcNqkM5KSaPubQpamlUUurrlb7G1s9NJeERmQ==}
@@ -2798,6 +2817,8 @@ snapshots:
 
   '@esbuild/win32-x64@0.28.2':
     optional: true
+
+  '@exodus/bytes@1.16.0': {}
 
   '@grpc/grpc-js@1.14.7':
     dependencies:

@@ -1,5 +1,5 @@
 import { ProviderError, SetupError } from "@podferry/core";
-import { InputError } from "@podferry/manifest";
+import { InputError } from "@podferry/manifest/input-error";
 
 export const EXIT = { succeeded: 0, failed: 1, badInput: 2 } as const;
 

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { messageOf } from "@podferry/core";
-import { InputError } from "@podferry/manifest";
+import { InputError } from "@podferry/manifest/input-error";
 import { errorCode } from "@podferry/system/files";
 
 const MAX_BYTES = 4 * 2 ** 20;

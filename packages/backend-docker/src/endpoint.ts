@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { messageOf, SetupError } from "@podferry/core";
+import { decodeText } from "@podferry/system/text";
 import type Docker from "dockerode";
 import type { DockerConfig } from "./config.ts";
 
@@ -25,9 +26,9 @@ function tlsFromEnvironment(env: NodeJS.ProcessEnv): TlsFiles | undefined {
 }
 
 function readCertificates(files: TlsFiles, resolvePath: (path: string) => string): Docker.DockerOptions {
-  const read = (key: keyof TlsFiles): Buffer => {
+  const read = (key: keyof TlsFiles): string => {
     try {
-      return readFileSync(resolvePath(files[key]));
+      return decodeText(readFileSync(resolvePath(files[key])));
     } catch (error) {
       throw new SetupError(`backend.tls.${key}: ${messageOf(error)}`, "point it at a PEM file that podferry can read");
     }

@@ -1,3 +1,4 @@
+import { isRecord } from "@podferry/system/json";
 import type { Field } from "./field.ts";
 import table from "./fields.generated.json" with { type: "json" };
 import { unknownKeyFix } from "./nearest.ts";
@@ -18,10 +19,6 @@ const ZERO_VALUES: Readonly<Record<string, unknown>> = {
 export interface CheckOptions {
   /** Keep fields that Kubernetes 1.34 lacks, as a pod from a newer cluster may have. By default they are faults. */
   readonly tolerateUnknownFields?: boolean;
-}
-
-export function isRecord(value: unknown): value is Readonly<Record<string, unknown>> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** Names a value's kind and never the value, which may be a secret. */

@@ -1,6 +1,6 @@
 // What `kubectl get -o yaml` prints belongs in part to the cluster that it came from.
 import type { Container, Pod } from "@podferry/core";
-import { isRecord } from "./decode.ts";
+import { isRecord } from "@podferry/system/json";
 
 const SET_BY_THE_CLUSTER = [
   "uid",

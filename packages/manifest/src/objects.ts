@@ -1,4 +1,5 @@
-import { isRecord, kindOf } from "./decode.ts";
+import { isRecord } from "@podferry/system/json";
+import { kindOf } from "./decode.ts";
 import { quote } from "./field.ts";
 import { InputError } from "./input-error.ts";
 import type { SourceDocument } from "./yaml/documents.ts";

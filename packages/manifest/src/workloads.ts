@@ -1,4 +1,4 @@
-import { isRecord } from "./decode.ts";
+import { isRecord } from "@podferry/system/json";
 import { InputError } from "./input-error.ts";
 import { recordAt, type SourceObject } from "./objects.ts";
 import type { SourceDocument } from "./yaml/documents.ts";

@@ -1,5 +1,6 @@
 import { messageOf, type Provider, SetupError } from "@podferry/core";
-import { InputError, type PodFiles } from "@podferry/manifest";
+import type { PodFiles } from "@podferry/manifest";
+import { InputError } from "@podferry/manifest/input-error";
 import { loadConfig } from "../config/load.ts";
 import { EXIT } from "../exit.ts";
 import { loadPod } from "../run/input.ts";

@@ -3,7 +3,9 @@ import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Backend, messageOf } from "@podferry/core";
-import { InputError, type InputProblem, isRecord, nearest } from "@podferry/manifest";
+import { InputError, type InputProblem } from "@podferry/manifest/input-error";
+import { nearest } from "@podferry/manifest/nearest";
+import { isRecord } from "@podferry/system/json";
 import { BUILT_IN_BACKENDS } from "../backends.ts";
 import { importModule } from "./import-module.ts";
 

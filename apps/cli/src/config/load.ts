@@ -1,7 +1,9 @@
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Backend, ConfigSchema, Settings } from "@podferry/core";
-import { InputError, parseDocuments, type SourceDocument } from "@podferry/manifest";
+import { InputError } from "@podferry/manifest/input-error";
+import { parseDocuments, type SourceDocument } from "@podferry/manifest/yaml";
+import { decodeText } from "@podferry/system/text";
 import * as z from "zod";
 import { readInput } from "../read-input.ts";
 import { loadBackend } from "./backend-module.ts";
@@ -36,7 +38,7 @@ function emptyDocument(file: string): SourceDocument {
 async function readDocument(file: string): Promise<SourceDocument> {
   const bytes = await readInput(file);
   // More likely a failed export than a wish to run on the local backend.
-  if (bytes.toString().trim() === "")
+  if (decodeText(bytes).trim() === "")
     throw new InputError({ at: { file }, problem: "the file is empty", fix: "for the defaults, write {}" });
   const { documents, duplicateKeys } = parseDocuments(bytes, file);
   if (duplicateKeys.length > 0) throw new InputError(...duplicateKeys);

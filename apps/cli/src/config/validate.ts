@@ -1,13 +1,8 @@
 import type { ConfigSchema } from "@podferry/core";
-import {
-  type FieldPath,
-  InputError,
-  type InputProblem,
-  isRecord,
-  nearest,
-  type SourceDocument,
-  unknownKeyFix,
-} from "@podferry/manifest";
+import { InputError, type InputProblem } from "@podferry/manifest/input-error";
+import { nearest, unknownKeyFix } from "@podferry/manifest/nearest";
+import type { FieldPath, SourceDocument } from "@podferry/manifest/yaml";
+import { isRecord } from "@podferry/system/json";
 
 /** A Standard Schema issue, with the details that zod adds. */
 interface Issue {

@@ -1,7 +1,8 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { missingObjects, referencedObjects } from "@podferry/core/resolve";
-import { describeProblem, InputError, type PodFiles, readPodFiles } from "@podferry/manifest";
+import { type PodFiles, readPodFiles } from "@podferry/manifest";
+import { describeProblem, InputError } from "@podferry/manifest/input-error";
 import { readInput } from "../read-input.ts";
 import { note } from "./note.ts";
 

@@ -1,7 +1,7 @@
 import { X509Certificate } from "node:crypto";
-import { readFile } from "node:fs/promises";
 import { createSecureContext } from "node:tls";
 import { messageOf, SetupError } from "@podferry/core";
+import { readTextFile } from "@podferry/system/text";
 import type { NodeConfig } from "../config.ts";
 
 export interface TlsFiles {
@@ -16,7 +16,7 @@ export async function readTlsFiles(tls: NodeConfig["tls"], resolvePath: (path: s
     const path = tls[field];
     if (path === undefined) return undefined;
     try {
-      const pem = (await readFile(resolvePath(path), "utf8")).replace(/^\uFEFF/, "");
+      const pem = await readTextFile(resolvePath(path));
       if (field !== "keyFile") new X509Certificate(pem);
       return pem;
     } catch (error) {

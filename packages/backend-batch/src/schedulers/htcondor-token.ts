@@ -1,5 +1,5 @@
-import { readFile } from "node:fs/promises";
 import { messageOf } from "@podferry/core";
+import { readTextFile } from "@podferry/system/text";
 import { withTimeLimit } from "@podferry/system/waiting";
 import { quote } from "../shell/quote.ts";
 import type { SiteShell } from "../shell/site-shell.ts";
@@ -36,7 +36,7 @@ export function siteToken(shell: SiteShell, localFile: string, siteDir: string):
       "_CONDOR_SEC_CLIENT_AUTHENTICATION_METHODS=IDTOKENS,SCITOKENS",
     ].join(" "),
     async refresh() {
-      const text = await readFile(localFile, "utf8").catch((error) => {
+      const text = await readTextFile(localFile).catch((error) => {
         throw new Error(`cannot read remote.tokenFile: ${messageOf(error)}`);
       });
       const token = text.trim();

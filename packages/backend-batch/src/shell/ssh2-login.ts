@@ -1,7 +1,7 @@
-import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "@podferry/core";
+import { readTextFile } from "@podferry/system/text";
 import ssh2, { type ConnectConfig, type ServerHostKeyAlgorithm } from "ssh2";
 import type { SshLogin } from "../config.ts";
 import { fingerprint, type HostVerdict, judgeHostKey, knownHostsName, knownKeysOf } from "./known-hosts.ts";
@@ -24,7 +24,7 @@ const KEY_TYPE_OF: ReadonlyMap<ServerHostKeyAlgorithm, string> = new Map([
 
 async function readText(path: string, key: string): Promise<string> {
   try {
-    return (await readFile(path, "utf8")).replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+    return (await readTextFile(path)).replaceAll("\r\n", "\n");
   } catch (error) {
     throw new Error(`cannot read the SSH ${key}: ${messageOf(error)}`);
   }
@@ -67,7 +67,7 @@ function distrust(verdict: Exclude<HostVerdict, "trusted">, login: SshLogin, fil
 
 export async function prepareLogin(login: SshLogin, resolvePath: (path: string) => string): Promise<PreparedLogin> {
   const file = login.knownHostsFile ? resolvePath(login.knownHostsFile) : join(homedir(), ".ssh", "known_hosts");
-  const text = await readFile(file, "utf8").catch((error) => (error.code === "ENOENT" ? "" : Promise.reject(error)));
+  const text = await readTextFile(file).catch((error) => (error.code === "ENOENT" ? "" : Promise.reject(error)));
   const known = knownKeysOf(text, knownHostsName(login.host, login.port));
   // A server has several keys and shows the first kind that we ask for, so ask for the kinds that we can check.
   const isKnown = (algorithm: ServerHostKeyAlgorithm): number =>

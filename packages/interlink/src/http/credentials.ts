@@ -1,6 +1,6 @@
-import { readFile } from "node:fs/promises";
 import type { ConnectionOptions } from "node:tls";
 import { type BackendContext, messageOf } from "@podferry/core";
+import { readTextFile } from "@podferry/system/text";
 import type { InterlinkConfig } from "../config.ts";
 
 export interface TokenSource {
@@ -11,9 +11,9 @@ export interface TokenSource {
 
 type Files = Pick<BackendContext, "resolvePath">;
 
-/** Without the BOM and the line end that editors add. */
+/** Without the line end that editors add. */
 export async function readCredential(key: string, path: string, { resolvePath }: Files): Promise<string> {
-  const text = await readFile(resolvePath(path), "utf8").catch((error: unknown) => {
+  const text = await readTextFile(resolvePath(path)).catch((error: unknown) => {
     throw new Error(`backend.${key}: ${messageOf(error)}`);
   });
   if (text.trim() === "") throw new Error(`backend.${key}: ${resolvePath(path)} is empty`);

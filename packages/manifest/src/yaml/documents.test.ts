@@ -23,6 +23,16 @@ test.each([
   expect(values(input)).toEqual([{ a: "é\nb\n" }]);
 });
 
+test.each(["utf8", "utf16le"])("a U+FFFD that was written in %s is no damage", (encoding) => {
+  expect(values(Buffer.from("\uFEFFa: \uFFFD", encoding))).toEqual([{ a: "\uFFFD" }]);
+});
+
+test("an alias is placed where it stands, and what it holds at its anchor", () => {
+  const [document] = documents("a: &a {k: 1}\nb:\n  - *a\n  - {k: 2, <<: *a}\n");
+  expect(document.locate(["b", 0])).toMatchObject({ line: 3, column: 5 });
+  expect(document.locate(["b", 1, "k"])).toMatchObject({ line: 1, column: 8 });
+});
+
 test("JSON objects may follow each other", () => {
   const [, , third] = documents('{"a": "}"}{"b": 1}\n{\n  "c": 2}');
   expect(third.locate(["c"])).toEqual({ file: "f.yaml", line: 3, column: 3, field: "c" });
@@ -54,6 +64,7 @@ test.each([
   ["deep nesting", "[".repeat(50_000), /^f.yaml:1:\d\d: nested more than 64/],
   ["too many tokens", `[${"a,".repeat(200_000)}]`, /more than 300000 YAML tokens/],
   ["Latin-1", Buffer.from("a: b\nc: é", "latin1"), /^f.yaml:2:4: this is not valid UTF-8/],
+  ["half a UTF-16 character", Buffer.from("\uFEFFa: bc", "utf16le").subarray(0, -1), /^f.yaml:1:5: .*UTF-16LE/],
   ["binary", "a\0", /^f.yaml:1:2: control character 0x00/],
 ])("%s is refused", (_, input, message) => {
   expect(() => documents(input)).toThrow(message);

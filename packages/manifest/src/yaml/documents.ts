@@ -1,8 +1,10 @@
-import { type FieldPath, formatFieldPath, quote } from "../field.ts";
+import { isMap, isScalar, isSeq, type ParsedNode } from "yaml";
+import { type FieldPath, formatFieldPath } from "../field.ts";
 import type { InputProblem, Place } from "../input-error.ts";
+import { expandAliases } from "./aliases.ts";
 import { parseSyntax } from "./syntax.ts";
-import { decodeText } from "./text.ts";
-import { ValueBuilder } from "./values.ts";
+
+export type { FieldPath };
 
 export interface SourceDocument {
   readonly value: unknown;
@@ -19,29 +21,28 @@ interface SourceFile {
 
 const MAX_DUPLICATES_SHOWN = 20;
 
+function offsetOf(node: ParsedNode | null, [part, ...rest]: FieldPath): number | undefined {
+  if (isMap(node)) {
+    const pair = node.items.findLast(({ key }) => isScalar(key) && String(key.value) === part);
+    return pair && (offsetOf(pair.value, rest) ?? pair.key.range[0]);
+  }
+  const item = isSeq(node) && typeof part === "number" ? node.items[part] : undefined;
+  return item && (offsetOf(item, rest) ?? item.range[0]);
+}
+
 /** Reads YAML or JSON as kubectl does. */
 export function parseDocuments(bytes: Uint8Array, file: string): SourceFile {
-  const syntax = parseSyntax(decodeText(bytes, file), file);
-  const builder = new ValueBuilder(syntax);
-  const documents = syntax.documents.flatMap(({ contents }): SourceDocument[] => {
-    const value = builder.document(contents);
+  const syntax = parseSyntax(bytes, file);
+  const duplicateKeys = expandAliases(syntax).slice(0, MAX_DUPLICATES_SHOWN);
+  const documents = syntax.documents.flatMap((document): SourceDocument[] => {
+    const { contents } = document;
+    const value: unknown = document.toJS();
     if (contents === null || value === null) return [];
-    const locate = (path: FieldPath): Place => {
-      let offset = contents.range[0];
-      let parent: unknown = value;
-      for (const part of path) {
-        if (typeof parent !== "object" || parent === null) break;
-        offset = builder.offsets.get(parent)?.get(part) ?? offset;
-        parent = Reflect.get(parent, part);
-      }
-      return { ...syntax.placeAt(offset), field: formatFieldPath(path) };
-    };
+    const locate = (path: FieldPath): Place => ({
+      ...syntax.placeAt(offsetOf(contents, path) ?? contents.range[0]),
+      field: formatFieldPath(path),
+    });
     return [{ value, locate }];
   });
-  const duplicateKeys = builder.duplicateKeys.slice(0, MAX_DUPLICATES_SHOWN).map(({ key, offset }) => ({
-    at: syntax.placeAt(offset),
-    problem: `the key ${quote(key)} appears twice`,
-    fix: "remove one of them",
-  }));
   return { documents, duplicateKeys };
 }

@@ -1,7 +1,8 @@
-import { Composer, type CST, type Document, Lexer, Parser, type YAMLError } from "yaml";
+import { brokenEncoding, decodeText } from "@podferry/system/text";
+import { Composer, type CST, type Document, Lexer, LineCounter, Parser, type YAMLError } from "yaml";
 import { InputError, type Place } from "../input-error.ts";
 import { applyRepair, type Insertion, nextRepair, offsetBeforeRepair } from "./leniency.ts";
-import { placeOf } from "./text.ts";
+import { KUBECTL_SCHEMA } from "./schema.ts";
 
 export const MAX_DEPTH = 64;
 const MAX_TOKENS = 300_000;
@@ -50,8 +51,7 @@ function* tokenize(text: string, placeAt: Syntax["placeAt"]): Generator<CST.Toke
 
 function compose(text: string, placeAt: Syntax["placeAt"]): readonly Document.Parsed[] | YAMLError {
   const documents: Document.Parsed[] = [];
-  // Every scalar stays text here, to be typed by kubectl's rules.
-  const composer = new Composer({ schema: "failsafe", uniqueKeys: false, resolveKnownTags: false });
+  const composer = new Composer({ ...KUBECTL_SCHEMA, uniqueKeys: false });
   for (const document of composer.compose(tokenize(text, placeAt), true, text.length)) {
     if (document.errors[0] !== undefined) return document.errors[0];
     documents.push(document);
@@ -59,9 +59,33 @@ function compose(text: string, placeAt: Syntax["placeAt"]): readonly Document.Pa
   return documents;
 }
 
-export function parseSyntax(original: string, file: string): Syntax {
+function checkCharacters(bytes: Uint8Array, text: string, placeAt: Syntax["placeAt"]): void {
+  const fix = "save the file as UTF-8 text";
+  const broken = brokenEncoding(bytes)?.toUpperCase();
+  if (broken)
+    throw new InputError({ at: placeAt(text.indexOf("\uFFFD")), problem: `this is not valid ${broken}`, fix });
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: YAML forbids exactly these.
+  const control = text.search(/[\x00-\x08\x0b\x0c\x0e-\x1f]/);
+  if (control < 0) return;
+  const code = text.charCodeAt(control).toString(16).padStart(2, "0");
+  throw new InputError({ at: placeAt(control), problem: `control character 0x${code} is not allowed`, fix });
+}
+
+export function parseSyntax(bytes: Uint8Array, file: string): Syntax {
+  // Joined files carry a byte order mark at the start of each.
+  const original = decodeText(bytes)
+    .replace(/\r\n?/g, "\n")
+    .replace(/^\uFEFF+/gm, "");
+  // Not fed by the parser, which stops at the first error and then reads the repaired text.
+  const lines = new LineCounter();
+  for (const { index } of original.matchAll(/(?<=^|\n)/g)) lines.addNewLine(index);
+  const placeOf = (offset: number): Place => {
+    const { line, col } = lines.linePos(offset);
+    return { file, line, column: col };
+  };
+  checkCharacters(bytes, original, placeOf);
   const repairs: (readonly Insertion[])[] = [];
-  const placeAt = (offset: number): Place => placeOf(file, original, repairs.reduceRight(offsetBeforeRepair, offset));
+  const placeAt = (offset: number): Place => placeOf(repairs.reduceRight(offsetBeforeRepair, offset));
   const first = compose(original, placeAt);
   if (!(first instanceof Error)) return { documents: first, placeAt };
 
@@ -76,7 +100,7 @@ export function parseSyntax(original: string, file: string): Syntax {
   const repaired = repairs.length > 0 ? compose(text, placeAt) : first;
   if (!(repaired instanceof Error)) return { documents: repaired, placeAt };
   // A quote left open pairs with some later one, so the first error is the nearer to the mistake.
-  const at = placeOf(file, original, first.pos[0]);
+  const at = placeOf(first.pos[0]);
   const line = original.split("\n")[(at.line ?? 1) - 1] ?? "";
   const fix = PASTED.find(([pattern]) => pattern.test(line))?.[1] ?? FIXES[first.code];
   // Some messages go on to quote the text, which may be a secret.
