@@ -1,12 +1,14 @@
 import { realpath } from "node:fs/promises";
 import { type BackendContext, messageOf } from "@podferry/core";
 import { writeFileAtomically } from "@podferry/system/files";
+import { allowInsecureRequests, type ClientAuth, genericTokenEndpointRequest, None } from "oauth4webapi";
 import * as z from "zod";
 import type { InterlinkConfig } from "../config.ts";
 import { readCredential, type TokenSource } from "./credentials.ts";
 
 type OAuth2Config = NonNullable<InterlinkConfig["oauth2"]>;
 
+// The library's own reader checks an ID token against the issuer's name, which the config does not have.
 const grantSchema = z.object({
   access_token: z.string().regex(/^[\x21-\x7e]+$/),
   expires_in: z.coerce.number().optional(),
@@ -17,6 +19,12 @@ const refusalSchema = z.object({ error: z.string().max(100) });
 const ASSUMED_LIFETIME_SECONDS = 300;
 /** A site that refuses every token, or an issuer that is down, must not turn each request into a grant. */
 const MIN_GRANT_INTERVAL_MS = 1000;
+
+/** The library's also escapes `-`, `_` and `.`, which an issuer that does not unescape would refuse. */
+function basicAuth(secret: string): ClientAuth {
+  return (_issuer, { client_id }, _form, headers) =>
+    headers.set("authorization", `Basic ${btoa(`${encodeURIComponent(client_id)}:${encodeURIComponent(secret)}`)}`);
+}
 
 export class OAuth2Tokens implements TokenSource {
   #grant: { readonly token: Promise<string>; readonly askedAtMs: number } | undefined;
@@ -58,24 +66,19 @@ export class OAuth2Tokens implements TokenSource {
     const refreshToken = stored && stored === this.#unsaved?.stored ? this.#unsaved.rotated : stored;
     const secret =
       clientSecretFile && (await readCredential("oauth2.clientSecretFile", clientSecretFile, this.context));
-    const form = new URLSearchParams({ grant_type: refreshToken ? "refresh_token" : "client_credentials" });
-    if (refreshToken) form.set("refresh_token", refreshToken);
+    const form = new URLSearchParams(refreshToken ? { refresh_token: refreshToken } : {});
     if (scopes.length > 0) form.set("scope", scopes.join(" "));
     if (audience) form.set("audience", audience);
-    const headers = new Headers({ accept: "application/json" });
-    if (secret)
-      headers.set("authorization", `Basic ${btoa(`${encodeURIComponent(clientId)}:${encodeURIComponent(secret)}`)}`);
-    else form.set("client_id", clientId);
 
     const askedAtMs = Date.now();
-    const request = {
-      method: "POST",
-      headers,
-      body: form,
-      redirect: "error",
-      signal: AbortSignal.timeout(30_000),
-    } as const;
-    const response = await fetch(tokenUrl, request).catch((error: Error) => {
+    const response = await genericTokenEndpointRequest(
+      { issuer: tokenUrl, token_endpoint: tokenUrl },
+      { client_id: clientId },
+      secret ? basicAuth(secret) : None(),
+      refreshToken ? "refresh_token" : "client_credentials",
+      form,
+      { signal: AbortSignal.timeout(30_000), [allowInsecureRequests]: true },
+    ).catch((error: Error) => {
       throw new Error(`backend.oauth2: cannot reach ${tokenUrl}: ${messageOf(error.cause ?? error)}`);
     });
     const body: unknown = await response.json().catch(() => undefined);
