@@ -1,3 +1,5 @@
+import timers from "node:timers/promises";
+
 /** A delay that `setTimeout` takes. A longer one would fire at once, and a negative one makes Node print a warning. */
 export function timerDelay(ms: number): number {
   return Math.min(Math.max(ms, 0), 2 ** 31 - 1);
@@ -5,15 +7,7 @@ export function timerDelay(ms: number): number {
 
 /** Ends early, without an error, when aborted. */
 export function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const end = (): void => {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", end);
-      resolve();
-    };
-    const timer = setTimeout(end, signal.aborted ? 0 : timerDelay(ms));
-    signal.addEventListener("abort", end);
-  });
+  return timers.setTimeout(timerDelay(ms), undefined, { signal }).catch(() => {});
 }
 
 /** Stops waiting for `work` when aborted. The work itself goes on. */
@@ -26,7 +20,10 @@ export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<
   });
 }
 
-/** Runs `work` with a signal that also aborts after `ms`, and when the work has ended. */
+/**
+ * Runs `work` with a signal that also aborts after `ms`, and when the work has ended. On Node 20 `AbortSignal.any`
+ * leaks with each use of a long-lived signal, and an `AbortSignal.timeout` within it can be collected before it fires.
+ */
 export async function withTimeLimit<T>(
   ms: number,
   outer: AbortSignal | undefined,
