@@ -4,13 +4,11 @@ import { TLSSocket } from "node:tls";
 import { type Logger, SetupError } from "@podferry/core";
 import type { ListenAddress, ServerConfig } from "../config.ts";
 import { HttpError } from "../http/http-error.ts";
+import type { TokenCheck } from "./token-check.ts";
 import { tokenFileCheck } from "./token-file.ts";
 
 /** Rejects with an `HttpError` unless the caller may use the server. */
 export type Authenticate = (request: IncomingMessage) => Promise<void>;
-
-/** False for a token that proves nothing. Rejects for a caller who is known but not allowed. */
-export type TokenCheck = (token: string) => Promise<boolean>;
 
 const LOOPBACK = new BlockList();
 LOOPBACK.addSubnet("127.0.0.0", 8);

@@ -3,7 +3,7 @@ import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtV
 import * as z from "zod";
 import type { ServerConfig } from "../config.ts";
 import { HttpError } from "../http/http-error.ts";
-import type { TokenCheck } from "./authenticate.ts";
+import type { TokenCheck } from "./token-check.ts";
 
 type OidcConfig = Extract<ServerConfig["auth"], { type: "oidc" }>;
 

@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import { type Logger, messageOf, SetupError } from "@podferry/core";
 import { readConfiguredFile } from "../configured-file.ts";
 import { HttpError } from "../http/http-error.ts";
-import type { TokenCheck } from "./authenticate.ts";
+import type { TokenCheck } from "./token-check.ts";
 
 function digest(token: string): Buffer {
   return createHash("sha256").update(token).digest();
