@@ -12,9 +12,9 @@ import { NodeMetrics } from "./metrics.ts";
 import { NodeLease } from "./node/lease.ts";
 import { NodeController } from "./node/node-controller.ts";
 import { PodController } from "./pods/pod-controller.ts";
-import { Gatekeeper } from "./server/gatekeeper.ts";
 import { KubeletApi } from "./server/kubelet-api.ts";
 import { listen } from "./server/listener.ts";
+import { WebhookAuth } from "./server/webhook-auth.ts";
 import { ServingTls } from "./tls/serving-tls.ts";
 
 interface NodeOptions {
@@ -83,7 +83,7 @@ async function serveAsNode(options: NodeOptions, api: ApiClient, metrics: NodeMe
       ...shared,
       address: listenAt,
       tls,
-      gatekeeper: new Gatekeeper(api, nodeName),
+      auth: new WebhookAuth(api, nodeName),
       kubeletApi,
     });
     await persist("register the Node", () => nodeController.register(port), options);

@@ -7,10 +7,10 @@ import { type Logger, messageOf, SetupError } from "@podferry/core";
 import { type HostPort, joinHostPort } from "../host-port.ts";
 import { refuse } from "../streaming/handshake.ts";
 import type { ServingTls } from "../tls/serving-tls.ts";
-import type { Gatekeeper } from "./gatekeeper.ts";
 import { HttpError, statusOf } from "./http-error.ts";
 import type { KubeletApi } from "./kubelet-api.ts";
 import { accessTo, type Route, routeOf } from "./routes.ts";
+import type { WebhookAuth } from "./webhook-auth.ts";
 
 /** Longer than the API server keeps an idle connection, so that it never sends on one that we are closing. */
 const KEEP_ALIVE_MS = 120_000;
@@ -21,19 +21,19 @@ const ERROR_HEADERS = { "content-type": "text/plain; charset=utf-8", "x-content-
 interface ListenerOptions {
   readonly address: HostPort;
   readonly tls: ServingTls;
-  readonly gatekeeper: Gatekeeper;
+  readonly auth: WebhookAuth;
   readonly kubeletApi: KubeletApi;
   readonly log: Logger;
   readonly signal: AbortSignal;
 }
 
-function serve(server: Server, { gatekeeper, kubeletApi, log }: ListenerOptions): void {
+function serve(server: Server, { auth, kubeletApi, log }: ListenerOptions): void {
   const admit = async (request: IncomingMessage): Promise<{ route: Route; query: URLSearchParams }> => {
-    const caller = await gatekeeper.authenticate(request);
+    const caller = await auth.authenticate(request);
     const [, path = "", query = ""] = /^([^?]*)\??(.*)$/s.exec(request.url ?? "") ?? [];
     const route = routeOf(path);
     const access = accessTo(route);
-    await gatekeeper.authorize(caller, access);
+    await auth.authorize(caller, access);
     if (request.method !== "GET" && !(request.method === "POST" && access.verb === "create")) {
       throw new HttpError(405, "Method Not Allowed");
     }

@@ -40,7 +40,7 @@ function certifiedCaller(socket: TLSSocket): Caller | undefined {
 }
 
 /** Asks the cluster who a caller is and what they may do, as a kubelet in webhook mode does. */
-export class Gatekeeper {
+export class WebhookAuth {
   private readonly callers = new Answers<Caller | undefined>();
   private readonly decisions = new Answers<boolean>();
   private tokenReviews = 0;
