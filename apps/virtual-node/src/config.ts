@@ -52,14 +52,16 @@ export const nodeConfigSchema = z.strictObject({
     .string()
     .refine((text) => isIP(text) !== 0, "must be an IP address")
     .optional()
-    .describe("Where the API server reaches this node. Default: the address from which this node reaches it."),
+    .describe("Where the API server reaches this node. Default: listen's address, or else the one that reaches it."),
   apiAddressForPods: hostPort
     .optional()
     .describe("HOST:PORT at which pods reach the API server. Default: the cluster IP of the kubernetes Service."),
   capacity: z
     .record(key, quantity)
     .default({})
-    .describe("Overrides what the backend reports, by resource, such as cpu, memory, pods and nvidia.com/gpu."),
+    .describe(
+      "Overrides what the backend reports, by resource, such as nvidia.com/gpu. Where neither says: 1000 cpu, 4Ti memory, 10000 pods.",
+    ),
   labels: z.record(key, value).default({}).describe("Added to the Node's built-in labels."),
   taints: z
     .array(taint)

@@ -22,7 +22,13 @@ export const localConfigSchema = z.strictObject({
     .strictObject({
       command: z.string().min(1).default("apptainer").describe("The program's name or path."),
       options: texts("Added to apptainer exec. With any, auto takes Apptainer."),
-      cacheDir: z.string().min(1).optional().describe("Where pulled images are kept, under every launcher."),
+      cacheDir: z
+        .string()
+        .min(1)
+        .optional()
+        .describe(
+          "Where pulled images are kept, under every launcher. Default: ~/.cache/podferry/images for run, else backend/images in stateDir.",
+        ),
       insecureRegistries: texts("Registries, as HOST:PORT, that may speak plain HTTP. One on loopback always may."),
       imageDirectories: texts("Where other people's pods may name a .sif file or a directory as their image."),
     })
