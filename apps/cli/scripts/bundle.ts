@@ -47,7 +47,7 @@ async function bundle(options: BuildOptions): Promise<readonly string[]> {
     conditions: ["compiled", "module"],
     platform: "node",
     target: "node20",
-    external: ["cpu-features", "*.node", "vitest"],
+    external: ["cpu-features", "supports-color", "*.node", "vitest"],
     alias: {
       // Its ES module build, which can be shaken.
       yaml: "./node_modules/yaml/browser/index.js",

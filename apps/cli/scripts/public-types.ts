@@ -21,6 +21,7 @@ export async function bundleTypes(modules: readonly string[]): Promise<void> {
     external: /^node:/,
     resolve: { conditionNames: ["compiled"] },
     plugins: [workspaces, dts({ dtsInput: true, tsconfig: false })],
+    checks: { bundlerTimings: false },
     output: { dir: "dist/public" },
   });
 }

@@ -4,6 +4,8 @@ import { type BuildOptions, build } from "esbuild";
 const options = {
   bundle: true,
   conditions: ["compiled", "module"],
+  // `debug` tries for it, and would get whichever copy a development tool has installed.
+  external: ["supports-color"],
   platform: "node",
   target: "node20",
   format: "cjs",
