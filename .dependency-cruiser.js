@@ -7,7 +7,7 @@ const MAY_IMPORT = {
   core: ["system"],
   manifest: ["system", "core"],
   transport: ["system", "core"],
-  logs: ["system", "core"],
+  logs: ["system", "core", "transport"],
   "provider-kit": ["system", "core", "logs"],
   launcher: ["system", "core"],
   images: ["system", "core", "launcher"],
