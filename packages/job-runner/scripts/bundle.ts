@@ -16,6 +16,8 @@ const { outputFiles } = await build({
   ...options,
   entryPoints: ["lib/main.js"],
   write: false,
+  // The script is given `require` alone, and has no `module` to export to.
+  format: "iife",
   minifySyntax: true,
   minifyWhitespace: true,
   banner: { js: "(function (require) {" },
