@@ -1,11 +1,10 @@
 import { setMaxListeners } from "node:events";
 import { isIP } from "node:net";
 import { type BackendContext, messageOf, type Provider, SetupError } from "@podferry/core";
-import { pause } from "@podferry/system/waiting";
+import { repeat } from "@podferry/system/repeat";
 import { hasStatus } from "./api/api-error.ts";
 import { ApiClient } from "./api/client.ts";
 import { openConnection } from "./api/connection.ts";
-import { backOffMs } from "./api/retry.ts";
 import type { NodeConfig } from "./config.ts";
 import { type HostPort, splitHostPort } from "./host-port.ts";
 import { NodeMetrics } from "./metrics.ts";
@@ -28,20 +27,15 @@ interface NodeOptions {
 
 /** At start-up an API server that is away is waited for, but one that refuses us will not change its mind. */
 async function persist(what: string, step: () => Promise<void>, { context, signal }: NodeOptions): Promise<void> {
-  for (let failures = 1; ; failures++) {
-    try {
-      return await step();
-    } catch (error) {
-      if (error instanceof SetupError || signal.aborted) throw error;
-      const problem = `cannot ${what}: ${messageOf(error)}`;
-      if (hasStatus(error, 401, 403))
-        throw new SetupError(problem, "run podferry doctor to see what access is missing");
-      if (hasStatus(error, 400, 422)) throw new SetupError(problem, "correct the config's node section");
-      context.log.warn({ error: messageOf(error) }, `cannot ${what}; will try again`);
-      await pause(backOffMs(failures, error), signal);
-      signal.throwIfAborted();
-    }
-  }
+  const onError = (error: unknown): void => {
+    if (error instanceof SetupError) throw error;
+    const problem = `cannot ${what}: ${messageOf(error)}`;
+    if (hasStatus(error, 401, 403)) throw new SetupError(problem, "run podferry doctor to see what access is missing");
+    if (hasStatus(error, 400, 422)) throw new SetupError(problem, "correct the config's node section");
+    context.log.warn({ error: messageOf(error) }, `cannot ${what}; will try again`);
+  };
+  await repeat(() => step().then(() => undefined), onError, signal);
+  signal.throwIfAborted();
 }
 
 function addressOf(config: NodeConfig, { host }: HostPort, api: ApiClient): string {

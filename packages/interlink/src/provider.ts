@@ -1,13 +1,13 @@
 import { type BackendContext, type Capabilities, type Health, messageOf, type Provider } from "@podferry/core";
-import { pause } from "@podferry/system/waiting";
+import { repeat } from "@podferry/system/repeat";
+import { atMost } from "@podferry/system/waiting";
 import type { InterlinkConfig } from "./config.ts";
 import { discover } from "./discovery.ts";
 import { ExtensionSite } from "./extension/extension-site.ts";
 import { SiteClient } from "./http/site-client.ts";
-import { PodBook } from "./pods/pod-book.ts";
+import { openSitePods } from "./pods/site-pods.ts";
 import type { Site } from "./site.ts";
 import { UpstreamSite } from "./upstream/upstream-site.ts";
-import { atMost, reconnectDelayMs } from "./waiting.ts";
 
 const UNKNOWN_CAPABILITIES: Capabilities = { supports: [], podIp: "none" };
 
@@ -16,7 +16,8 @@ const PATIENCE_MS = 10_000;
 
 /** Until the site has answered, pods keep their stored statuses and every operation rejects with the cause. */
 export async function openProvider(config: InterlinkConfig, context: BackendContext): Promise<Provider> {
-  const book = await PodBook.open(context);
+  const pods = await openSitePods(context, async (record) => (await site()).cleanUp(record));
+  const { registry } = pods;
   const client = new SiteClient(config, context);
   const closing = new AbortController();
   let found: Site | undefined;
@@ -28,9 +29,9 @@ export async function openProvider(config: InterlinkConfig, context: BackendCont
     context.log.info({ url: config.url, protocol: discovery.protocol }, "using site");
     found =
       discovery.protocol === "extension"
-        ? new ExtensionSite(client, book, discovery.capabilities, context)
+        ? new ExtensionSite(client, pods, discovery.capabilities, context)
         : new UpstreamSite(
-            { client, book, protocol: discovery.protocol, config: config.stock, settings: context.settings },
+            { client, pods, protocol: discovery.protocol, config: config.stock, settings: context.settings },
             context.log,
           );
     await found.caughtUp;
@@ -45,27 +46,23 @@ export async function openProvider(config: InterlinkConfig, context: BackendCont
     return finding;
   }
 
-  async function keepLooking(firstAttempt: Promise<unknown>): Promise<void> {
-    await firstAttempt;
-    for (let failures = 0; found === undefined && !closing.signal.aborted; failures++) {
-      await pause(reconnectDelayMs(failures), closing.signal);
-      await site().catch(() => {});
-    }
-  }
-
   const firstAttempt = site().catch((error) => context.log.warn({ error: messageOf(error) }, "site unreachable"));
-  const looking = keepLooking(firstAttempt);
+  const looking = repeat(
+    () => site().then(() => undefined),
+    () => {},
+    closing.signal,
+  );
   await atMost(PATIENCE_MS, firstAttempt);
 
   return {
     get capabilities() {
       return found?.capabilities ?? UNKNOWN_CAPABILITIES;
     },
-    watch: (listener) => book.board.watch(listener),
+    watch: (listener) => registry.statuses.watch(listener),
     create: async (input) => (await site()).create(input),
     update: async (input) => (await site()).update(input),
     delete: async (uid, options) => (await site()).delete(uid, options),
-    forget: async (uid) => (await site()).forget(uid),
+    forget: (uid) => registry.forget(uid),
     logs: async (request, signal) => (await site()).logs(request, signal),
     exec: async (target, command, options) => (await site()).exec(target, command, options),
     attach: async (target, options) => (await site()).attach(target, options),
@@ -87,7 +84,7 @@ export async function openProvider(config: InterlinkConfig, context: BackendCont
       const siteClosed = found?.close();
       if (found === undefined) client.close();
       await Promise.all([siteClosed, looking]);
-      await book.close();
+      await registry.close();
     },
   };
 }

@@ -1,4 +1,5 @@
 import { type FSWatcher, watch } from "node:fs";
+import { WorkQueue } from "@podferry/provider-kit";
 
 /**
  * Runs `check` at once, at each interval, and when `dir` changes, never two at a time. The interval is what counts on a
@@ -8,19 +9,8 @@ export function checkRegularly(
   check: () => Promise<void>,
   options: { readonly intervalMs: number; readonly dir?: string; readonly onlyFile?: string },
 ): () => void {
-  let isRunning = false;
-  let isDue = false;
-  const wake = async (): Promise<void> => {
-    isDue = true;
-    if (isRunning) return;
-    isRunning = true;
-    while (isDue) {
-      isDue = false;
-      // The next interval tries again.
-      await check().catch(() => {});
-    }
-    isRunning = false;
-  };
+  const queue = new WorkQueue<void>({ concurrency: 1, work: check, onError: () => {} });
+  const wake = (): void => queue.add();
   let watcher: FSWatcher | undefined;
   try {
     const onChange = (_: unknown, file: string | null): unknown => (options.onlyFile ?? file) === file && wake();
@@ -29,9 +19,10 @@ export function checkRegularly(
     // The account has no inotify instance left, which costs only latency.
   }
   const timer = setInterval(wake, options.intervalMs);
-  void wake();
+  wake();
   return () => {
     clearInterval(timer);
     watcher?.close();
+    void queue.stop();
   };
 }

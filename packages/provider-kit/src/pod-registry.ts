@@ -83,6 +83,11 @@ export class PodRegistry<Entry extends object, Handle extends PodHandle> {
     });
   }
 
+  /** Takes in a stored pod without the checks of `create`. Call it within `withPod`. */
+  add(uid: string, pod: Handle): void {
+    this.#pods.set(uid, pod);
+  }
+
   /** Drops a pod and leaves no tombstone. Call it within `withPod`. */
   async discard(uid: string): Promise<void> {
     await this.#pods.get(uid)?.close?.();

@@ -8,7 +8,11 @@ export function backoffMs(failures: number, { initialMs, maxMs }: Backoff): numb
   return failures === 0 ? 0 : Math.min(initialMs * 2 ** (failures - 1), maxMs);
 }
 
-/** For calls to a server. Up to half is taken off at random, so that its callers do not all come back at once. */
-export function jitteredBackoffMs(failures: number): number {
-  return backoffMs(failures, { initialMs: 100, maxMs: 10_000 }) * (0.5 + Math.random() / 2);
+/**
+ * For calls to a server. Up to half is taken off at random, so that its callers do not all come back at once. An
+ * error's `retryAfterMs` is what the server asked for, and is added.
+ */
+export function jitteredBackoffMs(failures: number, error?: unknown): number {
+  const askedMs = (error as { readonly retryAfterMs?: number } | undefined)?.retryAfterMs ?? 0;
+  return backoffMs(failures, { initialMs: 100, maxMs: 10_000 }) * (0.5 + Math.random() / 2) + askedMs;
 }

@@ -47,3 +47,9 @@ export class TimeLimitError extends Error {
   override readonly name = "TimeLimitError";
   override readonly message = "context deadline exceeded";
 }
+
+/** Waits for `work`, but no longer than `ms`. The work goes on either way. */
+export async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
+  const done = new AbortController();
+  await Promise.race([work, pause(ms, done.signal)]).finally(() => done.abort());
+}

@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { type CreateResult, type Logger, messageOf, type PodInput, type Provider } from "@podferry/core";
 import { isTerminal } from "@podferry/core/status";
-import { openPodStore, type PodStore } from "@podferry/provider-kit";
-import { KeyedQueue } from "@podferry/system/keyed-queue";
+import { type PodHandle, PodRegistry } from "@podferry/provider-kit";
 import { pause } from "@podferry/system/waiting";
 import type { ServerConfig } from "../config.ts";
 import type { PodFeed } from "../pod-feed.ts";
@@ -20,6 +19,11 @@ interface Entry {
   readonly endedAtMs?: number;
 }
 
+interface UpstreamPod extends PodHandle {
+  readonly entry: Entry;
+  askedAtAttendedMs: number;
+}
+
 /** A virtual kubelet pings every 30 s, so a longer silence means that it is away. */
 const MAX_SILENCE_MS = 90_000;
 const SWEEP_EVERY_MS = 10_000;
@@ -29,27 +33,24 @@ const SWEEP_EVERY_MS = 10_000;
  * such pods are finished off.
  */
 export class UpstreamPods {
-  readonly #entries = new Map<string, Entry>();
-  readonly #turns = new KeyedQueue();
   /** A clock that runs only while callers are there, so that an outage of theirs abandons nothing. */
   #attendedMs = 0;
   #lastCallAtMs = Number.NEGATIVE_INFINITY;
-  readonly #askedAtAttendedMs = new Map<string, number>();
 
   private constructor(
-    private readonly store: PodStore<Entry>,
+    private readonly registry: PodRegistry<Entry, UpstreamPod>,
     private readonly options: Options,
   ) {}
 
   static async open(options: Options): Promise<UpstreamPods> {
-    const pods = new UpstreamPods(await openPodStore<Entry>(join(options.stateDir, "server")), options);
-    for (const { uid, entries } of await pods.store.load()) pods.#entries.set(uid, Object.assign({}, ...entries));
+    const pods = new UpstreamPods(await PodRegistry.open(join(options.stateDir, "server")), options);
+    await pods.registry.adopt(({ uid, entries }) => pods.#handleOf(uid, Object.assign({}, ...entries)));
     return pods;
   }
 
   create(input: PodInput): Promise<CreateResult> {
     const { uid } = input.pod.metadata;
-    return this.#turns.run(uid, async () => {
+    return this.registry.withPod(uid, async () => {
       await this.#note(uid, {});
       return this.options.provider.create(input);
     });
@@ -57,7 +58,7 @@ export class UpstreamPods {
 
   delete(uid: string, gracePeriodSeconds: number | undefined): Promise<void> {
     const { provider, feed } = this.options;
-    return this.#turns.run(uid, async () => {
+    return this.registry.withPod(uid, async () => {
       if (feed.reports.has(uid)) await this.#note(uid, { deletion: { gracePeriodSeconds } });
       await provider.delete(uid, { gracePeriodSeconds });
     });
@@ -67,12 +68,15 @@ export class UpstreamPods {
     const silenceMs = Date.now() - this.#lastCallAtMs;
     this.#lastCallAtMs = Date.now();
     if (silenceMs > 0 && silenceMs < MAX_SILENCE_MS) this.#attendedMs += silenceMs;
-    for (const uid of uids) if (this.#entries.has(uid)) this.#askedAtAttendedMs.set(uid, this.#attendedMs);
+    for (const uid of uids) {
+      const pod = this.registry.pods.get(uid);
+      if (pod) pod.askedAtAttendedMs = this.#attendedMs;
+    }
   }
 
   /** The pod is now a client's that uses the extension, and so polls nothing and forgets for itself. */
   release(uid: string): Promise<void> {
-    return this.#turns.run(uid, () => this.#drop(uid));
+    return this.registry.withPod(uid, async (pod) => pod && this.registry.discard(uid));
   }
 
   /** The result stops it. */
@@ -81,10 +85,10 @@ export class UpstreamPods {
     const everyMs = Math.min(SWEEP_EVERY_MS, ...Object.values(this.options.retention).map((seconds) => seconds * 500));
     const sweeping = (async (): Promise<void> => {
       while (!stopping.signal.aborted) {
-        for (const uid of [...this.#entries.keys()]) {
+        for (const uid of [...this.registry.pods.keys()]) {
           if (stopping.signal.aborted) return;
-          await this.#turns
-            .run(uid, () => this.#sweep(uid))
+          await this.registry
+            .withPod(uid, async (pod) => pod && this.#sweep(uid, pod))
             .catch((error: unknown) => {
               this.options.log.warn({ uid, error: messageOf(error) }, "cannot clean up a pod yet");
             });
@@ -98,42 +102,43 @@ export class UpstreamPods {
     };
   }
 
-  async #sweep(uid: string): Promise<void> {
+  async #sweep(uid: string, pod: UpstreamPod): Promise<void> {
     const { provider, feed, retention, log } = this.options;
-    const entry = this.#entries.get(uid);
+    const { entry } = pod;
     const report = feed.reports.get(uid);
-    if (entry === undefined || report === undefined) return this.#drop(uid);
+    if (report === undefined) return this.registry.discard(uid);
     if (isTerminal(report.status)) {
       if (entry.endedAtMs === undefined) return this.#note(uid, { endedAtMs: Date.now() });
       const keptSeconds = entry.deletion ? retention.deletedSeconds : retention.endedSeconds;
       if (Date.now() - entry.endedAtMs < keptSeconds * 1000) return;
       await provider.forget(uid);
-      return this.#drop(uid);
+      return this.registry.discard(uid);
     }
     // The caller's own delete may have failed, and it will not send another.
-    if (entry.deletion) return provider.delete(uid, entry.deletion);
-    if (this.#attendedMs - (this.#askedAtAttendedMs.get(uid) ?? 0) > retention.abandonedSeconds * 1000) {
+    if (entry.deletion) return pod.delete(entry.deletion.gracePeriodSeconds);
+    if (this.#attendedMs - pod.askedAtAttendedMs > retention.abandonedSeconds * 1000) {
       log.warn({ uid, namespace: report.namespace, name: report.name }, "stopping a pod that nobody asks about");
-      await provider.delete(uid);
-      this.#askedAtAttendedMs.set(uid, this.#attendedMs);
+      await pod.delete(undefined);
+      pod.askedAtAttendedMs = this.#attendedMs;
     }
   }
 
   async #note(uid: string, change: Entry): Promise<void> {
-    const known = this.#entries.get(uid);
+    const { store, pods } = this.registry;
+    const known = pods.get(uid)?.entry;
+    const snapshot = { ...known, ...change };
     // The store keeps an input for each pod, but the provider has the real one.
     const bare = { pod: { metadata: { uid, name: "", namespace: "" }, spec: { containers: [] } } };
-    await (known
-      ? this.store.append(uid, [change], { snapshot: { ...known, ...change }, sync: true })
-      : this.store.create(uid, bare, [change]));
-    this.#entries.set(uid, { ...known, ...change });
-    this.#askedAtAttendedMs.set(uid, this.#attendedMs);
+    await (known ? store.append(uid, [change], { snapshot, sync: true }) : store.create(uid, bare, [change]));
+    this.registry.add(uid, this.#handleOf(uid, snapshot));
   }
 
-  async #drop(uid: string): Promise<void> {
-    if (!this.#entries.has(uid)) return;
-    await this.store.discard(uid);
-    this.#entries.delete(uid);
-    this.#askedAtAttendedMs.delete(uid);
+  #handleOf(uid: string, entry: Entry): UpstreamPod {
+    return {
+      entry,
+      askedAtAttendedMs: this.#attendedMs,
+      hasEnded: entry.endedAtMs !== undefined,
+      delete: (gracePeriodSeconds) => this.options.provider.delete(uid, { gracePeriodSeconds }),
+    };
   }
 }

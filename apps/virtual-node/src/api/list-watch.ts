@@ -1,7 +1,7 @@
 import type { ObjectMeta } from "@podferry/core";
+import { repeat } from "@podferry/system/repeat";
 import { ApiError, hasStatus } from "./api-error.ts";
 import type { ApiClient } from "./client.ts";
-import { repeat } from "./retry.ts";
 
 const PAGE_SIZE = "500";
 const WATCH_SECONDS = 300;

@@ -1,8 +1,8 @@
 import { type ConfigMap, messageOf, type ObjectMeta, type Secret } from "@podferry/core";
+import { repeat } from "@podferry/system/repeat";
 import type { ApiClient } from "../api/client.ts";
 import { list, listWatch, named, type WatchHandler } from "../api/list-watch.ts";
 import { pathIn } from "../api/paths.ts";
-import { repeat } from "../api/retry.ts";
 
 /** The next pod of a workflow will want the same objects, and should not wait for them. */
 const LINGER_MS = 30_000;

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { type Logger, messageOf, type ObjectMeta, SetupError } from "@podferry/core";
+import { repeat } from "@podferry/system/repeat";
 import { pause } from "@podferry/system/waiting";
 import { hasStatus, ignoring } from "../api/api-error.ts";
 import type { ApiClient } from "../api/client.ts";
 import { LEASES } from "../api/paths.ts";
-import { repeat } from "../api/retry.ts";
 
 const DURATION_SECONDS = 40;
 const RENEW_INTERVAL_MS = 10_000;

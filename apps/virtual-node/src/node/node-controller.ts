@@ -1,10 +1,10 @@
 import { type Logger, messageOf, type Provider, type ResourceList } from "@podferry/core";
 import { WorkQueue } from "@podferry/provider-kit";
+import { repeat } from "@podferry/system/repeat";
 import { hasStatus, ignoring } from "../api/api-error.ts";
 import type { ApiClient } from "../api/client.ts";
 import { listWatch, named } from "../api/list-watch.ts";
 import { NODES } from "../api/paths.ts";
-import { backOffMs, repeat } from "../api/retry.ts";
 import type { NodeLease } from "./lease.ts";
 import { capacityOf, conditionsOf, desiredNode, desiredStatus, type Node, type NodeFacts } from "./node-object.ts";
 
@@ -33,7 +33,6 @@ export class NodeController {
   constructor(private readonly options: NodeControllerOptions) {
     this.facts = { ...options.identity, port: 0, health: { reachable: true }, backendCapacity: undefined };
     this.queue = new WorkQueue({
-      retryAfterMs: backOffMs,
       concurrency: 1,
       work: () => this.write(),
       mayWork: () => options.lease.held,

@@ -1,10 +1,10 @@
 import { type Logger, messageOf, type Pod, type PodEvent } from "@podferry/core";
 import { timestamp } from "@podferry/core/text";
+import { jitteredBackoffMs } from "@podferry/system/backoff";
 import { pause } from "@podferry/system/waiting";
 import { ApiError, hasStatus, ignoring } from "../api/api-error.ts";
 import type { ApiClient } from "../api/client.ts";
 import { pathIn } from "../api/paths.ts";
-import { backOffMs } from "../api/retry.ts";
 
 const MAX_PENDING = 1000;
 const MAX_REMEMBERED = 4096;
@@ -92,7 +92,7 @@ export class EventRecorder {
           onDropped();
         } else {
           this.pending.add(series);
-          await pause(backOffMs(++failures, error), signal);
+          await pause(jitteredBackoffMs(++failures, error), signal);
         }
       }
     }

@@ -10,7 +10,6 @@ import {
 import { WorkQueue } from "@podferry/provider-kit";
 import type { ApiClient } from "../api/client.ts";
 import { listWatch } from "../api/list-watch.ts";
-import { backOffMs } from "../api/retry.ts";
 import type { HostPort } from "../host-port.ts";
 import { ObjectCache } from "../inputs/object-cache.ts";
 import { ServiceLinks } from "../inputs/service-links.ts";
@@ -75,7 +74,6 @@ export class PodController {
       if (!signal.aborted) log.warn({ ...tracked.fields, error: messageOf(error) }, `cannot ${what}; will try again`);
     };
     this.toProvider = new WorkQueue({
-      retryAfterMs: backOffMs,
       concurrency: PROVIDER_CALLS_AT_ONCE,
       work: (tracked) => driver.drive(tracked),
       mayWork: () => this.listed && this.services.loaded && mayAct(),
@@ -85,7 +83,6 @@ export class PodController {
       },
     });
     this.toApi = new WorkQueue({
-      retryAfterMs: backOffMs,
       concurrency: STATUS_WRITES_AT_ONCE,
       work: async (tracked) => {
         const delayMs = publishDelayMs(tracked, Date.now());

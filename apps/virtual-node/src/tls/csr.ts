@@ -4,9 +4,9 @@ import { dirname } from "node:path";
 import { createSecureContext } from "node:tls";
 import { type Logger, messageOf, type ObjectMeta } from "@podferry/core";
 import { writeFileAtomically } from "@podferry/system/files";
+import { repeat } from "@podferry/system/repeat";
 import type { ApiClient } from "../api/client.ts";
 import { listWatch, named } from "../api/list-watch.ts";
-import { repeat } from "../api/retry.ts";
 import type { NodeConfig } from "../config.ts";
 import { type KeyPair, type Subject, signingRequest } from "./issue.ts";
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import type { SecureContextOptions } from "node:tls";
 import { type ConfigMap, type Logger, messageOf, type ObjectMeta } from "@podferry/core";
+import { repeat } from "@podferry/system/repeat";
 import type { ApiClient } from "../api/client.ts";
 import { listWatch, named } from "../api/list-watch.ts";
 import { pathIn } from "../api/paths.ts";
-import { repeat } from "../api/retry.ts";
 import type { NodeConfig } from "../config.ts";
 import { keepIssued, storedPair } from "./csr.ts";
 import { readTlsFiles, type TlsFiles } from "./files.ts";

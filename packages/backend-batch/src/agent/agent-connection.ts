@@ -1,13 +1,13 @@
 import { type Logger, messageOf, ProviderError } from "@podferry/core";
 import type { AgentApi, ReportFile } from "@podferry/job-runner/protocol";
+import { backoffMs } from "@podferry/system/backoff";
 import { readFrames } from "@podferry/transport/frames";
 import { Link } from "@podferry/transport/link";
 import type { Provisioned } from "../provision/provisioned.ts";
 import { quoteAll } from "../shell/quote.ts";
 import type { ShellStream, SiteShell } from "../shell/site-shell.ts";
 
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 15_000;
+const BACKOFF = { initialMs: 250, maxMs: 15_000 };
 const FAREWELL_MS = 2000;
 
 interface AgentOptions {
@@ -95,12 +95,10 @@ export class AgentConnection {
     if (!this.#isClosed) {
       this.#stream?.close();
       if (cause !== this.#problem) this.options.log.warn({ cause }, "cannot reach the submit host");
-      this.#timer = setTimeout(
-        () => {
-          this.#attempt = this.#start();
-        },
-        Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS),
-      );
+      const delayMs = backoffMs(++this.#failures, BACKOFF);
+      this.#timer = setTimeout(() => {
+        this.#attempt = this.#start();
+      }, delayMs);
     }
     this.#problem = cause;
     return new ProviderError("unavailable", cause, { cause: error });

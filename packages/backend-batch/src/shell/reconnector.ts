@@ -1,7 +1,7 @@
+import { backoffMs } from "@podferry/system/backoff";
 import type { Connect, Connection } from "./connection.ts";
 
-const FIRST_DELAY_MS = 500;
-const LONGEST_DELAY_MS = 60_000;
+const BACKOFF = { initialMs: 500, maxMs: 60_000 };
 
 /** Holds the one connection. After a failure, callers get that failure at once until the back-off has passed. */
 export class Reconnector {
@@ -20,7 +20,7 @@ export class Reconnector {
         this.#failures = 0;
       },
       () => {
-        this.#retryAtMs = Date.now() + Math.min(FIRST_DELAY_MS * 2 ** this.#failures++, LONGEST_DELAY_MS);
+        this.#retryAtMs = Date.now() + backoffMs(++this.#failures, BACKOFF);
       },
     );
     return this.#current;

@@ -1,3 +1,4 @@
+import { backoffMs } from "@podferry/system/backoff";
 import { pause } from "@podferry/system/waiting";
 import { type Action, actionKey } from "../engine/lifecycle/actions.ts";
 import type { Fact } from "../engine/lifecycle/events.ts";
@@ -54,7 +55,7 @@ export class Tasks {
       const failures = (this.#failures.get(key) ?? 0) + 1;
       this.#failures.set(key, failures);
       this.callbacks.failed(action, error, failures);
-      await pause(Math.min(RETRY.initialMs * 2 ** (failures - 1), RETRY.maxMs), signal);
+      await pause(backoffMs(failures, RETRY), signal);
     }
     if (signal.aborted) return;
     this.#running.delete(key);

@@ -23,8 +23,8 @@ import * as z from "zod";
 import { logChunks } from "../http/log-chunks.ts";
 import type { SiteClient } from "../http/site-client.ts";
 import { SiteError } from "../http/site-error.ts";
-import type { PodBook } from "../pods/pod-book.ts";
-import { withoutSecrets } from "../pods/pod-record.ts";
+import { type PodRecord, withoutSecrets } from "../pods/pod-record.ts";
+import type { SitePods } from "../pods/site-pods.ts";
 import {
   capacitySchema,
   createResultSchema,
@@ -53,14 +53,14 @@ export class ExtensionSite implements Site {
 
   constructor(
     private readonly client: SiteClient,
-    private readonly book: PodBook,
+    private readonly pods: SitePods,
     capabilities: Capabilities,
     { log, settings }: BackendContext,
   ) {
     if (!isDeepStrictEqual(settings, DEFAULT_SETTINGS)) {
       log.warn({}, "images, lifecycle, security and volumes have no effect here: set them in the site's config");
     }
-    this.#stream = new StatusStream(client, book, capabilities, log, this.#closing.signal);
+    this.#stream = new StatusStream(client, pods, capabilities, log, this.#closing.signal);
     this.caughtUp = this.#stream.firstAttempt;
   }
 
@@ -70,21 +70,22 @@ export class ExtensionSite implements Site {
 
   async create(input: PodInput): Promise<CreateResult> {
     const { uid } = input.pod.metadata;
+    const { registry, store } = this.pods;
     // Stored first: if the reply is lost, the pod's statuses must still be recognised as ours.
-    const record = await this.book.add({ uid, stage: "sent", input: withoutSecrets(input) });
-    if (record === "deleted") return { outcome: "deleted" };
-    if (record.stage === "accepted") return { outcome: "accepted" };
+    const stored = await registry.create(uid, () => store({ uid, stage: "sent", input: withoutSecrets(input) }));
+    const pod = registry.pods.get(uid);
+    if (pod === undefined || pod.record.stage === "accepted") return stored;
     const result = await this.#call("/create", input, createResultSchema).catch((error: unknown): CreateResult => {
       // Sending the same pod again would get the same answer.
       if (!(error instanceof ProviderError) || error.kind !== "bad-request") throw error;
       return { outcome: "refused", refusals: [{ field: "pod", message: `the site refused it: ${error.message}` }] };
     });
     if (result.outcome !== "accepted") {
-      await this.book.discard(uid);
+      await this.pods.discardUnreported(uid);
       return result;
     }
-    await this.#stream.firstStatusOf(uid);
-    await this.book.change(uid, ({ status }) => ({
+    if (pod.record.status === undefined) await this.#stream.nextStatusOf(uid);
+    await pod.change(({ status }) => ({
       stage: "accepted",
       status: status ?? waitingStatus(input.pod, { startedAtMs: Date.now() }),
     }));
@@ -92,24 +93,22 @@ export class ExtensionSite implements Site {
   }
 
   async update(input: PodInput): Promise<void> {
-    if (this.book.get(input.pod.metadata.uid) !== undefined) await this.#call("/update", input, z.object({}));
+    if (this.pods.registry.pods.has(input.pod.metadata.uid)) await this.#call("/update", input, z.object({}));
   }
 
   async delete(uid: string, options?: { readonly gracePeriodSeconds?: number }): Promise<void> {
     await this.#call("/delete", { uid, ...options }, z.object({}));
     // After a create whose reply was lost, a repeated one tells whether the site has the pod: it cannot start it now.
-    const record = this.book.get(uid);
+    const record = this.pods.registry.pods.get(uid)?.record;
     if (record?.stage === "sent") await this.create(record.input);
   }
 
-  async forget(uid: string): Promise<void> {
-    if (this.book.forgettable(uid) === undefined) return;
+  async cleanUp({ uid }: PodRecord): Promise<void> {
     await this.#call("/forget", { uid }, z.object({}));
-    await this.book.forget(uid);
   }
 
   async logs(request: LogRequest, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
-    this.book.require(request.uid);
+    this.pods.require(request.uid);
     const query = new URLSearchParams();
     for (const [name, value] of Object.entries(request)) if (value !== undefined) query.set(name, String(value));
     const asking = this.client.stream({ method: "GET", path: `${EXTENSION_ROOT}/logs?${query}`, signal });
@@ -129,7 +128,7 @@ export class ExtensionSite implements Site {
   }
 
   async stats(): Promise<readonly PodUsage[]> {
-    return (await this.#call("/stats", undefined, statsSchema)).filter(({ uid }) => this.book.get(uid) !== undefined);
+    return (await this.#call("/stats", undefined, statsSchema)).filter(({ uid }) => this.pods.registry.pods.has(uid));
   }
 
   capacity(): Promise<ResourceList> {
@@ -153,7 +152,7 @@ export class ExtensionSite implements Site {
   }
 
   async #open<Opened>(request: SessionRequest, over: (tunnel: Tunnel) => Opened): Promise<Opened> {
-    this.book.require(request.uid);
+    this.pods.require(request.uid);
     const tunnel = new Tunnel(await this.client.webSocket(`${EXTENSION_ROOT}/session`).catch(rethrowAsSitesOwn));
     return new Promise((resolve, reject) => {
       tunnel.onFirstMessage = (message) => {

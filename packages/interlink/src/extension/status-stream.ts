@@ -1,18 +1,18 @@
 import { EventEmitter } from "node:events";
 import { type Capabilities, type Logger, messageOf, type WatchEvent } from "@podferry/core";
+import { jitteredBackoffMs } from "@podferry/system/backoff";
 import { parseJson } from "@podferry/system/json";
-import { pause } from "@podferry/system/waiting";
+import { atMost, pause } from "@podferry/system/waiting";
 import { describeSite } from "../discovery.ts";
 import { readLines } from "../http/reply.ts";
 import type { SiteClient } from "../http/site-client.ts";
-import type { PodBook } from "../pods/pod-book.ts";
+import type { SitePods } from "../pods/site-pods.ts";
 import { EXTENSION_ROOT, HEARTBEAT_MS, watchLineSchema } from "../protocol/extension.ts";
-import { atMost, reconnectDelayMs } from "../waiting.ts";
 
 const FIRST_STATUS_MS = 2000;
 const LOST = { reason: "PodLost", message: "The site answers, but no longer has any record of this pod" };
 
-/** Copies the site's watch events about our own pods into the book, reconnecting for as long as it takes. */
+/** Copies the site's watch events about our own pods into the registry, reconnecting for as long as it takes. */
 export class StatusStream {
   /** Why the stream is down, if it is. */
   failure: string | undefined;
@@ -25,7 +25,7 @@ export class StatusStream {
 
   constructor(
     private readonly client: SiteClient,
-    private readonly book: PodBook,
+    private readonly pods: SitePods,
     public capabilities: Capabilities,
     private readonly log: Logger,
     private readonly signal: AbortSignal,
@@ -38,8 +38,7 @@ export class StatusStream {
   }
 
   /** Waits a little, so that a caller who watches right after a create sees the site's own status. */
-  async firstStatusOf(uid: string): Promise<void> {
-    if (this.book.get(uid)?.status !== undefined) return;
+  async nextStatusOf(uid: string): Promise<void> {
     await atMost(FIRST_STATUS_MS, new Promise((resolve) => this.#reported.once(`pod ${uid}`, resolve)));
     this.#reported.removeAllListeners(`pod ${uid}`);
   }
@@ -53,14 +52,15 @@ export class StatusStream {
       this.failure = `the status stream is cut: ${cause}`;
       attempted();
       if (Date.now() - startedAtMs > HEARTBEAT_MS) failures = 0;
-      await pause(reconnectDelayMs(failures), this.signal);
+      await pause(jitteredBackoffMs(failures + 1), this.signal);
     }
   }
 
   async #follow(caughtUp: () => void): Promise<void> {
     // A site that has restarted may have a different backend or version.
     if (this.failure !== undefined) this.capabilities = await describeSite(this.client);
-    this.#established = new Set(this.book.all().flatMap(({ uid, stage }) => (stage === "accepted" ? uid : [])));
+    const records = [...this.pods.registry.pods.values()].map(({ record }) => record);
+    this.#established = new Set(records.flatMap(({ uid, stage }) => (stage === "accepted" ? uid : [])));
     const query = this.#cursor === undefined ? "" : `?after=${encodeURIComponent(this.#cursor)}`;
     const response = await this.client.stream({ method: "GET", path: `${EXTENSION_ROOT}/watch${query}` });
     response.setTimeout(3 * HEARTBEAT_MS, () => response.destroy(new Error("no heartbeat")));
@@ -77,8 +77,9 @@ export class StatusStream {
     }
   }
 
-  /** A site can serve several nodes. Each would take the others' pods for orphans, so the book ignores those. */
+  /** A site can serve several nodes. Each would take the others' pods for orphans, so those are ignored. */
   async #take(change: WatchEvent): Promise<void> {
+    const { pods, statuses } = this.pods.registry;
     switch (change.type) {
       case "snapshot": {
         const present = new Set(change.pods.map(({ uid }) => uid));
@@ -86,23 +87,21 @@ export class StatusStream {
         for (const pod of change.pods) await this.#take({ type: "status", pod });
         // No create runs before the first attempt ends, so these are from an earlier process and never arrived.
         const isFirstAttempt = this.#cursor === undefined && this.failure === undefined;
-        for (const { uid } of isFirstAttempt ? this.book.all() : []) await this.book.discard(uid);
+        for (const uid of isFirstAttempt ? [...pods.keys()] : []) await this.pods.discardUnreported(uid);
         return;
       }
-      case "status":
-        if (this.book.get(change.pod.uid) !== undefined) this.#established.add(change.pod.uid);
-        await this.book.change(change.pod.uid, () => ({
-          stage: "accepted",
-          status: change.pod.status,
-          jobId: change.pod.jobId,
-        }));
-        this.#reported.emit(`pod ${change.pod.uid}`);
+      case "status": {
+        const { uid, status, jobId } = change.pod;
+        if (pods.has(uid)) this.#established.add(uid);
+        await pods.get(uid)?.change(() => ({ stage: "accepted", status, jobId }));
+        this.#reported.emit(`pod ${uid}`);
         return;
+      }
       case "event":
-        if (this.book.get(change.event.uid) !== undefined) this.book.board.announce(change.event);
+        if (pods.has(change.event.uid)) statuses.announce(change.event);
         return;
       case "forgotten":
-        await this.book.fail(change.uid, LOST);
+        await pods.get(change.uid)?.fail(LOST);
         this.#established.delete(change.uid);
     }
   }

@@ -2,6 +2,7 @@ import { messageOf, type Pod } from "@podferry/core";
 import { DEADLINE_EXCEEDED, isTerminal, statusFromContainers } from "@podferry/core/status";
 import { replyStatusOf } from "../http/site-error.ts";
 import { type PodRecord, withoutSecrets } from "../pods/pod-record.ts";
+import type { SitePod } from "../pods/site-pod.ts";
 import type { UpstreamLink } from "./submit.ts";
 import type { ReportedContainer, ReportedPod } from "./upstream-replies.ts";
 
@@ -45,8 +46,8 @@ function identified(container: ReportedContainer, jobId: string): ReportedContai
   };
 }
 
-function takeReport({ book }: UpstreamLink, uid: string, reported: ReportedPod): Promise<void> {
-  return book.change(uid, ({ input, status, jobId = reported.jobId, deletion }) => {
+function takeReport(pod: SitePod, reported: ReportedPod): Promise<void> {
+  return pod.change(({ uid, input, status, jobId = reported.jobId, deletion }) => {
     const containers = reported.containers.map((each) => identified(each, jobId ?? uid));
     const derived = statusFromContainers(input.pod, containers, status, Date.now());
     const ending = isTerminal(derived) && deletion?.failure ? { phase: "Failed", ...deletion.failure } : {};
@@ -57,41 +58,37 @@ function takeReport({ book }: UpstreamLink, uid: string, reported: ReportedPod):
 /** A plugin drops a deleted pod without a last word, and can answer 200 to a delete that failed. */
 export async function advanceDeletion(
   link: UpstreamLink,
-  record: PodRecord,
+  pod: SitePod,
   reported: ReportedPod | undefined,
 ): Promise<void> {
-  const { uid, deletion } = record;
+  const { deletion } = pod.record;
   if (deletion === undefined) return;
   const stillRuns = reported?.containers.some(({ state }) => state?.running) === true;
-  if (deletion.delivered && !stillRuns) return link.book.fail(uid, deletion.failure ?? {});
+  if (deletion.delivered && !stillRuns) return pod.fail(deletion.failure ?? {});
   try {
-    await sendDelete(link, record, true);
+    await sendDelete(link, pod.record, true);
   } catch (error) {
-    return link.book.warn(uid, "FailedKillPod", `Will try again: ${messageOf(error)}`);
+    return pod.warn("FailedKillPod", `Will try again: ${messageOf(error)}`);
   }
-  await link.book.change(uid, (now) =>
-    now.deletion === deletion ? { deletion: { ...deletion, delivered: true } } : {},
-  );
+  await pod.change((now) => (now.deletion === deletion ? { deletion: { ...deletion, delivered: true } } : {}));
 }
 
-export async function advance(link: UpstreamLink, asked: PodRecord, reported: ReportedPod | undefined): Promise<void> {
-  const { book, config } = link;
-  const { uid } = asked;
-  if (reported !== undefined) await takeReport(link, uid, reported);
-  const record = book.get(uid);
-  if (record === undefined || isTerminal(record.status)) return;
+export async function advance(link: UpstreamLink, pod: SitePod, reported: ReportedPod | undefined): Promise<void> {
+  if (reported !== undefined) await takeReport(pod, reported);
+  const { record } = pod;
+  if (isTerminal(record.status)) return;
 
   const { activeDeadlineSeconds = Number.POSITIVE_INFINITY } = record.input.pod.spec;
   if (record.deletion === undefined) {
     const unconfirmed =
-      record.stage === "sent" && Date.now() > (record.sentAtMs ?? 0) + config.createTimeoutSeconds * 1000;
+      record.stage === "sent" && Date.now() > (record.sentAtMs ?? 0) + link.config.createTimeoutSeconds * 1000;
     const overdue = Date.now() > Date.parse(record.status?.startTime ?? "") + activeDeadlineSeconds * 1000;
     if (unconfirmed) {
       // If the delete fails here, forgetting the pod sends another.
       await sendDelete(link, record, true).catch(() => {});
-      return book.fail(uid, OUTCOME_UNKNOWN);
+      return pod.fail(OUTCOME_UNKNOWN);
     }
-    if (overdue) await book.change(uid, () => ({ deletion: { failure: DEADLINE_EXCEEDED } }));
+    if (overdue) await pod.change(() => ({ deletion: { failure: DEADLINE_EXCEEDED } }));
   }
-  await advanceDeletion(link, book.get(uid) ?? record, reported);
+  await advanceDeletion(link, pod, reported);
 }

@@ -4,8 +4,9 @@ import type { InterlinkConfig } from "../config.ts";
 import type { UpstreamProtocol } from "../discovery.ts";
 import type { SiteClient } from "../http/site-client.ts";
 import { replyStatusOf, SiteError } from "../http/site-error.ts";
-import type { PodBook } from "../pods/pod-book.ts";
 import { type PodRecord, withoutSecrets } from "../pods/pod-record.ts";
+import type { SitePod } from "../pods/site-pod.ts";
+import type { SitePods } from "../pods/site-pods.ts";
 import { upstreamCreate } from "./upstream-create.ts";
 import { createdSchema } from "./upstream-replies.ts";
 
@@ -22,7 +23,7 @@ function meaningOf(error: unknown): "not-submitted" | "invalid" | "unknown" {
 
 export interface UpstreamLink {
   readonly client: SiteClient;
-  readonly book: PodBook;
+  readonly pods: SitePods;
   readonly protocol: UpstreamProtocol;
   readonly config: InterlinkConfig["stock"];
   readonly settings: Settings;
@@ -36,22 +37,22 @@ function heldStatus({ input, status }: PodRecord, problem?: string): PodStatus {
 }
 
 /** Sends a held pod. Upstream plugins run a pod again on a repeated create, so it is held again only if none saw it. */
-export async function submit(link: UpstreamLink, uid: string): Promise<void> {
-  const { client, book, protocol, config, settings } = link;
-  const record = book.get(uid);
-  if (record === undefined) return;
+export async function submit(link: UpstreamLink, pod: SitePod): Promise<void> {
+  const { client, protocol, config, settings } = link;
+  const { record } = pod;
+  if (record.stage !== "held" || pod.hasEnded) return;
   // A delete came while an earlier attempt was being turned away.
-  if (record.deletion !== undefined) return book.fail(uid, {});
+  if (record.deletion !== undefined) return pod.fail({});
   let body: unknown;
   try {
     body = upstreamCreate(protocol, record.input, settings);
   } catch (error) {
-    return book.change(uid, (now) => ({ status: heldStatus(now, messageOf(error)) }));
+    return pod.change((now) => ({ status: heldStatus(now, messageOf(error)) }));
   }
-  await book.change(uid, (now) =>
+  await pod.change((now) =>
     now.stage === "held" && !now.deletion ? { stage: "sent", sentAtMs: Date.now(), status: heldStatus(now) } : {},
   );
-  if (book.get(uid)?.stage !== "sent") return;
+  if (pod.record.stage !== "sent") return;
 
   const request = {
     method: "POST",
@@ -62,17 +63,17 @@ export async function submit(link: UpstreamLink, uid: string): Promise<void> {
   } as const;
   const reply = await client.json(request, createdSchema).catch((error: unknown) => ({ error }));
   if (!("error" in reply)) {
-    return book.change(uid, () => ({ stage: "accepted", jobId: reply.PodJID }));
+    return pod.change(() => ({ stage: "accepted", jobId: reply.PodJID }));
   }
   const message = messageOf(reply.error);
   switch (meaningOf(reply.error)) {
     case "not-submitted":
-      await book.change(uid, () => ({ stage: "held" }));
-      return book.warn(uid, "FailedCreate", `Will try again: ${message}`);
+      await pod.change(() => ({ stage: "held" }));
+      return pod.warn("FailedCreate", `Will try again: ${message}`);
     case "invalid":
-      return book.fail(uid, { reason: "ProviderFailed", message }, { stage: "held" });
+      return pod.fail({ reason: "ProviderFailed", message }, { stage: "held" });
     case "unknown":
-      await book.change(uid, ({ input }) => ({ input: withoutSecrets(input) }));
-      return book.warn(uid, "SubmitOutcomeUnknown", `The site may have the pod, so it is not sent again: ${message}`);
+      await pod.change(({ input }) => ({ input: withoutSecrets(input) }));
+      return pod.warn("SubmitOutcomeUnknown", `The site may have the pod, so it is not sent again: ${message}`);
   }
 }
