@@ -1,7 +1,7 @@
 import type { Backend, BackendContext } from "@podferry/core";
 import { type HtcondorConfig, htcondorConfigSchema, type SlurmConfig, slurmConfigSchema } from "./config.ts";
 import { checkBatch } from "./doctor/doctor.ts";
-import { type BatchParts, openBatchProvider } from "./provider/provider.ts";
+import { type BatchParts, openBatchProvider } from "./driver/provider.ts";
 import { htcondorScheduler } from "./schedulers/htcondor.ts";
 import { slurmScheduler } from "./schedulers/slurm.ts";
 import { openShell } from "./shell/open-shell.ts";

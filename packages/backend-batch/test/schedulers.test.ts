@@ -18,7 +18,7 @@ const untilOutput = (job, text) => eventually(async () => expect(await output(jo
 
 /** A job can run for a moment before the schedd has learned where. */
 function untilReached({ shell, scheduler }, { id }, command) {
-  return eventually(() => runChecked(shell, "reach in", scheduler.reachIn(id, command)));
+  return eventually(() => runChecked(shell, "reach in", scheduler.remoteExec(id, command)));
 }
 
 function untilJob({ scheduler }, { id }, expected) {
@@ -42,7 +42,7 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
       const request = { cpus: 2, memoryMiB: 384, diskMiB: 10, gpus: 1, timeLimitSeconds: 601, account: "physics" };
       const job = await site.submit(WAITS, { request });
       await untilOutput(job, "started");
-      await untilJob(site, job, { podUid: job.podUid, state: { phase: "running" } });
+      await untilJob(site, job, { allocationId: job.allocationId, state: { phase: "running" } });
       const granted = {
         slurm: [["squeue", "-hj", job.id, "-o", "%C %m %b %l %a"], "2 384M gres:gpu:1 11:00 physics\n"],
         htcondor: [
@@ -59,7 +59,7 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
 
       await untilReached(site, job, ["true"]);
       const [bytes, word] = [randomBytes(200_000), 'it\'s  * "$(id)" `id`\n100%j é'];
-      const command = site.scheduler.reachIn(job.id, ["/bin/sh", "-c", 'printf %s "$0"; cat; exit 9', word]);
+      const command = site.scheduler.remoteExec(job.id, ["/bin/sh", "-c", 'printf %s "$0"; cat; exit 9', word]);
       const result = await site.shell.run(command, { stdin: bytes });
       expect(result.stdout.equals(Buffer.concat([Buffer.from(word), bytes]))).toBe(true);
       expect(result.exitCode).toBe(9);
@@ -75,11 +75,11 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
       const [site, other] = [sites[name], await labSite(name)];
       onTestFinished(() => other.close());
       const job = await site.submit("true", { request: { directives: [NEVER[name]] } });
-      await other.scheduler.cancelPod(job.podUid);
+      await other.scheduler.cancelByTag(job.allocationId);
       expect(await other.scheduler.query()).toEqual([]);
       await untilJob(site, job, { state: { phase: "queued", reason: name === "slurm" ? "BeginTime" : "Idle" } });
       await site.scheduler.terminate(job.id);
-      await site.scheduler.cancelPod(job.podUid);
+      await site.scheduler.cancelByTag(job.allocationId);
       await untilJob(site, job, { state: { reason: "JobCancelled" } });
     });
 
@@ -106,7 +106,7 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
     const site = sites.slurm;
     const before = "export SBATCH_JOB_NAME=x SBATCH_OUTPUT=/dev/null SBATCH_ARRAY_INX=1-3 SBATCH_REQUEUE=1";
     const job = await site.submit("echo $SLURM_JOB_NAME", { before, request: { directives: ["--comment"] } });
-    await untilOutput(job, job.podUid);
+    await untilOutput(job, job.allocationId);
     expect(await site.admin("scontrol", "show", "job", job.id)).toContain("Requeue=0");
   });
 

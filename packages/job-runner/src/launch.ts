@@ -4,6 +4,6 @@ import { compileCached } from "@podferry/system/code-cache";
 declare const BUILD_ID: string;
 declare const BUNDLE: string;
 
-const [role, route] = process.argv.slice(2);
+const [role, transport] = process.argv.slice(2);
 const cache = { file: `${__filename}.code-${process.version}-${process.arch}`, buildId: BUILD_ID };
-compileCached(BUNDLE, __filename, cache, role === "run" && route === "shared").runInThisContext()(require);
+compileCached(BUNDLE, __filename, cache, role === "run" && transport === "shared").runInThisContext()(require);

@@ -1,15 +1,15 @@
-const USAGE = `usage: job-runner.cjs agent JOBS_DIR | pull | run shared|chirp|transfer JOB_DIR | relay STATE_DIR
+const USAGE = `usage: job-runner.cjs agent JOBS_DIR | pull | run shared|chirp|transfer JOB_DIR POD_UID... | relay STATE_DIR
   | survey LAUNCH_OPTIONS | remove DIRECTORY`;
 
 // Each role loads only its own code.
-async function main([role, first, second]: readonly (string | undefined)[]): Promise<void> {
+async function main([role, first, second, ...uids]: readonly string[]): Promise<void> {
   if (role === "agent" && first) return (await import("./agent/agent.ts")).runAgent(first);
   if (role === "pull") return (await import("./pull.ts")).pull();
   if (role === "relay" && first) return (await import("./relay.ts")).relay(first);
   if (role === "survey" && first) return (await import("./survey.ts")).survey(JSON.parse(first));
   if (role === "remove" && first) return (await import("./runner/scratch.ts")).removeAsOwner(first);
   if (role === "run" && second && (first === "shared" || first === "chirp" || first === "transfer")) {
-    process.exit(await (await import("./runner/runner.ts")).runJob(first, second));
+    process.exit(await (await import("./runner/runner.ts")).runJob(first, second, uids));
   }
   throw new Error(USAGE);
 }

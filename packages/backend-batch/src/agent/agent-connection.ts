@@ -23,23 +23,22 @@ interface AgentOptions {
 
 /** Keeps one agent running on the submit host. All files and streams share its one SSH session. */
 export class AgentConnection {
-  #attempt: Promise<Link<AgentApi>>;
+  #attempt: Promise<Link<AgentApi>> | undefined;
   #stream: ShellStream | undefined;
   #timer: NodeJS.Timeout | undefined;
   #failures = 0;
   #problem: string | undefined;
   #isClosed = false;
 
-  constructor(private readonly options: AgentOptions) {
-    this.#attempt = this.#start();
-  }
+  constructor(private readonly options: AgentOptions) {}
 
   get problem(): string | undefined {
     return this.#problem;
   }
 
-  /** Waits for an attempt to connect that is under way. Between attempts it rejects at once, with the cause. */
+  /** The first call connects. It waits for an attempt that is under way, and between attempts rejects with the cause. */
   link(): Promise<Link<AgentApi>> {
+    this.#attempt ??= this.#start();
     return this.#attempt;
   }
 

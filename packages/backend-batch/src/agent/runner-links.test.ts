@@ -15,7 +15,7 @@ function reachingInBy(...commands) {
   });
   new Link(up, batching, { pipe: (_command, channel) => void commands.shift()(channel) });
   const agent = new Link(down, up);
-  const scheduler = { name: "htcondor", prepare: async () => {}, reachIn: () => "" };
+  const scheduler = { name: "htcondor", prepare: async () => {}, remoteExec: () => "" };
   return new RunnerLinks({ link: async () => agent }, scheduler);
 }
 

@@ -27,16 +27,16 @@ export class RunnerLinks {
     const forget = (): void => {
       if (this.#open.get(jobId) === opening) this.#open.delete(jobId);
     };
-    const opening = this.#open.get(jobId) ?? this.#reachInPatiently(jobId, relay, forget);
+    const opening = this.#open.get(jobId) ?? this.#connectPatiently(jobId, relay, forget);
     this.#open.set(jobId, opening);
     opening.catch(forget);
     return opening;
   }
 
-  async #reachInPatiently(jobId: string, relay: readonly string[], onClose: () => void): Promise<Link<RunnerApi>> {
+  async #connectPatiently(jobId: string, relay: readonly string[], onClose: () => void): Promise<Link<RunnerApi>> {
     for (const giveUpMs = Date.now() + NOT_YET_PATIENCE_MS; ; await sleep(NOT_YET_PAUSE_MS)) {
       try {
-        return await this.#reachIn(jobId, relay, onClose);
+        return await this.#connect(jobId, relay, onClose);
       } catch (error) {
         if (!NOT_YET.test(messageOf(error)) || Date.now() > giveUpMs) throw error;
       }
@@ -44,7 +44,7 @@ export class RunnerLinks {
   }
 
   /** Resolves once the runner has answered. `onClose` is called only after that. */
-  async #reachIn(jobId: string, relay: readonly string[], onClose: () => void): Promise<Link<RunnerApi>> {
+  async #connect(jobId: string, relay: readonly string[], onClose: () => void): Promise<Link<RunnerApi>> {
     const failure = (cause: unknown): ProviderError =>
       new ProviderError(
         "unavailable",
@@ -52,7 +52,7 @@ export class RunnerLinks {
       );
     await this.scheduler.prepare();
     const pipe = await (await this.agent.link())
-      .stream("pipe", this.scheduler.reachIn(jobId, relay))
+      .stream("pipe", this.scheduler.remoteExec(jobId, relay))
       .catch((error: unknown) => Promise.reject(failure(error)));
     const link = new Link<RunnerApi>(pipe, pipe);
     let isUp = false;

@@ -1,8 +1,8 @@
 import type { Check } from "@podferry/core";
 import { failedCheck, runCheck } from "@podferry/provider-kit";
 import { parseJson } from "@podferry/system/json";
-import type { BatchParts } from "../provider/provider.ts";
-import { routeOf } from "../provider/site.ts";
+import type { BatchParts } from "../driver/provider.ts";
+import { transportKindOf } from "../driver/site.ts";
 import { provisioner } from "../provision/provision.ts";
 import type { Provisioned } from "../provision/provisioned.ts";
 import { readRunner } from "../runner-file.ts";
@@ -49,7 +49,7 @@ function launcherChecks({ findings }: Trial): Check[] {
 
 /** Only a matter of speed, and only where the compute nodes read the cache. */
 function squashfsCheck({ config, scheduler }: BatchParts, { hasStarted, hasSquashfs }: Trial): Check | undefined {
-  const isWanted = routeOf(scheduler.name, config) === "shared" && ["auto", "native"].includes(config.launcher);
+  const isWanted = transportKindOf(scheduler.name, config) === "shared" && ["auto", "native"].includes(config.launcher);
   if (!hasStarted || !isWanted) return undefined;
   const name = "squashfs";
   if (hasSquashfs) return { name, result: "ok", detail: "layers are kept ready to mount" };
@@ -61,7 +61,7 @@ function fileSystemCheck({ config, scheduler }: BatchParts, { findings }: Trial)
   const name = "shared file system";
   const isShared = findings.get("shared")?.isOk;
   if (isShared === undefined) return undefined;
-  const isExpected = routeOf(scheduler.name, config) === "shared";
+  const isExpected = transportKindOf(scheduler.name, config) === "shared";
   const detail = `the compute node ${isShared ? "sees" : "does not see"} ${config.workDir}`;
   if (isShared === isExpected)
     return { name, result: "ok", detail: isShared ? detail : `${detail}, so files are sent` };
@@ -103,7 +103,7 @@ export async function* checkBatch(parts: BatchParts): AsyncIterable<Check> {
       ...launcherChecks(trial),
       squashfsCheck(parts, trial),
       fileSystemCheck(parts, trial),
-      trial.reachIn,
+      trial.remoteExec,
     ];
     yield* checks.filter((check) => check !== undefined);
   } catch (error) {

@@ -4,11 +4,11 @@ import { type Check, messageOf, type Pod, type PodReport, type PodStatus, type P
 import { allContainerStatuses, isTerminal } from "@podferry/core/status";
 import { TRIAL } from "@podferry/images";
 import { withTimeLimit } from "@podferry/system/waiting";
+import { usesImages } from "../allocation/state.ts";
+import { launchOptionsOf } from "../driver/desired-state.ts";
+import { type BatchParts, openBatchProvider } from "../driver/provider.ts";
+import { jobsDirOf, transportKindOf } from "../driver/site.ts";
 import { imageDirOf } from "../images/site-images.ts";
-import { launchOptionsOf } from "../provider/desired-state.ts";
-import { usesImages } from "../provider/launcher-choice.ts";
-import { type BatchParts, openBatchProvider } from "../provider/provider.ts";
-import { jobsDirOf, routeOf } from "../provider/site.ts";
 import { JOB_STDERR } from "../schedulers/scheduler.ts";
 import { type Finding, readTrial, trialScript } from "./trial-script.ts";
 
@@ -21,7 +21,7 @@ export interface Trial {
   readonly hasStarted: boolean;
   /** Whether the submit host could make its image ready to mount. */
   readonly hasSquashfs: boolean;
-  readonly reachIn?: Check;
+  readonly remoteExec?: Check;
   readonly findings: ReadonlyMap<string, Finding>;
 }
 
@@ -72,7 +72,7 @@ function reportWhen(provider: Provider, isAwaited: (report: PodReport) => boolea
   });
 }
 
-async function tryReachIn(provider: Provider, uid: string, { greet }: Commands): Promise<Check> {
+async function tryRemoteExec(provider: Provider, uid: string, { greet }: Commands): Promise<Check> {
   const name = "reaching in";
   const exec = async (): Promise<string> => {
     const session = await provider.exec({ uid, container: "trial" }, greet, { stdin: false, tty: false });
@@ -97,8 +97,8 @@ export async function runTrial({ config, context, shell, scheduler }: BatchParts
     shell,
     scheduler,
   });
-  const canReachIn = provider.capabilities.supports.includes("exec");
-  const isLive = canReachIn || routeOf(scheduler.name, config) !== "transfer";
+  const hasRemoteExec = provider.capabilities.supports.includes("exec");
+  const isLive = hasRemoteExec || transportKindOf(scheduler.name, config) !== "transfer";
   const commands = usesImages(config.launcher) ? TRIAL : HOST_COMMANDS;
   const pod = trialPod(trialScript(jobsDir, launchOptionsOf({ config, context })), commands, isLive);
   const { uid } = pod.metadata;
@@ -109,8 +109,8 @@ export async function runTrial({ config, context, shell, scheduler }: BatchParts
       provider,
       ({ status }) => status.phase !== "Pending" || troubleIn(status) !== undefined,
     );
-    const reachIn =
-      canReachIn && start.status.phase === "Running" ? await tryReachIn(provider, uid, commands) : undefined;
+    const remoteExec =
+      hasRemoteExec && start.status.phase === "Running" ? await tryRemoteExec(provider, uid, commands) : undefined;
     await provider.delete(uid);
     await reportWhen(provider, ({ status }) => isTerminal(status));
     const { stdout } = await shell.run('cat "$1"', { args: [`${jobsDir}/${uid}/${JOB_STDERR}`] });
@@ -120,7 +120,7 @@ export async function runTrial({ config, context, shell, scheduler }: BatchParts
       start,
       hasStarted: start.status.phase === "Running" || start.status.phase === "Succeeded",
       hasSquashfs: listing.exitCode === 0,
-      reachIn,
+      remoteExec,
       findings: readTrial(stdout.toString()),
     };
   } finally {

@@ -104,7 +104,7 @@ export function parseAds(json: string, source: "queue" | "history"): Job[] {
   return ads.flatMap((ad) => {
     if (ad.PodferryPod === undefined) return [];
     const state = stateOf(ad, source === "queue");
-    return [{ id: `${ad.ClusterId}.0`, podUid: ad.PodferryPod, state, note: ad.PodferryStatus }];
+    return [{ id: `${ad.ClusterId}.0`, allocationId: ad.PodferryPod, state, note: ad.PodferryStatus }];
   });
 }
 

@@ -51,7 +51,7 @@ export function submitFile(job: JobSpec, ownerId: string, spooled: boolean): str
     job_max_vacate_time: Math.ceil(job.graceSeconds),
     requirements: [FIRST_START, ...conditions].map((condition) => `(${condition})`).join(" && "),
     "My.PodferryOwner": `"${plain(ownerId)}"`,
-    "My.PodferryPod": `"${plain(job.podUid)}"`,
+    "My.PodferryPod": `"${plain(job.allocationId)}"`,
   });
   return [...overridable, ...request.directives, ...fixed, "queue", ""].join("\n");
 }

@@ -67,8 +67,8 @@ export function htcondorScheduler(
     async cancel(ids) {
       if (ids.length > 0) await remove(withIds(ids));
     },
-    cancelPod: (podUid) => remove(`${owned} && PodferryPod =?= "${plain(podUid)}"`),
-    reachIn: (id, words) => command("condor_ssh_to_job", id, words.map(bashWord).join(" ")),
+    cancelByTag: (allocationId) => remove(`${owned} && PodferryPod =?= "${plain(allocationId)}"`),
+    remoteExec: (id, words) => command("condor_ssh_to_job", id, words.map(bashWord).join(" ")),
     fetchOutput:
       remote &&
       (async (id) => {

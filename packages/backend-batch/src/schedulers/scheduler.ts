@@ -7,7 +7,7 @@ export const JOB_STDERR = "job.err";
 export const JOB_SCRIPT = "job.sh";
 
 export interface JobSpec {
-  readonly podUid: string;
+  readonly allocationId: string;
   /** On the submit host, under `workDir`. Slurm starts the job in it; HTCondor in a scratch directory. */
   readonly dir: string;
   /** POSIX sh without the `#!` line, and without secrets: schedulers keep a copy. */
@@ -75,7 +75,7 @@ export type JobState =
 
 export interface Job {
   readonly id: string;
-  readonly podUid: string;
+  readonly allocationId: string;
   readonly state: JobState;
   /** HTCondor: the string that the job has set with `condor_chirp set_job_attr PodferryStatus`. */
   readonly note?: string;
@@ -99,9 +99,9 @@ export interface BatchScheduler {
   /** Jobs that are gone already are no error. */
   cancel(ids: readonly string[]): Promise<void>;
   /** By tag, for a job whose id was never learned. */
-  cancelPod(podUid: string): Promise<void>;
+  cancelByTag(allocationId: string): Promise<void>;
   /** An sh command, for after `prepare`, that runs `command` in the running job, binary-safe and with its exit code. */
-  reachIn(id: string, command: readonly string[]): string;
+  remoteExec(id: string, command: readonly string[]): string;
   /** Slurm only: a cause that it wrote to `JOB_STDERR`. That outlives the queue, and says more than `JobExited`. */
   endFromOutput?(stderr: string): JobEnd | undefined;
   /** Spooling only: brings a completed job's output files into its directory. */

@@ -20,7 +20,7 @@ test.each([
   ["FAILED|9|0|n1|JobLaunchFailure", { reason: "JobExited", message: "Slurm job 7 was killed by signal 9" }],
 ])("squeue's %s", (fields, state) => {
   expect(parseSqueue(`1|other\nname|x\n7|${PREFIX}uid|${fields}\n`, PREFIX)).toMatchObject([
-    { id: "7", podUid: "uid", state },
+    { id: "7", allocationId: "uid", state },
   ]);
 });
 
@@ -63,8 +63,8 @@ test("any output gives only well-formed jobs of this owner", () => {
   );
   const property = fc.property(fc.array(part, { size: "medium" }), (parts) => {
     const text = parts.join("");
-    for (const { id, podUid, state } of [...parseSqueue(text, PREFIX), ...parseSacct(text, PREFIX)]) {
-      expect(text).toContain(`${id}|${PREFIX}${podUid}`);
+    for (const { id, allocationId, state } of [...parseSqueue(text, PREFIX), ...parseSacct(text, PREFIX)]) {
+      expect(text).toContain(`${id}|${PREFIX}${allocationId}`);
       expect(["queued", "running", "ended"]).toContain(state.phase);
     }
     expect(sbatch(text).outcome).not.toBe("accepted");

@@ -58,23 +58,27 @@ function stateOf(id: string, fields: readonly string[]): JobState {
   return { phase: "running", host };
 }
 
-function rowsOf(text: string, namePrefix: string): { id: string; podUid: string; fields: string[] }[] {
+function rowsOf(text: string, namePrefix: string): { id: string; allocationId: string; fields: string[] }[] {
   return text.split("\n").flatMap((line) => {
     const [id = "", name = "", ...fields] = line.trim().split("|");
     const isOurs = /^\d+$/.test(id) && name.startsWith(namePrefix);
-    return isOurs ? [{ id, podUid: name.slice(namePrefix.length), fields }] : [];
+    return isOurs ? [{ id, allocationId: name.slice(namePrefix.length), fields }] : [];
   });
 }
 
 export function parseSqueue(text: string, namePrefix: string): Job[] {
-  return rowsOf(text, namePrefix).map(({ id, podUid, fields }) => ({ id, podUid, state: stateOf(id, fields) }));
+  return rowsOf(text, namePrefix).map(({ id, allocationId, fields }) => ({
+    id,
+    allocationId,
+    state: stateOf(id, fields),
+  }));
 }
 
 export function parseSacct(text: string, namePrefix: string): Job[] {
-  return rowsOf(text, namePrefix).map(({ id, podUid, fields: [state = "", exit = ""] }) => {
+  return rowsOf(text, namePrefix).map(({ id, allocationId, fields: [state = "", exit = ""] }) => {
     const [code = 0, signal = 0] = exit.split(":").map(Number);
     const waitStatus = signal || code << 8;
-    return { id, podUid, state: stateOf(id, [state.replace(/ by .*/, ""), String(waitStatus)]) };
+    return { id, allocationId, state: stateOf(id, [state.replace(/ by .*/, ""), String(waitStatus)]) };
   });
 }
 

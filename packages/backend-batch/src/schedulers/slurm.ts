@@ -51,7 +51,7 @@ export function slurmScheduler(
         "--parsable",
         "--parsable",
         "--no-requeue",
-        `--job-name=${namePrefix}${job.podUid}`,
+        `--job-name=${namePrefix}${job.allocationId}`,
         `--chdir=${job.dir}`,
         `--output=${job.dir}/${JOB_STDOUT}`,
         `--error=${job.dir}/${JOB_STDERR}`,
@@ -85,10 +85,10 @@ export function slurmScheduler(
     async cancel(ids) {
       if (ids.length > 0) await call("cancel Slurm jobs", `scancel "$@"`, ids);
     },
-    async cancelPod(podUid) {
-      await call("cancel the Slurm job", `scancel --user="$(id -un)" --name="$1"`, [namePrefix + podUid]);
+    async cancelByTag(allocationId) {
+      await call("cancel the Slurm job", `scancel --user="$(id -un)" --name="$1"`, [namePrefix + allocationId]);
     },
-    reachIn(id, command) {
+    remoteExec(id, command) {
       const options = ["--overlap", "--unbuffered", "--quiet", "--nodes=1", "--ntasks=1", "--mpi=none", "--chdir=/"];
       return quoteAll(["srun", `--jobid=${id}`, ...options, ...command]);
     },

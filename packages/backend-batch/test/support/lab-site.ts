@@ -21,10 +21,10 @@ export async function labSite(name, settings = {}) {
     scheduler,
     admin: (...command) => runLab(name, "run", ...command),
     async submit(script, { request, before = "", ...spec } = {}) {
-      const podUid = randomUUID();
-      const dir = `${config.workDir}/${podUid}`;
+      const allocationId = randomUUID();
+      const dir = `${config.workDir}/${allocationId}`;
       const job = {
-        podUid,
+        allocationId,
         dir,
         script,
         graceSeconds: 5,
@@ -35,7 +35,7 @@ export async function labSite(name, settings = {}) {
       await Promise.all(Object.entries(files).map(([file, text]) => upload(shell, `${dir}/${file}`, text)));
       await scheduler.prepare();
       return {
-        podUid,
+        allocationId,
         dir,
         ...scheduler.readSubmit(await shell.run(`cd "$1"; ${before}\n${command}`, { args: [dir] })),
       };

@@ -13,40 +13,40 @@ import { JobDirectories } from "./job-directories.ts";
 import { pipeCommand } from "./pipe.ts";
 import { submitOnce } from "./submit.ts";
 
-const BELL_POLL_MS = 200;
+const NOTIFICATION_POLL_MS = 200;
 
 async function watchReports(jobs: JobDirectories, channel: Duplex): Promise<void> {
-  const makeBellDir = (): Promise<unknown> => mkdir(jobs.bellDir, { recursive: true, mode: 0o700 });
-  const answerBells = async (): Promise<void> => {
+  const makeDir = (): Promise<unknown> => mkdir(jobs.notificationDir, { recursive: true, mode: 0o700 });
+  const readNotified = async (): Promise<void> => {
     if (channel.writableNeedDrain) return;
-    const uids = await unlessMissing(readdir(jobs.bellDir));
-    if (uids === undefined) await makeBellDir();
+    const uids = await unlessMissing(readdir(jobs.notificationDir));
+    if (uids === undefined) await makeDir();
     for (const uid of uids ?? []) {
-      // The bell goes first, so that a report written meanwhile rings again.
-      await rm(join(jobs.bellDir, uid), { force: true });
+      // Removed first, so that a report written meanwhile leaves another.
+      await rm(join(jobs.notificationDir, uid), { force: true });
       for (const file of await jobs.readOutputs([uid], REPORT_FILE)) channel.write(encodeJsonFrame(0, 0, file));
     }
   };
-  await makeBellDir();
-  channel.once("close", checkRegularly(answerBells, { intervalMs: BELL_POLL_MS, dir: jobs.bellDir }));
+  await makeDir();
+  channel.once("close", checkRegularly(readNotified, { intervalMs: NOTIFICATION_POLL_MS, dir: jobs.notificationDir }));
 }
 
 function operationsOn(jobs: JobDirectories): Operations<AgentApi> {
   return {
     watch: (_, channel) => watchReports(jobs, channel),
     list: () => jobs.list(),
-    reports: (uids) => jobs.readOutputs(uids, REPORT_FILE),
+    reports: (requests) => jobs.readReports(requests),
     usage: (uids) => jobs.readUsage(uids),
     inspectImage,
     holdImages: async (request) => holdImages(request, await jobs.imageHolder(request.uid)),
     async submit(request) {
-      await jobs.create(request.uid);
-      await jobs.desire(request);
-      return submitOnce(jobs.pathOf(request.uid), request);
+      for (const id of new Set([request.id, ...request.pods.map(({ uid }) => uid)])) await jobs.create(id);
+      for (const pod of request.pods) await jobs.desire(pod);
+      return submitOnce(jobs.pathOf(request.id), request);
     },
     desire: (file) => jobs.desire(file),
     revoke: (uid) => jobs.revoke(uid),
-    tail: ({ uid, file }) => jobs.tail(uid, file),
+    tail: ({ id, file }) => jobs.tail(id, file),
     removeSecrets: (uid) => jobs.removeSecrets(uid),
     remove: (uid) => jobs.remove(uid),
     logs: (address, channel) =>

@@ -3,10 +3,12 @@ import { mkdir, open, readdir, readFile, rm, writeFile } from "node:fs/promises"
 import { join } from "node:path";
 import { type PodUsage, ProviderError } from "@podferry/core";
 import { errorCode, unlessMissing, writeFileAtomically } from "@podferry/system/files";
-import type { DesiredFile, ReportFile } from "../protocol/apis.ts";
+import { parseJson } from "@podferry/system/json";
+import type { DesiredFile, ReportFile, ReportRequest } from "../protocol/apis.ts";
 import {
-  BELL_DIR,
   DESIRED_FILE,
+  type JobReport,
+  NOTIFICATION_DIR,
   OUT_DIR,
   parseVersioned,
   REPORT_FILE,
@@ -22,10 +24,10 @@ const READS_AT_ONCE = 32;
 
 /** One owner's job directories on the submit host. */
 export class JobDirectories {
-  readonly bellDir: string;
+  readonly notificationDir: string;
 
   constructor(private readonly root: string) {
-    this.bellDir = join(root, BELL_DIR);
+    this.notificationDir = join(root, NOTIFICATION_DIR);
   }
 
   pathOf(uid: string, ...names: readonly string[]): string {
@@ -65,6 +67,12 @@ export class JobDirectories {
     return found;
   }
 
+  async readReports(requests: readonly ReportRequest[]): Promise<ReportFile[]> {
+    const known = new Map(requests.map(({ uid, knownSequence = -1 }) => [uid, knownSequence]));
+    const files = await this.readOutputs([...known.keys()], REPORT_FILE);
+    return files.filter(({ uid, text }) => (parseJson(text) as JobReport | undefined)?.sequence !== known.get(uid));
+  }
+
   /** A file that a dying node tore costs only its own pod's figures. */
   async readUsage(uids: readonly string[]): Promise<PodUsage[]> {
     return (await this.readOutputs(uids, USAGE_FILE)).flatMap(({ text }) => {
@@ -80,11 +88,12 @@ export class JobDirectories {
   async revoke(uid: string): Promise<boolean> {
     const path = this.pathOf(uid, RUN_CLAIM_FILE);
     try {
+      // A submit that is still on its way would otherwise make the directory, with no claim in it.
+      await this.create(uid);
       writeFileSync(path, REVOKED, { flag: "wx" });
       return true;
     } catch (error) {
       if (errorCode(error) === "EEXIST") return (await readFile(path, "utf8")) === REVOKED;
-      if (errorCode(error) === "ENOENT") return true;
       // With the quota full, a runner is kept from starting by taking its pod away.
       await this.removeSecrets(uid);
       return !existsSync(this.pathOf(uid, OUT_DIR, REPORT_FILE));
@@ -121,8 +130,8 @@ export class JobDirectories {
   /** Each `podferry run` is an owner of its own, and would otherwise leave a directory behind. */
   removeRootIfUnused(): void {
     try {
-      if (readdirSync(this.root).some((name) => name !== BELL_DIR)) return;
-      rmSync(this.bellDir, { recursive: true, force: true });
+      if (readdirSync(this.root).some((name) => name !== NOTIFICATION_DIR)) return;
+      rmSync(this.notificationDir, { recursive: true, force: true });
       rmdirSync(this.root);
     } catch {
       // Another agent has begun to use it.

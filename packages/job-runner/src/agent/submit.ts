@@ -58,7 +58,7 @@ function claimAndStart(dir: string, claim: string, command: string): Promise<num
  * Runs the command at most once for each attempt. It outlives the connection and records its outcome in the claim, so
  * whoever asks again learns that outcome instead of submitting a second job.
  */
-export async function submitOnce(dir: string, request: SubmitRequest): Promise<SubmitReply> {
+export async function submitOnce(dir: string, request: Omit<SubmitRequest, "id" | "pods">): Promise<SubmitReply> {
   const attempts = (await readdir(dir)).map((name) => Number(CLAIM.exec(name)?.[1] ?? 0));
   const latest = Math.max(0, ...attempts);
   if (latest > request.afterAttempt) return adopt(dir, latest);

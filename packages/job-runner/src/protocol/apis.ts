@@ -13,7 +13,10 @@ export interface DesiredFile {
   readonly text: string;
 }
 
-export interface SubmitRequest extends DesiredFile {
+export interface SubmitRequest {
+  /** The allocation's, which names the job's directory. */
+  readonly id: string;
+  readonly pods: readonly DesiredFile[];
   readonly files: Readonly<Record<string, string>>;
   readonly command: string;
   /** Attempts up to this one certainly submitted nothing. If a later one was made, its result is returned instead. */
@@ -24,6 +27,12 @@ export interface SubmitReply {
   readonly attempt: number;
   /** Missing while the command has left no exit code. */
   readonly result?: { readonly exitCode: number; readonly stdout: string; readonly stderr: string };
+}
+
+export interface ReportRequest {
+  readonly uid: string;
+  /** A report of this number is not sent again. */
+  readonly knownSequence?: number;
 }
 
 export interface ReportFile {
@@ -38,7 +47,7 @@ export interface AgentApi {
   watch(request: null): void;
   /** The pods that have a job directory. */
   list(request: null): readonly string[];
-  reports(uids: readonly string[]): readonly ReportFile[];
+  reports(requests: readonly ReportRequest[]): readonly ReportFile[];
   usage(uids: readonly string[]): readonly PodUsage[];
   inspectImage(request: InspectRequest): SiteImage | undefined;
   /** Makes the job's directory, and keeps the images until its secrets are removed. False if one is gone. */
@@ -48,7 +57,7 @@ export interface AgentApi {
   /** Takes the run claim. False if a runner has it. */
   revoke(uid: string): boolean;
   /** The end of a text file in the job's directory. */
-  tail(request: { readonly uid: string; readonly file: string }): string;
+  tail(request: { readonly id: string; readonly file: string }): string;
   removeSecrets(uid: string): void;
   remove(uid: string): void;
   /** Streams log frames. */
@@ -57,17 +66,19 @@ export interface AgentApi {
   pipe(command: string): void;
 }
 
-/** What podferry asks of a runner, by reaching into its job. Jobs outlive upgrades, so this only grows. */
+/** What podferry asks of a runner, over a remote exec. Jobs outlive upgrades, so this only grows. */
 export interface RunnerApi {
   ping(request: null): void;
+  /** A `DesiredState`, which names its pod. */
   desire(text: string): void;
   logs(address: LogAddress): void;
   /** These two stream session frames. */
-  exec(request: {
-    readonly container: string;
-    readonly command: readonly string[];
-    readonly options: SessionOptions;
-  }): void;
-  attach(request: { readonly container: string; readonly options: SessionOptions }): void;
-  connect(port: number): void;
+  exec(
+    request: ContainerAddress & {
+      readonly command: readonly string[];
+      readonly options: SessionOptions;
+    },
+  ): void;
+  attach(request: ContainerAddress & { readonly options: SessionOptions }): void;
+  connect(request: { readonly uid: string; readonly port: number }): void;
 }

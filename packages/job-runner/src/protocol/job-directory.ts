@@ -1,6 +1,6 @@
 import type { ImageInfo, PodEvent, PodInput, PodStatus, Settings } from "@podferry/core";
 
-/** Covers every file below. Jobs outlive upgrades, so later releases must go on reading it. */
+/** Covers every file of a pod's directory, which lies beside its job's, or is the same. Jobs outlive upgrades, so later releases must go on reading it. */
 export const FORMAT_VERSION = 1;
 
 /** Written by podferry. The only file that holds secrets: it is removed when the pod ends. */
@@ -13,14 +13,14 @@ export const RUN_CLAIM_FILE = "run.claim";
 export const OUT_DIR = "out";
 export const REPORT_FILE = "report.json";
 export const USAGE_FILE = "usage.json";
-/** Beside the job directories. A runner leaves its pod's UID here after each report, so idle pods are never read. */
-export const BELL_DIR = ".bells";
+/** Beside the job directories. A runner leaves its pod's UID here after each report, so that it is read at once. */
+export const NOTIFICATION_DIR = ".bells";
 
 /**
  * How a job reaches its directory: through the file system, through HTCondor's chirp proxy, or not at all, when its
  * files travel with the job, as under spooling.
  */
-export type FileRoute = "shared" | "chirp" | "transfer";
+export type TransportKind = "shared" | "chirp" | "transfer";
 
 /** The launcher is uploaded, and sent with a job, beside the runner. */
 export function launcherPathOf(runnerPath: string, architecture: string): string {
@@ -66,6 +66,8 @@ export interface DesiredState {
 
 export interface JobReport {
   readonly version: typeof FORMAT_VERSION;
+  /** Missing from the first release's runners, which host one pod. */
+  readonly uid?: string;
   /** Rises with each report. */
   readonly sequence: number;
   /** The newest desired state that has been applied. */

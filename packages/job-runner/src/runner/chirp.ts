@@ -31,6 +31,11 @@ export class Chirp implements JobFiles {
     }
   }
 
+  /** The same proxy, for another directory. */
+  at(dir: string): Chirp {
+    return new Chirp(this.config, dir);
+  }
+
   async read(name: string): Promise<string | undefined> {
     const blocks: Buffer[] = [];
     return unlessMissing(

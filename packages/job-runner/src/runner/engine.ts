@@ -1,17 +1,19 @@
 import { createLocalRuntime, type ImageSource } from "@podferry/backend-local/runtime";
-import type { Backend, Logger, Provider } from "@podferry/core";
+import type { Backend, Provider } from "@podferry/core";
 import { openBackend } from "@podferry/provider-kit";
-import { type DesiredState, OUT_DIR, type StagedImage } from "../protocol/job-directory.ts";
+import type { DesiredState, StagedImage } from "../protocol/job-directory.ts";
+import type { HostedPod } from "./hosted-pod.ts";
+import { JOB_LOG } from "./job-log.ts";
 import { copyingLogs } from "./log-copies.ts";
-import type { Route } from "./route.ts";
 import { runtimeOptionsOf } from "./runtime-options.ts";
+import type { Transport } from "./transport.ts";
+
+type Pods = ReadonlyMap<string, HostedPod>;
 
 /** Compute nodes are often offline: podferry has pulled each image, and says where it is. */
-function stagedImages(desired: () => DesiredState, route: Route): ImageSource {
-  const find = (name: string): StagedImage | undefined => {
-    const { images } = desired();
-    return Object.hasOwn(images, name) ? images[name] : undefined;
-  };
+function stagedImages(pods: Pods, transport: Transport): ImageSource {
+  const find = (name: string): StagedImage | undefined =>
+    [...pods.values()].find(({ desired }) => Object.hasOwn(desired.images, name))?.desired.images[name];
   const staged = (name: string): StagedImage => {
     const image = find(name);
     if (!image) throw new Error(`image ${JSON.stringify(name)} has not reached the site yet`);
@@ -21,33 +23,35 @@ function stagedImages(desired: () => DesiredState, route: Route): ImageSource {
     accepts: () => true,
     inspect: async (name) => find(name)?.info,
     pull: async (name) => staged(name).info,
-    locate: async ({ name }) => route.locate(staged(name)),
+    locate: async ({ name }) => transport.locate(staged(name)),
   };
 }
 
-/** The same engine as on every other backend, on this machine's processes. */
+/** The same engine as on every other backend, on this machine's processes. A job's pods share launcher and settings. */
 export function openEngine(
   stateDir: string,
-  desired: () => DesiredState,
-  route: Route,
-  log: Logger,
+  { settings, launch }: DesiredState,
+  pods: Pods,
+  transport: Transport,
 ): Promise<Provider> {
   const backend: Backend<undefined> = {
     apiVersion: 1,
     name: "job",
     async open(_, context) {
       const runtime = await createLocalRuntime({
-        ...runtimeOptionsOf(desired().launch, context),
-        images: stagedImages(desired, route),
+        ...runtimeOptionsOf(launch, context),
+        images: stagedImages(pods, transport),
       });
-      return context.createProvider({ ...runtime, ...copyingLogs(runtime, route.files, () => OUT_DIR, log) });
+      return context.createProvider({
+        ...runtime,
+        ...copyingLogs(runtime, (uid) => (pods.get(uid) as HostedPod).dir.files, JOB_LOG),
+      });
     },
   };
-  const { settings, launch } = desired();
   return openBackend(backend, undefined, {
     stateDir,
     settings,
-    log,
+    log: JOB_LOG,
     servesOthers: !launch.trusted,
     lock: false,
     durable: false,

@@ -1,6 +1,7 @@
 import type { ContainerRuntime, InstanceRef, Logger } from "@podferry/core";
 import { messageOf } from "@podferry/core";
 import { encodeLogChunk, logFileName } from "@podferry/logs/framed-log";
+import { OUT_DIR } from "../protocol/job-directory.ts";
 import type { JobFiles } from "./job-files.ts";
 
 const SEGMENT_BYTES = 2 ** 20;
@@ -20,7 +21,6 @@ class LogCopy {
     runtime: ContainerRuntime,
     private readonly ref: InstanceRef,
     private readonly files: JobFiles,
-    private readonly dir: string,
     private readonly log: Logger,
   ) {
     this.done = this.#copy(runtime).catch((error) => this.#complain(error));
@@ -35,7 +35,7 @@ class LogCopy {
   }
 
   #nameOf(part: number | "end"): string {
-    return `${this.dir}/${logFileName(this.ref, part)}`;
+    return `${OUT_DIR}/${logFileName(this.ref, part)}`;
   }
 
   async #copy(runtime: ContainerRuntime): Promise<void> {
@@ -83,17 +83,12 @@ class LogCopy {
 
 type Overrides = Pick<ContainerRuntime, "start" | "wait" | "removeInstance">;
 
-/** Copies each instance's output to its pod's directory in `files`. An exit is reported only once its log is there. */
-export function copyingLogs(
-  runtime: ContainerRuntime,
-  files: JobFiles,
-  dirOf: (podUid: string) => string,
-  log: Logger,
-): Overrides {
+/** Copies each instance's output to its pod's directory. An exit is reported only once its log has arrived there. */
+export function copyingLogs(runtime: ContainerRuntime, filesOf: (podUid: string) => JobFiles, log: Logger): Overrides {
   const copies = new Map<string, LogCopy>();
   const keyOf = (ref: InstanceRef): string => `${ref.podUid}/${logFileName(ref, "end")}`;
   const copyOf = (ref: InstanceRef): LogCopy => {
-    const copy = copies.get(keyOf(ref)) ?? new LogCopy(runtime, ref, files, dirOf(ref.podUid), log);
+    const copy = copies.get(keyOf(ref)) ?? new LogCopy(runtime, ref, filesOf(ref.podUid), log);
     copies.set(keyOf(ref), copy);
     return copy;
   };

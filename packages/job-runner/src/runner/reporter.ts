@@ -2,10 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Logger, messageOf, type PodEvent } from "@podferry/core";
 import { errorCode } from "@podferry/system/files";
 import { pause } from "@podferry/system/waiting";
-import { BELL_DIR, FORMAT_VERSION, type JobReport, OUT_DIR, REPORT_FILE } from "../protocol/job-directory.ts";
+import { FORMAT_VERSION, type JobReport, NOTIFICATION_DIR, OUT_DIR, REPORT_FILE } from "../protocol/job-directory.ts";
 import { encodeNote, NOTE_ATTRIBUTE } from "../protocol/note.ts";
 import { replaceJson } from "./job-files.ts";
-import type { Route } from "./route.ts";
+import type { PodDirectory } from "./transport.ts";
 
 const KEPT_EVENTS = 64;
 /** Each report costs the shared file system, the agent and podferry some work. The last one does not wait. */
@@ -26,11 +26,12 @@ export class Reporter {
 
   constructor(
     private readonly uid: string,
-    private readonly route: Route,
+    private readonly dir: PodDirectory,
     private readonly log: Logger,
   ) {
     this.#report = {
       version: FORMAT_VERSION,
+      uid,
       sequence: 0,
       revision: 0,
       status: {},
@@ -85,9 +86,9 @@ export class Reporter {
   }
 
   async #publish(report: JobReport): Promise<void> {
-    const { files, isLive, notes } = this.route;
+    const { files, isLive, notes } = this.dir;
     await replaceJson(files, `${OUT_DIR}/${REPORT_FILE}`, report);
-    if (isLive) await files.write(`../${BELL_DIR}/${this.uid}`, Buffer.alloc(0), "replace");
+    if (isLive) await files.write(`../${NOTIFICATION_DIR}/${this.uid}`, Buffer.alloc(0), "replace");
     const note = notes && encodeNote(report);
     if (note === undefined) return;
     // A site may forbid changes to the job ad. The file still travels back.

@@ -1,44 +1,66 @@
-import { messageOf, type PodStatus, SetupError } from "@podferry/core";
-import { endedStatus } from "@podferry/core/status";
-import { DESIRED_FILE, type FileRoute, parseDesired } from "../protocol/job-directory.ts";
+import { messageOf, type Provider } from "@podferry/core";
+import { removeTree } from "@podferry/system/files";
+import type { TransportKind } from "../protocol/job-directory.ts";
+import { openEngine } from "./engine.ts";
+import { claimPod, type HostedPod } from "./hosted-pod.ts";
 import { JOB_LOG } from "./job-log.ts";
-import { PodRun } from "./pod-run.ts";
-import { Reporter } from "./reporter.ts";
-import { findRoute } from "./route.ts";
+import { serveRemoteExec } from "./remote-exec.ts";
+import { makeScratchDir, removeIfKilled } from "./scratch.ts";
+import { type Transport, transportOf } from "./transport.ts";
 
-/** Runs the job's pod, and returns the job's exit code, which is only for the site's accounting. */
-export async function runJob(kind: FileRoute, dir: string): Promise<number> {
-  let run: PodRun | undefined;
+interface Host {
+  readonly provider: Provider;
+  /** Run inside the job, this connects its standard input and output to the runner. */
+  readonly relay: readonly string[];
+  close(): Promise<void>;
+}
+
+/** One engine and one socket serve all of the job's pods. */
+async function openHost(first: HostedPod, pods: ReadonlyMap<string, HostedPod>, transport: Transport): Promise<Host> {
+  const stateDir = makeScratchDir(first.desired.launch.scratchDir);
+  const dismissRemover = removeIfKilled(stateDir, [...pods.keys()]);
+  const provider = await openEngine(stateDir, first.desired, pods, transport);
+  const drainSessions = await serveRemoteExec(stateDir, provider, pods);
+  return {
+    provider,
+    relay: [process.execPath, process.argv[1] ?? "", "relay", stateDir],
+    async close() {
+      await provider.close();
+      await removeTree(stateDir);
+      dismissRemover();
+      await drainSessions();
+    },
+  };
+}
+
+/** Runs the job's pods side by side, and returns the job's exit code, which is only for the site's accounting. */
+export async function runJob(kind: TransportKind, jobDir: string, uids: readonly string[]): Promise<number> {
+  const pods = new Map<string, HostedPod>();
   let isInterrupted = false;
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
     process.on(signal, () => {
       isInterrupted = true;
-      run?.interrupt();
+      for (const pod of pods.values()) pod.interrupt();
     });
   }
   // Sites send these as a warning of the time limit. Node would open its debugger, or die.
   for (const signal of ["SIGUSR1", "SIGUSR2"]) process.on(signal, () => {});
 
-  const route = findRoute(kind, dir);
-  const text = (await route.claim()) ? await route.firstDesired() : undefined;
-  if (text === undefined) {
-    JOB_LOG.error({}, "this pod has been started before or was called off, so the job runs nothing");
-    return 1;
+  const transport = transportOf(kind, jobDir);
+  for (const uid of uids) {
+    const pod = await claimPod(transport.open(uid));
+    if (pod) pods.set(uid, pod);
+    else JOB_LOG.error({}, `pod ${uid} has been started before or was taken back, so this job does not run it`);
+    if (isInterrupted) pod?.interrupt();
   }
-  const desired = parseDesired(text);
-  const { pod } = desired.input;
-  const reporter = new Reporter(pod.metadata.uid, route, JOB_LOG);
-  run = new PodRun(desired, route, reporter);
-  if (isInterrupted) run.interrupt();
-
-  const status = await run.run().catch((error): PodStatus => {
-    const message = error instanceof SetupError ? `${error.message}: ${error.fix}` : messageOf(error);
-    const previous = reporter.status.phase === undefined ? undefined : reporter.status;
-    return endedStatus(pod, previous, { atMs: Date.now(), reason: "JobLaunchFailed", message });
-  });
-  // podferry removes it too, but may be away for long.
-  if (route.isLive) await route.files.remove(DESIRED_FILE).catch(() => {});
-  await Promise.all([reporter.finish({ status }), run.cleanUp()]);
-  await run.drainSessions();
-  return status.phase === "Succeeded" ? 0 : 1;
+  const [first] = pods.values();
+  if (!first) return 1;
+  const host = openHost(first, pods, transport);
+  const statuses = await Promise.all([...pods.values()].map((pod) => pod.run(host)));
+  await host.then(
+    ({ close }) => close().catch((error) => JOB_LOG.warn({ error: messageOf(error) }, "cannot clean up")),
+    // Each pod's status has the cause.
+    () => {},
+  );
+  return statuses.every(({ phase }) => phase === "Succeeded") ? 0 : 1;
 }

@@ -13,8 +13,9 @@ trap '' TERM INT HUP
 {
   read -r _ <&3 && exit
   sleep 1
-  node=$3 runner=$4
-  set -- "$1" /dev/shm/podferry-*-"$2" "\${TMPDIR:-/tmp}/podferry-roots-$2"
+  scratch=$1 node=$2 runner=$3 uids=$4
+  set -- "$scratch"
+  for uid in $uids; do set -- "$@" /dev/shm/podferry-*-"$uid" "\${TMPDIR:-/tmp}/podferry-roots-$uid"; done
   chmod -R u+rwx "$@"; rm -rf "$@"
   for left; do [ ! -d "$left" ] || "$node" "$runner" remove "$left"; done
 } &`;
@@ -30,10 +31,10 @@ export function makeScratchDir(configured: string | undefined): string {
 }
 
 /** The result says that the runner has cleaned up by itself. */
-export function removeIfKilled(scratchDir: string, podUid: string): () => void {
+export function removeIfKilled(scratchDir: string, podUids: readonly string[]): () => void {
   const watcher = spawn(
     "sh",
-    ["-c", REMOVE_AFTER_RUNNER, "sh", scratchDir, podUid, process.execPath, process.argv[1] ?? ""],
+    ["-c", REMOVE_AFTER_RUNNER, "sh", scratchDir, process.execPath, process.argv[1] ?? "", podUids.join(" ")],
     {
       cwd: "/",
       detached: true,

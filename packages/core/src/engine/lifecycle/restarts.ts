@@ -1,6 +1,5 @@
 import { type Backoff, backoffMs } from "@podferry/system/backoff";
-import type { Settings } from "../../contracts/settings.ts";
-import { backoffOf, type PlannedContainer } from "./plan.ts";
+import type { PlannedContainer } from "./plan.ts";
 import type { ContainerRecord, Ending, Instance } from "./state.ts";
 
 const FORGIVEN_AFTER_MS = 600_000;
@@ -31,11 +30,6 @@ export function willRestart(planned: PlannedContainer, { ending, stop }: Instanc
 
 function killedByProbe({ stop }: Pick<Instance, "stop">): boolean {
   return stop?.cause === "liveness" || stop?.cause === "startup";
-}
-
-/** How long to wait after this many failed pulls in a row. */
-export function retryDelayMs(failures: number, settings: Settings): number {
-  return backoffMs(failures, backoffOf(settings));
 }
 
 /** The streak that counts against the next restart, which is to run `image`. */

@@ -1,0 +1,29 @@
+import { backoffMs } from "@podferry/system/backoff";
+import type { Step } from "./actions.ts";
+import { type Allocation, type LivePod, livePods, unstagedContainers } from "./state.ts";
+import { isWithdrawn } from "./stopping.ts";
+
+/** How long a failed pull shows as itself, before it shows as the back-off that follows. */
+const SHOW_FAILURE_MS = 1000;
+
+/** Images reach the submit host before the job is submitted, and again when an update names another. */
+export function* pulling(state: Allocation, pod: LivePod): Generator<Step> {
+  if (state.stage.name === "submitting" || state.absence || pod.deletion || pod.cancelled) return;
+  if (unstagedContainers(pod).length === 0) return;
+  const { uid, failedPull } = pod;
+  if (failedPull?.digest !== pod.digest) return yield { pull: uid };
+  const delayMs = backoffMs(failedPull.count, state.policy.pullBackoff);
+  const showMs = Math.min(SHOW_FAILURE_MS, delayMs / 2);
+  if (failedPull.isBackingOff) yield { pull: uid, dueMs: failedPull.atMs + delayMs };
+  else yield { fact: { type: "pullBackedOff", uid }, dueMs: failedPull.atMs + showMs };
+}
+
+export function* submitting(state: Allocation, nowMs: number): Generator<Step> {
+  const { stage } = state;
+  const pods = livePods(state);
+  if (pods.every((pod) => isWithdrawn(state, pod, nowMs))) return;
+  // A job that may exist already must be found, whatever became of its images since.
+  if (stage.name === "submitting") yield { action: { type: "submit", afterAttempt: stage.afterAttempt } };
+  if (stage.name === "staging" && pods.every((pod) => pod.deletion || unstagedContainers(pod).length === 0))
+    yield { action: { type: "connect" } };
+}

@@ -1,0 +1,86 @@
+import { type Capabilities, type Feature, type Provider, ProviderError } from "@podferry/core";
+import { allContainerStatuses, chooseLogAttempt, isTerminal } from "@podferry/core/status";
+import type { RunnerApi } from "@podferry/job-runner/protocol";
+import { formatLogs } from "@podferry/logs/format-logs";
+import { remoteLog } from "@podferry/logs/remote-log";
+import type { Link } from "@podferry/transport/link";
+import { remoteSession } from "@podferry/transport/sessions";
+import type { AllocationDriver } from "./allocation-driver.ts";
+import type { Site } from "./site.ts";
+
+type Access = Pick<Provider, "logs" | "exec" | "attach" | "connect" | "stats">;
+
+/** The operations that look into a pod: logs from the job's directory, and the rest from its runner. */
+export function podAccess(
+  site: Site,
+  pods: ReadonlyMap<string, AllocationDriver>,
+  capabilities: () => Capabilities,
+): Access {
+  function driverOf(uid: string): AllocationDriver {
+    const driver = pods.get(uid);
+    if (!driver) throw new ProviderError("not-found", `pod ${uid} not found`);
+    return driver;
+  }
+
+  function runningIn(uid: string): string[] {
+    const { report, final } = pods.get(uid)?.pod ?? {};
+    return allContainerStatuses(final ? undefined : report?.status).flatMap(({ name, state }) =>
+      state?.running ? name : [],
+    );
+  }
+
+  async function runnerOf(uid: string, feature: Feature): Promise<Link<RunnerApi>> {
+    const { supports, gaps } = capabilities();
+    if (!supports.includes(feature)) {
+      throw new ProviderError(
+        "unsupported",
+        `${feature} is not available: ${gaps?.[feature]?.why ?? "the launcher lacks it"}`,
+      );
+    }
+    const { pod, state } = driverOf(uid);
+    const { name, report, final } = pod;
+    if (final || (report && isTerminal(report.status)))
+      throw new ProviderError("bad-request", `pod "${name}" has ended`);
+    if (!report || state.jobId === undefined)
+      throw new ProviderError("bad-request", `the job of pod "${name}" has not started`);
+    return site.runners.to(state.jobId, report.relay);
+  }
+
+  return {
+    async logs(request, signal) {
+      const { uid, container, follow = false, tailLines, sinceMs } = request;
+      const driver = driverOf(uid);
+      const address = {
+        uid,
+        container,
+        attempt: chooseLogAttempt(driver.report, request),
+        selection: { follow, tailLines, sinceMs },
+      };
+      const channel = driver.hasEnded
+        ? await (await site.agent.link()).stream("logs", address)
+        : await site.transport.logs(address, () => runnerOf(uid, "liveLogs"));
+      return formatLogs(remoteLog(channel, signal), request);
+    },
+    async exec({ uid, container }, command, options) {
+      return remoteSession(await (await runnerOf(uid, "exec")).stream("exec", { uid, container, command, options }));
+    },
+    async attach({ uid, container }, options) {
+      return remoteSession(await (await runnerOf(uid, "attach")).stream("attach", { uid, container, options }));
+    },
+    async connect(uid, port) {
+      const runner = await runnerOf(uid, "portForward");
+      // The runner in a job of the first release takes the port alone.
+      return runner.stream("connect", driverOf(uid).pod.report?.uid ? { uid, port } : (port as never));
+    },
+    async stats() {
+      const uids = [...pods.keys()].filter((uid) => runningIn(uid).length > 0);
+      // A runner's last figures stay in its file after a container has ended.
+      return (uids.length === 0 ? [] : await site.transport.usage(uids))
+        .map(({ uid, containers }) => ({
+          uid,
+          containers: containers.filter(({ name }) => runningIn(uid).includes(name)),
+        }))
+        .filter(({ containers }) => containers.length > 0);
+    },
+  };
+}
