@@ -487,6 +487,9 @@ importers:
         specifier: workspace:*
         version: link:../transport
     devDependencies:
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../../tooling/testkit
       esbuild:
         specifier: ^0.28.0
         version: 0.28.2

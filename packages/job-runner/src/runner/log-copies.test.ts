@@ -22,19 +22,19 @@ test("each pod's log keeps its newest 50 MiB in the pod's own directory, and an 
     },
   };
   const tailOf = async (ref) => {
-    const log = framedLog(join(dir, ref.podUid), ref, () => false);
+    const log = framedLog(join(dir, ref.podUid, "out"), ref, () => false);
     let text = "";
     for await (const { data } of readLog(log, { tailLines: 2 }, new AbortController().signal)) text += data;
     return text;
   };
-  const copying = copyingLogs(runtime, localFiles(dir), (podUid) => podUid, SILENT_LOGGER);
+  const copying = copyingLogs(runtime, (podUid) => localFiles(join(dir, podUid)), SILENT_LOGGER);
   for (const ref of [long, short]) {
-    mkdirSync(join(dir, ref.podUid));
+    mkdirSync(join(dir, ref.podUid, "out"), { recursive: true });
     await copying.wait(ref);
   }
-  expect(readdirSync(join(dir, "long"))).toHaveLength(51);
+  expect(readdirSync(join(dir, "long/out"))).toHaveLength(51);
   expect(await tailOf(long)).toBe("\nlong\n");
   await copying.removeInstance(long);
-  expect(readdirSync(join(dir, "long"))).toEqual([]);
+  expect(readdirSync(join(dir, "long/out"))).toEqual([]);
   expect(await tailOf(short)).toBe("short\n");
 });
