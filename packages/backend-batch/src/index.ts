@@ -4,7 +4,7 @@ import { checkBatch } from "./doctor/doctor.ts";
 import { type BatchParts, openBatchProvider } from "./driver/provider.ts";
 import { htcondorScheduler } from "./schedulers/htcondor.ts";
 import { slurmScheduler } from "./schedulers/slurm.ts";
-import { openShell } from "./shell/open-shell.ts";
+import { openShell } from "./ssh/open-shell.ts";
 
 function slurmParts(config: SlurmConfig, context: BackendContext): BatchParts {
   const shell = openShell(config.ssh, context);

@@ -5,7 +5,7 @@ import { eventually } from "@podferry/testkit";
 import { describe, expect, test } from "vitest";
 import { provisioner } from "../src/provision/provision.ts";
 import { NODE_UNUSABLE } from "../src/provision/provisioned.ts";
-import { upload } from "../src/shell/upload.ts";
+import { upload } from "../src/ssh/upload.ts";
 import { labSite } from "./support/lab-site.ts";
 
 const RUNNER = Buffer.from('console.log("runner", process.env.LOADED ?? "")');

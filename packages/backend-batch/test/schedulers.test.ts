@@ -6,7 +6,7 @@ import { labAvailable, runLab, startLab } from "@podferry/lab";
 import { eventually, scratchDir } from "@podferry/testkit";
 import { freePort } from "@podferry/testkit/listening";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { runChecked } from "../src/shell/checked-run.ts";
+import { runChecked } from "../src/ssh/checked-run.ts";
 import { SPOOLING } from "./support/lab-backend.ts";
 import { labSite } from "./support/lab-site.ts";
 

@@ -9,8 +9,8 @@ import { eventually } from "@podferry/testkit";
 import { FaultyLink } from "@podferry/testkit/faulty-link";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import { slurmConfigSchema } from "../src/config.ts";
-import { openShell } from "../src/shell/open-shell.ts";
-import { upload } from "../src/shell/upload.ts";
+import { openShell } from "../src/ssh/open-shell.ts";
+import { upload } from "../src/ssh/upload.ts";
 import { exec, keygen, startSshd } from "./support/private-sshd.ts";
 
 const AWKWARD = [

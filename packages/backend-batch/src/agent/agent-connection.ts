@@ -4,8 +4,8 @@ import { backoffMs } from "@podferry/system/backoff";
 import { readFrames } from "@podferry/transport/frames";
 import { Link } from "@podferry/transport/link";
 import type { Provisioned } from "../provision/provisioned.ts";
-import { quoteAll } from "../shell/quote.ts";
-import type { ShellStream, SiteShell } from "../shell/site-shell.ts";
+import { quoteAll } from "../ssh/quote.ts";
+import type { ShellStream, SiteShell } from "../ssh/site-shell.ts";
 
 const BACKOFF = { initialMs: 250, maxMs: 15_000 };
 const FAREWELL_MS = 2000;

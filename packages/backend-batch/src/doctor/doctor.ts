@@ -6,7 +6,7 @@ import { transportKindOf } from "../driver/site.ts";
 import { provisioner } from "../provision/provision.ts";
 import type { Provisioned } from "../provision/provisioned.ts";
 import { readRunner } from "../runner-file.ts";
-import { runChecked } from "../shell/checked-run.ts";
+import { runChecked } from "../ssh/checked-run.ts";
 import { checkSite } from "./site-checks.ts";
 import { runTrial, type Trial, troubleIn } from "./trial-job.ts";
 

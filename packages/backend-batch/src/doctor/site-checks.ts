@@ -1,8 +1,8 @@
 import type { Check } from "@podferry/core";
 import { failedCheck } from "@podferry/provider-kit";
 import type { BatchConfig } from "../config.ts";
-import { runChecked } from "../shell/checked-run.ts";
-import type { SiteShell } from "../shell/site-shell.ts";
+import { runChecked } from "../ssh/checked-run.ts";
+import type { SiteShell } from "../ssh/site-shell.ts";
 
 export async function* checkSite(shell: SiteShell, { workDir }: BatchConfig): AsyncIterable<Check> {
   const trials = [

@@ -1,5 +1,5 @@
 import type { LaunchOptions } from "@podferry/job-runner/protocol";
-import { quote } from "../shell/quote.ts";
+import { quote } from "../ssh/quote.ts";
 
 const MARK = "podferry-doctor";
 

@@ -4,7 +4,7 @@ import { type Allocation, graceOf, type LivePod, livePods, usesImages } from "..
 import type { Provisioned } from "../provision/provisioned.ts";
 import { planJob } from "../request/plan-job.ts";
 import type { JobSpec } from "../schedulers/scheduler.ts";
-import { quote, quoteAll } from "../shell/quote.ts";
+import { quote, quoteAll } from "../ssh/quote.ts";
 import type { Site } from "./site.ts";
 
 /** For the runner to send its final status, after the containers' own time. */

@@ -12,7 +12,7 @@ import { provisioner } from "../provision/provision.ts";
 import type { Provisioned } from "../provision/provisioned.ts";
 import { readRunner } from "../runner-file.ts";
 import type { BatchScheduler } from "../schedulers/scheduler.ts";
-import type { SiteShell } from "../shell/site-shell.ts";
+import type { SiteShell } from "../ssh/site-shell.ts";
 import type { AllocationDriver } from "./allocation-driver.ts";
 import { batched } from "./batched.ts";
 import { bindNew, bindStored } from "./binding.ts";

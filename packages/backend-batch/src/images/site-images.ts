@@ -5,10 +5,10 @@ import { singleflight } from "@podferry/system/singleflight";
 import type { AgentConnection } from "../agent/agent-connection.ts";
 import type { BatchConfig } from "../config.ts";
 import type { Provisioned } from "../provision/provisioned.ts";
-import { wordsOf } from "../shell/checked-run.ts";
-import { quote } from "../shell/quote.ts";
-import { SessionSlots } from "../shell/session-slots.ts";
-import type { SiteShell } from "../shell/site-shell.ts";
+import { wordsOf } from "../ssh/checked-run.ts";
+import { quote } from "../ssh/quote.ts";
+import { SessionSlots } from "../ssh/session-slots.ts";
+import type { SiteShell } from "../ssh/site-shell.ts";
 
 const PULL_TIMEOUT_MS = 2 * 60 * 60_000;
 

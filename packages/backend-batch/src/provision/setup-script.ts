@@ -1,4 +1,4 @@
-import { quote } from "../shell/quote.ts";
+import { quote } from "../ssh/quote.ts";
 
 const IN_LOGIN_SHELL = `cd "$2"; eval "$1" || exit; cd "$2"; exec /bin/sh -c "export -p" >&3`;
 

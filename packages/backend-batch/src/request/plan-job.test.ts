@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ANNOTATION_GRANTS, htcondorConfigSchema, slurmConfigSchema } from "../config.ts";
-import { quoteAll } from "../shell/quote.ts";
+import { quoteAll } from "../ssh/quote.ts";
 import { planJob } from "./plan-job.ts";
 import { splitWords } from "./split-words.ts";
 

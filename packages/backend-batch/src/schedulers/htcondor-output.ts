@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { wordsOf } from "../shell/checked-run.ts";
-import type { RunResult } from "../shell/site-shell.ts";
+import { wordsOf } from "../ssh/checked-run.ts";
+import type { RunResult } from "../ssh/site-shell.ts";
 import type { Job, JobEnd, JobEndReason, JobState, SubmitOutcome } from "./scheduler.ts";
 
 // A job can set attributes of its own, and one bad value must not spoil the query for all the others.

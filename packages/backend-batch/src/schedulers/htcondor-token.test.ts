@@ -2,7 +2,7 @@ import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { openShell } from "../shell/open-shell.ts";
+import { openShell } from "../ssh/open-shell.ts";
 import { siteToken } from "./htcondor-token.ts";
 
 test("a withdrawn token leaves nothing on the submit host, and is not copied again", async () => {

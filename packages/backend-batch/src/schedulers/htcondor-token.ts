@@ -1,9 +1,9 @@
 import { messageOf } from "@podferry/core";
 import { readTextFile } from "@podferry/system/text";
 import { withTimeLimit } from "@podferry/system/waiting";
-import { quote } from "../shell/quote.ts";
-import type { SiteShell } from "../shell/site-shell.ts";
-import { upload } from "../shell/upload.ts";
+import { quote } from "../ssh/quote.ts";
+import type { SiteShell } from "../ssh/site-shell.ts";
+import { upload } from "../ssh/upload.ts";
 
 const REMOVAL_PATIENCE_MS = 5000;
 

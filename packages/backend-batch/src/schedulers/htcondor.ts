@@ -1,9 +1,9 @@
 import type { BackendContext } from "@podferry/core";
 import type { HtcondorConfig } from "../config.ts";
 import { setupLines } from "../provision/setup-script.ts";
-import { runChecked } from "../shell/checked-run.ts";
-import { quoteAll } from "../shell/quote.ts";
-import type { SiteShell } from "../shell/site-shell.ts";
+import { runChecked } from "../ssh/checked-run.ts";
+import { quoteAll } from "../ssh/quote.ts";
+import type { SiteShell } from "../ssh/site-shell.ts";
 import { AD_ATTRIBUTES, parseAds, parseCondorSubmit } from "./htcondor-output.ts";
 import { plain, submitFile } from "./htcondor-submit-file.ts";
 import { siteToken } from "./htcondor-token.ts";

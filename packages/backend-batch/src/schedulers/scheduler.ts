@@ -1,5 +1,5 @@
 import type { JobRequest } from "../request/job-request.ts";
-import type { RunResult } from "../shell/site-shell.ts";
+import type { RunResult } from "../ssh/site-shell.ts";
 
 /** Where a job's own output goes, in its directory. HTCondor streams both while the job runs, unless it is spooled. */
 export const JOB_STDOUT = "job.out";

@@ -1,5 +1,5 @@
-import { wordsOf } from "../shell/checked-run.ts";
-import type { RunResult } from "../shell/site-shell.ts";
+import { wordsOf } from "../ssh/checked-run.ts";
+import type { RunResult } from "../ssh/site-shell.ts";
 import type { Job, JobEnd, JobEndReason, JobState, SubmitOutcome } from "./scheduler.ts";
 
 /** Without its colon a field is cut at 20 characters. The reason is free text, so it comes last. */

@@ -1,9 +1,9 @@
 import type { SlurmConfig } from "../config.ts";
 import { setupLines } from "../provision/setup-script.ts";
 import type { JobRequest } from "../request/job-request.ts";
-import { runChecked } from "../shell/checked-run.ts";
-import { quoteAll } from "../shell/quote.ts";
-import type { SiteShell } from "../shell/site-shell.ts";
+import { runChecked } from "../ssh/checked-run.ts";
+import { quoteAll } from "../ssh/quote.ts";
+import type { SiteShell } from "../ssh/site-shell.ts";
 import { type BatchScheduler, JOB_SCRIPT, JOB_STDERR, JOB_STDOUT, jobScript } from "./scheduler.ts";
 import { endFromOutput, parseSacct, parseSbatch, parseSqueue, SACCT_FORMAT, SQUEUE_FORMAT } from "./slurm-output.ts";
 

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { runLab } from "@podferry/lab";
 import { htcondorScheduler } from "../../src/schedulers/htcondor.ts";
 import { slurmScheduler } from "../../src/schedulers/slurm.ts";
-import { openShell } from "../../src/shell/open-shell.ts";
-import { upload } from "../../src/shell/upload.ts";
+import { openShell } from "../../src/ssh/open-shell.ts";
+import { upload } from "../../src/ssh/upload.ts";
 import { BACKENDS, labConfig } from "./lab-backend.ts";
 
 /** A work directory and an owner of its own at one of the lab's schedulers. */
