@@ -90,6 +90,9 @@ importers:
         specifier: ^4.6.0
         version: 4.6.7
     devDependencies:
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../../tooling/testkit
       ajv:
         specifier: ^8.17.0
         version: 8.20.0

@@ -43,3 +43,7 @@ export type {
   WatchEvent,
 } from "@podferry/core";
 export { ProviderError, SetupError } from "@podferry/core";
+export { admit } from "@podferry/core/admission";
+export { endedStatus, statusFromContainers } from "@podferry/core/status";
+export type { PodHandle } from "@podferry/provider-kit";
+export { openPodRegistry, type PodRegistry } from "./pod-registry.ts";
