@@ -65,7 +65,9 @@ test("pods and tombstones outlive a restart, and a pod is forgotten only after i
     provider.watch(({ pod, pods }) => phases.push(...(pods ?? (pod ? [pod] : [])).map(({ status }) => status.phase)));
     return provider;
   };
-  const inputOf = (uid, container) => ({ pod: podOf({ uid, containers: [{ name: "app", image: "idle", ...container }] }) });
+  const inputOf = (uid, container) => ({
+    pod: podOf({ uid, containers: [{ name: "app", image: "idle", ...container }] }),
+  });
 
   const before = await open();
   const privileged = inputOf("refused", { securityContext: { privileged: true } });
@@ -81,7 +83,9 @@ test("pods and tombstones outlive a restart, and a pod is forgotten only after i
   await expect(after.forget("kept")).rejects.toMatchObject({ kind: "bad-request" });
   await after.delete("kept");
   expect([phases, [...jobs]]).toEqual([["Pending", "Running", "Running", "Failed"], [["kept", "killed"]]]);
-  const files = ["journal.jsonl", "input.json"].map((name) => join(options.stateDir, "backend/registry/pods/kept", name));
+  const files = ["journal.jsonl", "input.json"].map((name) =>
+    join(options.stateDir, "backend/registry/pods/kept", name),
+  );
   expect(files.map(existsSync)).toEqual([true, false]);
   await after.forget("kept");
   for (const uid of ["kept", "overtaken"]) expect(await after.create(inputOf(uid))).toEqual({ outcome: "deleted" });

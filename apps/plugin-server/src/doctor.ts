@@ -1,5 +1,5 @@
 import type { Check, Logger } from "@podferry/core";
-import { runCheck } from "@podferry/provider-kit";
+import { runCheck } from "@podferry/provider-kit/checks";
 import { authenticator } from "./auth/authenticate.ts";
 import type { ServerConfig } from "./config.ts";
 import { listenAddress, tlsFiles } from "./endpoint.ts";

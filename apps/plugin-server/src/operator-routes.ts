@@ -1,5 +1,5 @@
 import type { Provider } from "@podferry/core";
-import { HttpError } from "./http/http-error.ts";
+import { HttpError } from "@podferry/provider-kit/http-error";
 import { JSON_TYPE, type Route, TEXT_TYPE } from "./http/route.ts";
 import type { Metrics } from "./metrics.ts";
 import { openApiDocument } from "./openapi.ts";

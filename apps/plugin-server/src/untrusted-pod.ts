@@ -1,8 +1,8 @@
 import type { Pod, PodInput } from "@podferry/core";
 import { uidSchema } from "@podferry/interlink/protocol";
 import { type Checked, checkConfigMap, checkPod, checkSecret } from "@podferry/manifest";
+import { HttpError } from "@podferry/provider-kit/http-error";
 import * as z from "zod";
-import { HttpError } from "./http/http-error.ts";
 
 /** The caller's cluster may be newer than we are. */
 const OPTIONS = { tolerateUnknownFields: true };

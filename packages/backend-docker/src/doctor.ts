@@ -1,6 +1,6 @@
 import { type BackendContext, type Check, messageOf } from "@podferry/core";
 import { rewriteImage } from "@podferry/core/image-reference";
-import { runCheck } from "@podferry/provider-kit";
+import { runCheck } from "@podferry/provider-kit/checks";
 import { UNSHARED_FILES_FIX } from "./capabilities.ts";
 import type { DockerConfig } from "./config.ts";
 import { OwnContainers } from "./containers.ts";

@@ -3,7 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { text } from "node:stream/consumers";
 import type { Check, ContainerRuntime, InstanceSpec } from "@podferry/core";
 import { TRIAL } from "@podferry/images";
-import { failedCheck, runCheck } from "@podferry/provider-kit";
+import { failedCheck, runCheck } from "@podferry/provider-kit/checks";
 import { launcherChecks } from "./launcher-checks.ts";
 import { chooseLauncher } from "./launchers/choose-launcher.ts";
 import type { Launcher } from "./launchers/launcher.ts";

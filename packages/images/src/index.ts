@@ -1,4 +1,5 @@
 export { AS_SIF, apptainerVariables, isApptainerUri } from "./apptainer-pull.ts";
+export { IMAGE_HOLDER } from "./cache/holds.ts";
 export type { CacheLimits } from "./cache/retention.ts";
 export { type ImageConfig, parseVariables } from "./config.ts";
 export { type Accounts, fileNamesOf, IMAGE_SUFFIX, type Image, type Layer, readImage } from "./image.ts";

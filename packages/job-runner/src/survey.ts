@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import { chooseLauncher, launcherChecks } from "@podferry/backend-local/runtime";
-import { failedCheck } from "@podferry/provider-kit";
+import { failedCheck } from "@podferry/provider-kit/checks";
 import type { LaunchOptions } from "./protocol/job-directory.ts";
 import { runtimeOptionsOf } from "./runner/runtime-options.ts";
 

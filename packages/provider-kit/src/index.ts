@@ -1,4 +1,3 @@
-export { failedCheck, runCheck } from "./checks.ts";
 export { openBackend, withBackendContext } from "./open-backend.ts";
 export { type PodHandle, PodRegistry, type StoredPod } from "./pod-registry.ts";
 export { openPodStore, type PodStore } from "./state/pod-store.ts";

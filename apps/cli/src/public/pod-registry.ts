@@ -5,7 +5,8 @@ import { type PodHandle, type PodStore, PodRegistry as Registry, type StatusCach
 type Calls = "pods" | "adopt" | "create" | "update" | "delete" | "forget" | "withPod" | "close";
 
 /** The part of podferry's own registry that is kept for good. */
-export interface PodRegistry<Entry extends object, Handle extends PodHandle> extends Pick<Registry<Entry, Handle>, Calls> {
+export interface PodRegistry<Entry extends object, Handle extends PodHandle>
+  extends Pick<Registry<Entry, Handle>, Calls> {
   readonly store: Pick<PodStore<Entry>, "create" | "append" | "writeInput" | "removeInput">;
   readonly statuses: Pick<StatusCache, "publish" | "announce" | "watch">;
 }

@@ -2,8 +2,8 @@ import type { IncomingMessage } from "node:http";
 import { BlockList, isIP } from "node:net";
 import { TLSSocket } from "node:tls";
 import { type Logger, SetupError } from "@podferry/core";
+import { HttpError } from "@podferry/provider-kit/http-error";
 import type { ListenAddress, ServerConfig } from "../config.ts";
-import { HttpError } from "../http/http-error.ts";
 import type { TokenCheck } from "./token-check.ts";
 import { tokenFileCheck } from "./token-file.ts";
 

@@ -1,8 +1,8 @@
 import { type Logger, messageOf } from "@podferry/core";
+import { HttpError } from "@podferry/provider-kit/http-error";
 import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
 import * as z from "zod";
 import type { ServerConfig } from "../config.ts";
-import { HttpError } from "../http/http-error.ts";
 import type { TokenCheck } from "./token-check.ts";
 
 type OidcConfig = Extract<ServerConfig["auth"], { type: "oidc" }>;

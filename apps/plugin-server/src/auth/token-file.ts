@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { type Logger, messageOf, SetupError } from "@podferry/core";
+import { HttpError } from "@podferry/provider-kit/http-error";
 import { readConfiguredFile } from "../configured-file.ts";
-import { HttpError } from "../http/http-error.ts";
 import type { TokenCheck } from "./token-check.ts";
 
 function digest(token: string): Buffer {

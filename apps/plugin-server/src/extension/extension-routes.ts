@@ -12,8 +12,8 @@ import {
   type WatchLine,
   watchLineSchema,
 } from "@podferry/interlink/protocol";
+import { HttpError } from "@podferry/provider-kit/http-error";
 import type { z } from "zod";
-import { HttpError } from "../http/http-error.ts";
 import { JSON_TYPE, type Route, taking, takingQuery } from "../http/route.ts";
 import type { PodFeed } from "../pod-feed.ts";
 import { podInputSchema } from "../untrusted-pod.ts";

@@ -2,11 +2,12 @@ import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import type { Provider } from "@podferry/core";
 import { EXTENSION_ROOT, MAX_TUNNEL_MESSAGE_BYTES, type SessionControl, Tunnel } from "@podferry/interlink/protocol";
+import { HttpError, statusOf } from "@podferry/provider-kit/http-error";
 import { serveConnection } from "@podferry/transport/connection";
 import { relaySession } from "@podferry/transport/session-wire";
 import { WebSocketServer } from "ws";
 import type { Authenticate } from "../auth/authenticate.ts";
-import { failureOf, HttpError, statusOf } from "../http/http-error.ts";
+import { failureOf } from "../http/failure.ts";
 import type { OpenStreams } from "../http/open-streams.ts";
 
 export const SESSION_PATH = `${EXTENSION_ROOT}/session`;

@@ -2,8 +2,9 @@ import type { IncomingMessage, RequestListener, ServerResponse } from "node:http
 import { pipeline } from "node:stream/promises";
 import { type Logger, messageOf } from "@podferry/core";
 import { EXTENSION_ROOT } from "@podferry/interlink/protocol";
+import { HttpError, statusOf } from "@podferry/provider-kit/http-error";
 import type { Authenticate } from "../auth/authenticate.ts";
-import { failureOf, HttpError, statusOf } from "./http-error.ts";
+import { failureOf } from "./failure.ts";
 import type { OpenStreams } from "./open-streams.ts";
 import { readBody } from "./request-body.ts";
 import { JSON_TYPE, type Reply, type Route, TEXT_TYPE } from "./route.ts";

@@ -1,4 +1,4 @@
-import { HttpError } from "./http-error.ts";
+import { HttpError } from "@podferry/provider-kit/http-error";
 
 /** The logs, watches and sessions in progress: bounded in number, and cut when the server stops. */
 export class OpenStreams {

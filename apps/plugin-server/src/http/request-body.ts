@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { describeFault } from "@podferry/interlink/protocol";
+import { HttpError } from "@podferry/provider-kit/http-error";
 import type { z } from "zod";
-import { HttpError } from "./http-error.ts";
 
 export const MAX_NESTING = 64;
 

@@ -1,6 +1,6 @@
 import type { Provider, ResourceList } from "@podferry/core";
 import type { UpstreamPing } from "@podferry/interlink/protocol";
-import { HttpError } from "../http/http-error.ts";
+import { HttpError } from "@podferry/provider-kit/http-error";
 
 /** One failed ping makes the Node NotReady, which starts the clock for evicting its pods. */
 const TOLERATED_OUTAGE_MS = 120_000;

@@ -1,5 +1,5 @@
 import { type Check, type Provider, SetupError } from "@podferry/core";
-import { runCheck } from "@podferry/provider-kit";
+import { runCheck } from "@podferry/provider-kit/checks";
 import { ApiClient } from "../api/client.ts";
 import { openConnection } from "../api/connection.ts";
 import { list, named } from "../api/list-watch.ts";

@@ -3,11 +3,11 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { createServer, type Server } from "node:https";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
-import { type Logger, messageOf, SetupError } from "@podferry/core";
+import { type Logger, messageOf, ProviderError, SetupError } from "@podferry/core";
+import { HttpError, statusOf } from "@podferry/provider-kit/http-error";
 import { type HostPort, joinHostPort } from "../host-port.ts";
 import { refuse } from "../streaming/handshake.ts";
 import type { ServingTls } from "../tls/serving-tls.ts";
-import { HttpError, statusOf } from "./http-error.ts";
 import type { KubeletApi } from "./kubelet-api.ts";
 import { accessTo, type Route, routeOf } from "./routes.ts";
 import type { WebhookAuth } from "./webhook-auth.ts";
@@ -27,6 +27,12 @@ interface ListenerOptions {
   readonly signal: AbortSignal;
 }
 
+/** The API server passes on the text of a 400, but replaces that of most other answers with a phrase of its own. */
+function kubeletStatusOf(error: unknown): number {
+  if (error instanceof ProviderError) return error.kind === "unavailable" ? 500 : 400;
+  return statusOf(error);
+}
+
 function serve(server: Server, { auth, kubeletApi, log }: ListenerOptions): void {
   const admit = async (request: IncomingMessage): Promise<{ route: Route; query: URLSearchParams }> => {
     const caller = await auth.authenticate(request);
@@ -40,7 +46,7 @@ function serve(server: Server, { auth, kubeletApi, log }: ListenerOptions): void
     return { route, query: new URLSearchParams(query) };
   };
   const note = (request: IncomingMessage, error: unknown): number => {
-    const status = statusOf(error);
+    const status = kubeletStatusOf(error);
     // The query may hold a command line, which is the pod owner's secret.
     const fields = { path: request.url?.split("?")[0]?.slice(0, 512), status, error: messageOf(error) };
     log[status >= 500 ? "warn" : "debug"](fields, "a kubelet API request failed");

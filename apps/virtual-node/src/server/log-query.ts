@@ -1,5 +1,5 @@
 import type { ContainerAddress, LogRequest } from "@podferry/core";
-import { HttpError } from "./http-error.ts";
+import { HttpError } from "@podferry/provider-kit/http-error";
 
 /** The query of `/containerLogs`, which is a `PodLogOptions`. */
 export function parseLogQuery(query: URLSearchParams, nowMs: number): Omit<LogRequest, keyof ContainerAddress> {

@@ -1,6 +1,6 @@
+import { HttpError } from "@podferry/provider-kit/http-error";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { HttpError } from "./http-error.ts";
 import { parseLogQuery } from "./log-query.ts";
 import { routeOf } from "./routes.ts";
 

@@ -1,4 +1,4 @@
-import { HttpError } from "./http-error.ts";
+import { HttpError } from "@podferry/provider-kit/http-error";
 
 export interface PodAddress {
   readonly namespace: string;

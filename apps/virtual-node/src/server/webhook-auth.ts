@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { TLSSocket } from "node:tls";
+import { HttpError } from "@podferry/provider-kit/http-error";
 import type { ApiClient } from "../api/client.ts";
-import { HttpError } from "./http-error.ts";
 import type { Access } from "./routes.ts";
 
 const YES_TTL_MS = 120_000;

@@ -1,4 +1,4 @@
-import { UpgradeRefusal } from "./handshake.ts";
+import { HttpError } from "@podferry/provider-kit/http-error";
 
 export interface CommandQuery {
   readonly command: readonly string[];
@@ -14,10 +14,10 @@ export function parseCommandQuery(query: URLSearchParams, kind: "exec" | "attach
   const tty = flag("tty");
   const streams = { stdin: flag("input"), stdout: flag("output"), stderr: flag("error") && !tty };
   if (!Object.values(streams).includes(true)) {
-    throw new UpgradeRefusal(400, "you must specify at least 1 of stdin, stdout, stderr");
+    throw new HttpError(400, "you must specify at least 1 of stdin, stdout, stderr");
   }
   const command = query.getAll("command");
-  if (kind === "exec" && !command[0]) throw new UpgradeRefusal(400, "you must specify a command");
-  if (command.some((word) => word.includes("\0"))) throw new UpgradeRefusal(400, "a command cannot hold a NUL byte");
+  if (kind === "exec" && !command[0]) throw new HttpError(400, "you must specify a command");
+  if (command.some((word) => word.includes("\0"))) throw new HttpError(400, "a command cannot hold a NUL byte");
   return { command, tty, ...streams };
 }

@@ -1,5 +1,6 @@
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
+import { HttpError } from "@podferry/provider-kit/http-error";
 import { type WebSocket, WebSocketServer } from "ws";
 import { MAX_WEBSOCKET_MESSAGE_BYTES, PING_INTERVAL_MS } from "./limits.ts";
 
@@ -7,18 +8,6 @@ export interface Upgrade {
   readonly request: IncomingMessage;
   readonly socket: Duplex;
   readonly head: Buffer;
-}
-
-/** Answered as a plain HTTP error. Throw it only before upgrading. */
-export class UpgradeRefusal extends Error {
-  override readonly name = "UpgradeRefusal";
-
-  constructor(
-    readonly status: number,
-    message: string,
-  ) {
-    super(message);
-  }
 }
 
 export interface Negotiated {
@@ -33,9 +22,9 @@ export type Protocols = Readonly<Record<Negotiated["transport"], readonly string
 export function negotiate({ headers, method }: IncomingMessage, supported: Protocols): Negotiated {
   const upgrade = headers.upgrade?.toLowerCase();
   const transport = upgrade === "websocket" ? upgrade : upgrade === "spdy/3.1" ? "spdy" : undefined;
-  if (!transport) throw new UpgradeRefusal(400, "unable to upgrade: ask for SPDY/3.1 or websocket");
+  if (!transport) throw new HttpError(400, "unable to upgrade: ask for SPDY/3.1 or websocket");
   if (transport === "websocket" && (method !== "GET" || !headers["sec-websocket-key"])) {
-    throw new UpgradeRefusal(400, "unable to upgrade: a WebSocket handshake is a GET with a Sec-WebSocket-Key");
+    throw new HttpError(400, "unable to upgrade: a WebSocket handshake is a GET with a Sec-WebSocket-Key");
   }
   const header = transport === "spdy" ? "x-stream-protocol-version" : "sec-websocket-protocol";
   const offered = String(headers[header] ?? "")
@@ -44,10 +33,7 @@ export function negotiate({ headers, method }: IncomingMessage, supported: Proto
   const protocol = offered.find((name) => supported[transport].includes(name));
   if (protocol !== undefined) return { transport, protocol };
   const accepted = supported[transport].filter(Boolean).join(", ");
-  throw new UpgradeRefusal(
-    403,
-    `unable to upgrade: unable to negotiate protocol: ${header} must be one of ${accepted}`,
-  );
+  throw new HttpError(403, `unable to upgrade: unable to negotiate protocol: ${header} must be one of ${accepted}`);
 }
 
 export function refuse(socket: Duplex, status: number, message: string): void {

@@ -1,7 +1,8 @@
 import { Socket } from "node:net";
-import { type Logger, messageOf, type Provider, ProviderError, type ProviderErrorKind } from "@podferry/core";
+import { type Logger, messageOf, type Provider, ProviderError } from "@podferry/core";
+import { HttpError, statusOf } from "@podferry/provider-kit/http-error";
 import { type CommandRoute, serveCommand } from "./command.ts";
-import { refuse, type Upgrade, UpgradeRefusal } from "./handshake.ts";
+import { refuse, type Upgrade } from "./handshake.ts";
 import { servePortForward } from "./port-forward.ts";
 
 type StreamRoute = CommandRoute | { readonly kind: "portForward"; readonly uid: string };
@@ -11,13 +12,6 @@ interface StreamUpgrade extends Upgrade {
   readonly log: Logger;
   readonly route: StreamRoute;
 }
-
-const STATUS_OF: Readonly<Record<ProviderErrorKind, number>> = {
-  "not-found": 404,
-  "bad-request": 400,
-  unsupported: 501,
-  unavailable: 503,
-};
 
 /** Takes over the socket of an authorised upgrade request; destroying it ends the stream. Never rejects. */
 export async function handleStreamUpgrade({ provider, log, route, ...upgrade }: StreamUpgrade): Promise<void> {
@@ -31,8 +25,8 @@ export async function handleStreamUpgrade({ provider, log, route, ...upgrade }: 
       ? servePortForward(upgrade, parameters, (port) => provider.connect(route.uid, port))
       : serveCommand(upgrade, parameters, provider, route));
   } catch (error) {
-    if (error instanceof UpgradeRefusal) refuse(socket, error.status, error.message);
-    else if (error instanceof ProviderError) refuse(socket, STATUS_OF[error.kind], error.message);
+    // These are thrown only before upgrading.
+    if (error instanceof HttpError || error instanceof ProviderError) refuse(socket, statusOf(error), error.message);
     else {
       log.warn({ ...route, error: messageOf(error) }, "dropped a streaming connection");
       socket.destroy();

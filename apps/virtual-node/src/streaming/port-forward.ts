@@ -1,8 +1,9 @@
 import type { Duplex } from "node:stream";
+import { HttpError } from "@podferry/provider-kit/http-error";
 import { createWebSocketStream } from "ws";
 import type { Channel } from "./channel.ts";
 import { type ChannelPair, type Dial, forwardConnection, parsePort } from "./forwarded-connection.ts";
-import { acceptSpdy, acceptWebSocket, negotiate, type Protocols, type Upgrade, UpgradeRefusal } from "./handshake.ts";
+import { acceptSpdy, acceptWebSocket, negotiate, type Protocols, type Upgrade } from "./handshake.ts";
 import { STREAM_CREATION_MS } from "./limits.ts";
 import { SpdyConnection } from "./spdy/connection.ts";
 import { WebSocketChannels } from "./websocket-channels.ts";
@@ -50,11 +51,11 @@ function serveSpdy(socket: Duplex, dial: Dial): Promise<void> {
 function requestedPorts(parameters: URLSearchParams): number[] {
   const listed = parameters.getAll("port").flatMap((list) => list.split(","));
   if (listed.length === 0 || listed.length > MAX_WEBSOCKET_PORTS) {
-    throw new UpgradeRefusal(400, `query parameter "port" must list 1 to ${MAX_WEBSOCKET_PORTS} ports`);
+    throw new HttpError(400, `query parameter "port" must list 1 to ${MAX_WEBSOCKET_PORTS} ports`);
   }
   return listed.map((text) => {
     const port = parsePort(text);
-    if (port === undefined) throw new UpgradeRefusal(400, `port ${JSON.stringify(text)} is not between 1 and 65535`);
+    if (port === undefined) throw new HttpError(400, `port ${JSON.stringify(text)} is not between 1 and 65535`);
     return port;
   });
 }

@@ -1,5 +1,5 @@
 import type { Check } from "@podferry/core";
-import { failedCheck, runCheck } from "@podferry/provider-kit";
+import { failedCheck, runCheck } from "@podferry/provider-kit/checks";
 import { parseJson } from "@podferry/system/json";
 import type { BatchParts } from "../driver/provider.ts";
 import { transportKindOf } from "../driver/site.ts";

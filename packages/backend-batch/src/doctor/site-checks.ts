@@ -1,5 +1,5 @@
 import type { Check } from "@podferry/core";
-import { failedCheck } from "@podferry/provider-kit";
+import { failedCheck } from "@podferry/provider-kit/checks";
 import type { BatchConfig } from "../config.ts";
 import { runChecked } from "../ssh/checked-run.ts";
 import type { SiteShell } from "../ssh/site-shell.ts";

@@ -4,14 +4,19 @@ import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { InstanceSpec } from "@podferry/core";
-import { IMAGE_SUFFIX, type Image, type PathImage, readImage, readPathImage, sha256 } from "@podferry/images";
+import {
+  IMAGE_HOLDER,
+  IMAGE_SUFFIX,
+  type Image,
+  type PathImage,
+  readImage,
+  readPathImage,
+  sha256,
+} from "@podferry/images";
 import { removeTree } from "@podferry/system/files";
 import { singleflight } from "@podferry/system/singleflight";
 import type { ImageSource } from "../options.ts";
 import { findSquashfsTools } from "./squashfs-tools.ts";
-
-/** While this is in a sandbox, the pod's images are not pruned. */
-export const IMAGE_HOLDER = "images-in-use";
 
 export type ContainerImage = Image | PathImage;
 

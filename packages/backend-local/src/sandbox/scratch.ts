@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { IMAGE_HOLDER } from "../images/container-image.ts";
+import { IMAGE_HOLDER } from "@podferry/images";
 import { isOwnDirectory, rootsDirsOf } from "../images/pod-scratch.ts";
 import { SHARED_MEMORY } from "./standard-mounts.ts";
 

@@ -12,6 +12,9 @@ import { sha256 } from "../sha256.ts";
 /** A pruner that has not finished choosing by then has died. */
 const CHOOSING_MS = 60_000;
 
+/** The holder that a pod or a job keeps in its own directory. */
+export const IMAGE_HOLDER = "images-in-use";
+
 /** The hash that a file of the cache begins with. Files with one key are kept and removed together. */
 export const keyOf = (name: string): string => name.split(".", 1)[0] ?? "";
 

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:
 import { mkdir, open, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type PodUsage, ProviderError } from "@podferry/core";
+import { IMAGE_HOLDER } from "@podferry/images";
 import { errorCode, unlessMissing, writeFileAtomically } from "@podferry/system/files";
 import { parseJson } from "@podferry/system/json";
 import type { DesiredFile, ReportFile, ReportRequest } from "../protocol/apis.ts";
@@ -18,7 +19,6 @@ import {
 } from "../protocol/job-directory.ts";
 
 const REVOKED = "revoked\n";
-const IMAGE_HOLDER = "images-in-use";
 const TAIL_BYTES = 2048;
 const READS_AT_ONCE = 32;
 

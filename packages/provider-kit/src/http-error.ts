@@ -1,7 +1,6 @@
 import { ProviderError, type ProviderErrorKind } from "@podferry/core";
-import { type Failure, failureOf as failureOfProvider } from "@podferry/transport/failure";
 
-/** A request that is turned down before it reaches the provider. */
+/** A request that is turned down before it reaches the provider. Its message is for the caller. */
 export class HttpError extends Error {
   override readonly name = "HttpError";
 
@@ -24,9 +23,4 @@ const STATUS_OF_KIND: Readonly<Record<ProviderErrorKind, number>> = {
 export function statusOf(error: unknown): number {
   if (error instanceof HttpError) return error.status;
   return error instanceof ProviderError ? STATUS_OF_KIND[error.kind] : 500;
-}
-
-export function failureOf(error: unknown): Failure {
-  if (!(error instanceof HttpError)) return failureOfProvider(error);
-  return { kind: error.status === 400 || error.status === 413 ? "bad-request" : "unavailable", message: error.message };
 }
