@@ -53,9 +53,9 @@ async function rig({ onTestFinished }, { protocol = "plugin", stock = {}, config
         log: SILENT_LOGGER,
         servesOthers: true,
       });
-      self.provider.watch((notice) => {
-        if (notice.type === "event") events.push(notice.event);
-        for (const report of notice.pods ?? (notice.pod ? [notice.pod] : [])) reports.set(report.uid, report);
+      self.provider.watch((change) => {
+        if (change.type === "event") events.push(change.event);
+        for (const report of change.pods ?? (change.pod ? [change.pod] : [])) reports.set(report.uid, report);
       });
     },
     async submit(pod, objects = {}) {

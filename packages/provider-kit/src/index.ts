@@ -1,5 +1,5 @@
 export { openBackend, withBackendContext } from "./open-backend.ts";
 export { type PodHandle, PodRegistry, type StoredPod } from "./pod-registry.ts";
-export { openPodStore, type PodStore } from "./state/pod-store.ts";
-export { StatusCache } from "./status-cache.ts";
+export type { PodStore } from "./state/pod-store.ts";
+export type { StatusCache } from "./status-cache.ts";
 export { WorkQueue } from "./work-queue.ts";

@@ -5,8 +5,6 @@ interface WorkQueueOptions<Item> {
   readonly concurrency: number;
   /** Brings the item up to date from its present state. After a rejection it is called again, with back-off. */
   readonly work: (item: Item) => Promise<void>;
-  /** Default: `jitteredBackoffMs`. */
-  readonly retryAfterMs?: (failures: number, error: unknown) => number;
   readonly onError: (item: Item, error: unknown) => void;
   /** While this is false, items wait. Call `resume` when it may have become true. */
   readonly mayWork?: () => boolean;
@@ -80,7 +78,7 @@ export class WorkQueue<Item> {
     } catch (error) {
       const failures = (this.failures.get(item) ?? 0) + 1;
       this.failures.set(item, failures);
-      this.addAfter(item, (this.options.retryAfterMs ?? jitteredBackoffMs)(failures, error));
+      this.addAfter(item, jitteredBackoffMs(failures, error));
       this.options.onError(item, error);
     }
     this.running.delete(item);

@@ -64,8 +64,8 @@ export function troubleIn(status: PodStatus): string | undefined {
 
 function reportWhen(provider: Provider, isAwaited: (report: PodReport) => boolean): Promise<PodReport> {
   return new Promise((resolve) => {
-    provider.watch((notice) => {
-      const reports = notice.type === "snapshot" ? notice.pods : notice.type === "status" ? [notice.pod] : [];
+    provider.watch((change) => {
+      const reports = change.type === "snapshot" ? change.pods : change.type === "status" ? [change.pod] : [];
       const found = reports.find(isAwaited);
       if (found) resolve(found);
     });

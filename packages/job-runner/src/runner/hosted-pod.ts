@@ -2,8 +2,8 @@ import { messageOf, type PodStatus, type Provider, SetupError } from "@podferry/
 import { endedStatus, isTerminal, rejectedStatus } from "@podferry/core/status";
 import { unlessMissing } from "@podferry/system/files";
 import { KeyedQueue } from "@podferry/system/keyed-queue";
+import { checkRegularly } from "../check-regularly.ts";
 import { DESIRED_FILE, type DesiredState, parseDesired, REVISION_FILE } from "../protocol/job-directory.ts";
-import { checkRegularly } from "../wakeups.ts";
 import { eventFilter } from "./event-filter.ts";
 import { JOB_LOG } from "./job-log.ts";
 import { Reporter } from "./reporter.ts";

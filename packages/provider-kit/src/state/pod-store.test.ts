@@ -52,7 +52,8 @@ test("the input is private, and a removed pod leaves only its tombstone", async 
   expect([statSync(join(dir, "pods/a")).mode & 0o777, statSync(join(dir, "pods/a/input.json")).mode & 0o777]).toEqual([
     0o700, 0o600,
   ]);
-  await store.remove("a");
+  await store.addTombstone("a");
+  await store.discard("a");
   expect([await store.hasTombstone("a"), await store.hasTombstone("b"), await store.load()]).toEqual([true, false, []]);
 });
 

@@ -114,13 +114,7 @@ export class PodStore<Entry extends object> {
     });
   }
 
-  /** Leaves a tombstone. */
-  async remove(uid: string): Promise<void> {
-    await this.addTombstone(uid);
-    await this.discard(uid);
-  }
-
-  /** Leaves no tombstone: for a create that was never acknowledged, and so may come again. */
+  /** Leaves no tombstone. */
   discard(uid: string): Promise<void> {
     return this.#queue.run(uid, async () => {
       await rm(this.#journalOf(uid), { force: true });
