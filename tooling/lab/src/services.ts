@@ -2,7 +2,7 @@ import { execFile, spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
-export type LabService = "cluster" | "kubelet" | "docker" | "images" | "sshd" | "slurm" | "htcondor";
+export type LabService = "cluster" | "kubelet" | "docker" | "images" | "sshd" | "slurm" | "htcondor" | "site";
 
 type Need = "root" | "apt-get" | "micromamba";
 
@@ -14,6 +14,7 @@ const NEEDS: Readonly<Record<LabService, readonly Need[]>> = {
   sshd: ["root", "apt-get"],
   slurm: ["root", "apt-get", "micromamba"],
   htcondor: ["root", "apt-get", "micromamba"],
+  site: ["root", "apt-get", "micromamba"],
 };
 
 function has(need: Need): boolean {
@@ -37,7 +38,7 @@ export function labAvailable(suite: string, ...services: readonly LabService[]):
 }
 
 /** A service, or a separate copy of one (1 to 9) that a test may disturb. Each such test needs a number of its own. */
-export type LabTarget = LabService | { readonly service: "cluster" | "kubelet"; readonly instance: number };
+export type LabTarget = LabService | { readonly service: "cluster" | "kubelet" | "site"; readonly instance: number };
 
 /** Runs one verb of a service's script, and returns what it printed. */
 export async function runLab(target: LabTarget, ...args: readonly string[]): Promise<string> {
