@@ -40,7 +40,8 @@ export class Channel extends Duplex {
     const counted = this.wire.allowsOvershoot ? 1 : bytes.length;
     if (this.#owed + counted > this.wire.windowBytes) throw new FrameError("the peer overran a stream's window");
     this.#owed += bytes.length;
-    if (this.push(bytes)) this._read();
+    // A copy, since a slice would keep alive all that was read with it, far beyond the window.
+    if (this.push(new Uint8Array(bytes))) this._read();
   }
 
   receiveEnd(): void {

@@ -120,6 +120,12 @@ test.each([
   expect(output.writableEnded).toBe(true);
 });
 
+test("an unread stream keeps its own bytes, and none that came with them", () => {
+  const { held, send } = holdingServer();
+  send(opening(1), encodeFrame(DATA, 1, Buffer.alloc(3)), encodeFrame(DATA, 2, Buffer.alloc(60_000)));
+  expect(held[0].read().buffer.byteLength).toBe(3);
+});
+
 test("any frames are taken or end the link, and never throw or pile up", () => {
   const id = fc.integer({ min: 1, max: 2 });
   const block = Buffer.alloc(200_000);
