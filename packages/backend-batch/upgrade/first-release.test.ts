@@ -38,8 +38,9 @@ describe.runIf(labAvailable("an upgrade", "slurm", "htcondor")).concurrent("jobs
       program: [process.execPath, MAIN],
     });
     old.url = JSON.parse(await old.daemon.untilPrinted(/^.*"msg":"serving".*\n/m)).url;
-    const serve = `require('net').createServer((s) => s.end('hello')).listen(${port}, () => console.log('up'))`;
-    const running = defaultedPod(`trap 'exit 7' TERM; ${process.execPath} -e "${serve}" & wait`);
+    const listen = `$|=1; $s = IO::Socket::INET->new(Listen => 5, LocalPort => ${port}, ReuseAddr => 1); print "up\\n"`;
+    const serve = `perl -MIO::Socket::INET -e '${listen}; while ($c = $s->accept) { print $c "hello"; close $c }'`;
+    const running = defaultedPod(`trap 'exit 7' TERM; ${serve} & wait`);
     const queued = defaultedPod("echo late", { annotations: { "batch.podferry.io/preset": "waits" } });
     for (const pod of [queued, running]) expect((await old.ask("POST", "/create", { pod })).status).toBe(200);
     await eventually(async () => expect((await old.ask("GET", "/status", [running])).body).toContain("startedAt"));
