@@ -1,5 +1,4 @@
 import type { Backoff } from "@podferry/system/backoff";
-import type { Fact } from "./events.ts";
 import type { Absence } from "./state.ts";
 
 /** For an action that failed. */
@@ -20,13 +19,6 @@ export type Action =
   | { readonly type: "readStderr" }
   /** Removes the pod's secrets, here and at the site. */
   | { readonly type: "cleanUp"; readonly uid: string; readonly isAtSite: boolean };
-
-/** What a rule wants next: a fact to record, an action to perform, or a pod's images to pull. */
-export type Step = { readonly dueMs?: number } & (
-  | { readonly fact: Fact }
-  | { readonly action: Action }
-  | { readonly pull: string }
-);
 
 export function keyOf(action: Pick<Action, "type"> & { readonly uid?: string }): string {
   return `${action.type} ${action.uid ?? ""}`;

@@ -1,4 +1,4 @@
-import type { Step } from "./actions.ts";
+import type { Step } from "./events.ts";
 import type { Allocation } from "./state.ts";
 
 /** Takes each ended pod's secrets away, and after the last pod the job. */

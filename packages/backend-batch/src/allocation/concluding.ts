@@ -1,6 +1,7 @@
 import { isTerminal } from "@podferry/core/status";
-import { keyOf, type Step } from "./actions.ts";
+import { keyOf } from "./actions.ts";
 import { explainEnding } from "./ending.ts";
+import type { Step } from "./events.ts";
 import { type Absence, type Allocation, absenceFor, graceOf, isSubmitted, type LivePod } from "./state.ts";
 
 /** The pod waits for spooled output that cannot be fetched, since ending would remove it. Only a delete gives it up. */

@@ -1,8 +1,8 @@
 import { backoffMs } from "@podferry/system/backoff";
-import { type Action, keyOf, needsTurn, RETRY, type Step } from "./actions.ts";
+import { type Action, keyOf, needsTurn, RETRY } from "./actions.ts";
 import { cleaningUp } from "./cleaning-up.ts";
 import { concluding, rereading } from "./concluding.ts";
-import type { Fact } from "./events.ts";
+import type { Fact, Step } from "./events.ts";
 import { pulling, submitting } from "./starting.ts";
 import { type Allocation, livePods } from "./state.ts";
 import { stopping, syncingSpec, withdrawing } from "./stopping.ts";

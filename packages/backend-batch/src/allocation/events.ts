@@ -43,3 +43,10 @@ export type JobFact =
 export type Fact = PodFact | JobFact;
 
 export type Event = Fact & { readonly atMs: number };
+
+/** What a rule wants next: a fact to record, an action to perform, or a pod's images to pull. */
+export type Step = { readonly dueMs?: number } & (
+  | { readonly fact: Fact }
+  | { readonly action: Action }
+  | { readonly pull: string }
+);

@@ -107,5 +107,5 @@ function actionFailed(state: Allocation, { action, message, isOffline, atMs }: O
   const last = state.failures[keyOf(action)];
   // As with a container's back-off, a quiet spell forgives earlier failures.
   const count = last && atMs - last.atMs < 4 * RETRY.maxMs ? last.count + 1 : 1;
-  return { ...state, failures: { ...state.failures, [keyOf(action)]: { action, count, atMs, message, isOffline } } };
+  return { ...state, failures: { ...state.failures, [keyOf(action)]: { ...action, count, atMs, message, isOffline } } };
 }

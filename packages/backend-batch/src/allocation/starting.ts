@@ -1,5 +1,5 @@
 import { backoffMs } from "@podferry/system/backoff";
-import type { Step } from "./actions.ts";
+import type { Step } from "./events.ts";
 import { type Allocation, type LivePod, livePods, unstagedContainers } from "./state.ts";
 import { isWithdrawn } from "./stopping.ts";
 

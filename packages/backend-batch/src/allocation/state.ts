@@ -3,7 +3,6 @@ import { containersOf } from "@podferry/core/spec";
 import type { JobReport, LaunchOptions, StagedImage } from "@podferry/job-runner/protocol";
 import type { Backoff } from "@podferry/system/backoff";
 import type { JobEnd } from "../schedulers/scheduler.ts";
-import type { Action } from "./actions.ts";
 import type { EndedState, Explanation } from "./ending.ts";
 
 export type Launcher = LaunchOptions["launcher"];
@@ -96,7 +95,8 @@ export interface LivePod extends BoundPod {
 }
 
 export interface Failure {
-  readonly action: Action;
+  /** Of a spec that could not be sent. */
+  readonly revision?: number;
   readonly count: number;
   readonly atMs: number;
   readonly message: string;

@@ -1,6 +1,7 @@
 import { DEADLINE_EXCEEDED, isTerminal } from "@podferry/core/status";
-import { keyOf, type Step } from "./actions.ts";
+import { keyOf } from "./actions.ts";
 import type { Explanation } from "./ending.ts";
+import type { Step } from "./events.ts";
 import { type Allocation, absenceFor, isSubmitted, type LivePod, livePods, unstagedContainers } from "./state.ts";
 
 /** Past the grace period, a runner that has not answered a delete is taken for stuck, and its job cancelled. */
@@ -66,8 +67,7 @@ export function* syncingSpec(state: Allocation, pod: LivePod): Generator<Step> {
 /** The quota is full, or the site lets nobody into a job. */
 function isUnreachable(state: Allocation, pod: LivePod): boolean {
   const failure = state.failures[keyOf({ type: "sendSpec", uid: pod.uid })];
-  const hasFailed = failure?.action.type === "sendSpec" && failure.action.revision === pod.revision;
-  return !isSpecSent(pod) && (!canSendSpec(state, pod) || (hasFailed && !failure.isOffline));
+  return !isSpecSent(pod) && (!canSendSpec(state, pod) || (failure?.revision === pod.revision && !failure.isOffline));
 }
 
 /** The scheduler's means stop the whole job, so they are for when all of its pods have been deleted. */
