@@ -7,8 +7,18 @@ import { RECOVERY_CHECK } from "./contract/recovery.ts";
 import { SCENARIO_CHECKS } from "./contract/scenario-checks.ts";
 import { Trial, timeoutMsOf } from "./contract/trial.ts";
 
+export const CHECKS: readonly Check[] = [...SCENARIO_CHECKS, ...PROVIDER_CHECKS, RECOVERY_CHECK];
+
 /** Declares the whole suite as vitest tests. Nothing is opened until they run. */
 export function describeBackend<Config>(backend: Backend<Config>, options: ConformanceOptions = {}): void {
+  describeChecks(backend, options, CHECKS);
+}
+
+export function describeChecks<Config>(
+  backend: Backend<Config>,
+  options: ConformanceOptions,
+  checks: readonly Check[],
+): void {
   // The suite's own waits explain themselves when they run out, so vitest's limit is only a last resort.
   const timeout = 5 * timeoutMsOf(options);
   describe(`conformance of ${options.name ?? backend.name}`, () => {
@@ -18,14 +28,13 @@ export function describeBackend<Config>(backend: Backend<Config>, options: Confo
       return () => trial.close();
     }, timeout);
 
-    const declare = (check: Check, concurrent: boolean): void => {
-      test(`${check.name}: ${check.rule}`, { concurrent, timeout }, async ({ annotate, skip }: TestContext) => {
+    for (const check of checks) {
+      const concurrent = !check.runsAlone;
+      test(`${check.name}: ${check.rule}`, { concurrent, timeout }, async ({ skip }: TestContext) => {
         if (check.usesRegistry && options.registry === undefined) skip("it needs the registry option");
-        const remark = await check.run(trial);
-        if (remark) await annotate(remark);
+        const whyNotRun = await check.run(trial);
+        if (whyNotRun) skip(whyNotRun);
       });
-    };
-    for (const check of [...SCENARIO_CHECKS, ...PROVIDER_CHECKS]) declare(check, true);
-    declare(RECOVERY_CHECK, false);
+    }
   });
 }

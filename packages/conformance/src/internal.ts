@@ -1,10 +1,8 @@
 /** For this repository's own drivers and tests. It is no part of the installed package. */
 
 export type { Check } from "./contract/check.ts";
-export { PROVIDER_CHECKS } from "./contract/provider-checks.ts";
-export { RECOVERY_CHECK } from "./contract/recovery.ts";
-export { SCENARIO_CHECKS } from "./contract/scenario-checks.ts";
 export { checkedConfig, Trial } from "./contract/trial.ts";
+export { CHECKS, describeChecks } from "./describe-backend.ts";
 export { imageAlias } from "./play/image-alias.ts";
 export { freePort, inNamespace, type Manifest, manifestOf, type Stage } from "./play/manifest.ts";
 export { isLook, play, type Sightings } from "./play/play.ts";

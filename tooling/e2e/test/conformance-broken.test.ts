@@ -1,11 +1,10 @@
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { localBackend } from "@podferry/backend-local";
-import { PROVIDER_CHECKS, RECOVERY_CHECK, SCENARIO_CHECKS, Trial } from "@podferry/conformance/internal";
+import { CHECKS, Trial } from "@podferry/conformance/internal";
 import { canRun } from "@podferry/lab";
 import { describe, expect, test } from "vitest";
 
-const CHECKS = [...SCENARIO_CHECKS, ...PROVIDER_CHECKS, RECOVERY_CHECK];
 const exitedWith = (exitCode) => ({ outcome: "exited", exitCode, finishedAtMs: Date.now() });
 
 /** Each fault replaces parts of the local runtime, or of the provider on it. */
@@ -79,6 +78,8 @@ const FAULTS = [
   {
     fault: "ignores a field that it lacks in silence",
     check: "sidecar-order",
+    // It shows only when a wait runs out.
+    timeoutSeconds: 10,
     complaint: /lacks probes, yet it neither refused the pod nor warned about spec\.initContainers\[0\]\.startupProbe/,
     provider: ({ capabilities }) => ({
       capabilities: { ...capabilities, supports: capabilities.supports.filter((feature) => feature !== "probes") },
@@ -116,10 +117,10 @@ async function attempt(checkName, fault) {
   const trial = await Trial.open(backendWith(fault, uids), {
     config: { launcher: "plain" },
     leftovers: async (uid) => (await processesOf(uid)).map((pid) => `process ${pid}`),
-    timeoutSeconds: 30,
+    timeoutSeconds: fault.timeoutSeconds ?? 60,
   });
   try {
-    await CHECKS.find(({ name }) => name === checkName).run(trial);
+    return await CHECKS.find(({ name }) => name === checkName).run(trial);
   } finally {
     for (const uid of uids) for (const pid of await processesOf(uid)) process.kill(pid, "SIGKILL");
     await trial.close();
@@ -129,6 +130,11 @@ async function attempt(checkName, fault) {
 const lacking = process.platform === "linux" ? [] : ["Linux"];
 
 describe.runIf(canRun("broken backends", lacking)).concurrent("the suite catches a backend that", () => {
+  test("lacks a feature, and tells why its scenario is skipped", async () => {
+    expect(await attempt("pid-one", {})).toBe("the backend lacks pidNamespace");
+    expect(await attempt("volume-kinds", {})).toMatch(/^the backend refuses spec\.containers\[0\]\.volumeMounts/);
+  });
+
   test.for(FAULTS)("$fault", async ({ check, complaint, ...fault }) => {
     await Promise.all([
       expect(attempt(check, fault)).rejects.toThrow(complaint),

@@ -107,10 +107,11 @@ const privilegeIsRefused: Check = {
   name: "privilege-refused",
   rule: "a privileged container is refused by name unless the config allows it",
   run: async (trial) => {
-    const isAllowed = trial.settings.security.allowPrivileged;
+    const { settings, provider } = trial;
+    if (settings.security.allowPrivileged && provider.capabilities.supports.includes("privileged"))
+      return "the config allows privileged containers";
     const app = shell("app", "true", { securityContext: { privileged: true } });
-    await trial.withPod("privilege-refused", { needs: [], spec: { containers: [app] } }, async (pod) => {
-      if (isAllowed && trial.provider.capabilities.supports.includes("privileged")) return trial.create(pod);
+    return trial.withPod("privilege-refused", { needs: [], spec: { containers: [app] } }, async (pod) => {
       const result = await trial.provider.create(pod.input);
       match(JSON.stringify(result), /"refused".*spec\.containers\[0\]\.securityContext\.privileged/);
       ok(!knownUids(trial.provider).includes(pod.uid), "a refused pod is listed");

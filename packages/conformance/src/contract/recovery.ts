@@ -90,10 +90,11 @@ async function restartBetween(
   for (const pod of [running, progressing]) deepStrictEqual(brokenInvariants(pod.statuses, pod.input.pod.spec), []);
 }
 
-/** It closes the provider, so no other check may run beside it. */
 export const RECOVERY_CHECK: Check = {
   name: "recovery",
   rule: "after a restart pods are adopted, exit codes and tombstones are kept, and nothing runs twice",
+  // It closes the provider.
+  runsAlone: true,
   run: (trial) =>
     trial.withPod("running", RUNNING, (running) =>
       trial.withPod("progressing", PROGRESSING, (progressing) =>

@@ -11,12 +11,12 @@ import type { Trial } from "./trial.ts";
 async function runScenario(trial: Trial, name: string, scenario: Scenario): Promise<string | undefined> {
   const { supports } = trial.provider.capabilities;
   const lacking = scenario.needs.filter((feature) => !supports.includes(feature));
-  let remark = lacking.length > 0 ? `not compared: the backend lacks ${lacking.join(", ")}` : undefined;
+  let whyNotRun = lacking.length > 0 ? `the backend lacks ${lacking.join(", ")}` : undefined;
   await trial.withPod(name, scenario, async (pod) => {
     const result = await trial.provider.create(pod.input);
     if (result.outcome === "refused") {
       expectHonestRefusal(pod, result.refusals, supports);
-      remark = `refused: ${result.refusals.map(({ field }) => field).join(", ")}`;
+      whyNotRun = `the backend refuses ${result.refusals.map(({ field }) => field).join(", ")}`;
       return;
     }
     deepStrictEqual(result, { outcome: "accepted" });
@@ -24,7 +24,7 @@ async function runScenario(trial: Trial, name: string, scenario: Scenario): Prom
     if (lacking.length > 0) await expectWarnings(trial, pod, lacking);
     else await play(scenario, pod, { timeoutMs: trial.timeoutMs, expected: kubeletResult(name, scenario) });
   });
-  return remark;
+  return whyNotRun;
 }
 
 export const SCENARIO_CHECKS: readonly Check[] = Object.entries(SCENARIOS).map(([name, scenario]) => ({

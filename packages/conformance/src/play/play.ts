@@ -22,8 +22,6 @@ interface PlayOptions {
 }
 
 const REST_MS = 3000;
-/** How long the rest of a status, or an event, may trail the state that was waited for. */
-const TRAILING_MS = 20_000;
 
 export function labelOf(step: Look, index: number): string {
   const { see, ...details } = step;
@@ -46,7 +44,7 @@ async function act(subject: Subject, action: Action, timeoutMs: number): Promise
 async function look(subject: Subject, step: Look, expected: Json | undefined, timeoutMs: number): Promise<Json> {
   const settled = async (read: () => Json, mayTrail: boolean): Promise<Json> => {
     if (expected === undefined) await sleep(REST_MS);
-    else if (mayTrail) await eventually(() => isDeepStrictEqual(anonymise(read(), subject), expected), TRAILING_MS);
+    else if (mayTrail) await eventually(() => isDeepStrictEqual(anonymise(read(), subject), expected), timeoutMs);
     return read();
   };
   switch (step.see) {

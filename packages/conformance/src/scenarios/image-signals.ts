@@ -1,4 +1,4 @@
-import { FINAL_STATUS, fromCase, logsOf, mark, marked, shell, sidecar, toTheEnd, until } from "./phrases.ts";
+import { FINAL_STATUS, fromCase, logsOf, mark, marked, shell, sidecar, until } from "./phrases.ts";
 import type { Scenarios } from "./scenario.ts";
 
 const TRAPS = ["TERM", "QUIT", "USR1", "USR2", "37"].map((signal) => `trap 'echo got ${signal}; exit 0' ${signal}`);
@@ -7,18 +7,15 @@ const STOPPED = ["stopsignal-name", "stopsignal-short", "stopsignal-number", "st
 export const imageSignals: Scenarios = {
   "stopsignal-realtime": {
     rule: "a deadline stops a container with its image's STOPSIGNAL, a real-time one too",
-    needs: ["images"],
-    ...toTheEnd({
-      // Long enough for a job to wait in a queue, and a busy node to pull.
-      activeDeadlineSeconds: 60,
-      containers: [
-        shell(
-          "app",
-          'trap "echo got 37; exit 0" 37; trap "echo got TERM; exit 1" TERM; while :; do sleep 1; done',
-          fromCase("stopsignal-realtime"),
-        ),
-      ],
-    }),
+    needs: ["images", "podUpdates", "liveLogs"],
+    spec: { containers: [shell("app", [...TRAPS, "echo up", until("false")], fromCase("stopsignal-realtime"))] },
+    steps: [
+      { do: "wait", until: "ready" },
+      { see: "logs", of: "app", upTo: "up" },
+      { do: "update", change: { activeDeadlineSeconds: 1 } },
+      FINAL_STATUS,
+      ...logsOf("app"),
+    ],
   },
   "stop-signals": {
     rule: "a STOPSIGNAL is a name, with or without SIG, or a number",
