@@ -49,8 +49,19 @@ export async function runLab(target: LabTarget, ...args: readonly string[]): Pro
   return stdout;
 }
 
+const started = new Map<string, Promise<(name: string) => string>>();
+
 /** Starts the service unless it is up, and returns a reader of the variables that its `env` verb prints. */
-export async function startLab(target: LabTarget): Promise<(name: string) => string> {
+export function startLab(target: LabTarget): Promise<(name: string) => string> {
+  // To ask a service whether it is up costs a login or a pull. Only private copies go down while tests run.
+  if (typeof target !== "string") return start(target);
+  const key = `${process.env.LAB_DIR}/${target}`;
+  const starting = started.get(key) ?? start(target);
+  started.set(key, starting);
+  return starting;
+}
+
+async function start(target: LabTarget): Promise<(name: string) => string> {
   await runLab(target, "up");
   const exports = await runLab(target, "env");
   const { stdout } = await promisify(execFile)("bash", ["-c", `${exports}\nenv -0`], {
