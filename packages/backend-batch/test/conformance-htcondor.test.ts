@@ -1,3 +1,32 @@
 import { describeConformance } from "./support/lab-conformance.ts";
 
-describeConformance("htcondor", "auto");
+// The runner is the same as on Slurm. What differs is how images, files, updates and sessions reach it and come back.
+describeConformance("htcondor", "auto", [
+  "stopsignal-realtime",
+  "restart-always",
+  "delete-gracefully",
+  "delete-kills",
+  "deadline",
+  "init-order",
+  "failure-first",
+  "logs",
+  "logs-follow",
+  "termination-messages",
+  "exec",
+  "attach",
+  "port-forward",
+  "image-missing",
+  "image-change",
+  "image-users",
+  "image-layers",
+  "large-arguments",
+  "volume-kinds",
+  "live-volumes",
+  "hostile-text",
+  "memory-limit",
+  "create-again",
+  "delete-again",
+  "secrets-removed",
+  "health-and-capacity",
+  "recovery",
+]);

@@ -1,3 +1,3 @@
 import { describeConformance } from "./support/lab-conformance.ts";
 
-describeConformance("slurm", "bubblewrap");
+describeConformance("slurm", "bubblewrap", ["delete-gracefully", "exec", "volume-kinds", "hardened", "image-files"]);

@@ -130,15 +130,20 @@ describe.runIf(labAvailable("reaching into Docker pods", "docker")).concurrent("
   });
 
   test("rotation drops the oldest lines, while a follower gets each line once", async () => {
-    const script =
-      "echo up; until [ -e /go ]; do sleep 0.1; done; for i in $(seq 0 19); do seq $((i*1000+1)) $((i*1000+500)); sleep 0.1; done";
-    const writer = await (await createPod(node, { containers: [sh(script)] })).prints("up");
+    // The writer stays at most two batches ahead, which is less than the files hold, however slow the follower is.
+    const script = "echo up; for i in $(seq 0 19); do read go; seq $((i*1000+1)) $((i*1000+500)); done";
+    const writer = await (await createPod(node, { containers: [sh(script, { stdin: true })] })).prints("up");
+    const input = await node.provider.attach(writer.target(), { stdin: true, tty: false });
+    for (const output of [input.stdout, input.stderr]) output.resume();
     const chunks = [];
+    let released = 0;
     for await (const chunk of await node.provider.logs(
       { ...writer.target(), follow: true },
       new AbortController().signal,
     )) {
-      if (chunks.push(chunk) === 1) await writer.exec("touch /go");
+      chunks.push(chunk);
+      const batchesSeen = Math.floor((Buffer.concat(chunks).toString().split("\n").length - 2) / 500);
+      for (; released < Math.min(batchesSeen + 2, 20); released++) input.stdin.write("\n");
     }
     const followed = Buffer.concat(chunks).toString();
     const kept = await writer.logs();

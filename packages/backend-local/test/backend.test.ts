@@ -35,7 +35,11 @@ describe.concurrent("the backend", () => {
     expect(await check(apptainer("/absent/apptainer"))).toBe("setup failed: /absent/apptainer was not found");
     expect(await check({ hostDirectories: ["/absent"] })).toContain("/absent does not exist");
     expect(await check({ launcher: "plain" }, { servesOthers: true })).toContain("isolates nothing");
-    if (lab) expect(await check(apptainer("false"))).toMatch(/^(container|exec) failed/);
+  });
+
+  test.runIf(lab)("doctor fails an Apptainer that starts nothing", async () => {
+    const lines = await doctor({ launcher: "apptainer", apptainer: { command: "false" } });
+    expect(lines.at(-1)).toMatch(/^(container|exec) failed/);
   });
 
   test("other people's pods get the plain launcher only with trustPods", async (context) => {

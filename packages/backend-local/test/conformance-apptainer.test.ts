@@ -1,8 +1,8 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describeBackend } from "@podferry/conformance";
 import { removeTree } from "@podferry/system/files";
+import { describeVariant } from "@podferry/testkit/conformance";
 import { afterAll, describe } from "vitest";
 import { localBackend } from "../src/index.ts";
 import { lab } from "./support/available.ts";
@@ -11,7 +11,7 @@ import { leftovers } from "./support/leftovers.ts";
 describe.runIf(lab)("local", () => {
   let cacheDir = "";
   afterAll(() => removeTree(cacheDir));
-  describeBackend(localBackend, {
+  const options = {
     name: "apptainer",
     async config() {
       cacheDir ||= mkdtempSync(join(tmpdir(), "podferry-images-"));
@@ -20,5 +20,24 @@ describe.runIf(lab)("local", () => {
     },
     image: async () => `${lab("LAB_REGISTRY")}/busybox:1.36`,
     leftovers,
-  });
+  };
+  describeVariant(localBackend, options, [
+    "readiness",
+    "delete-gracefully",
+    "pid-one",
+    "start-error",
+    "termination-messages",
+    "exec",
+    "attach",
+    "image-files",
+    "image-missing",
+    "volume-mounts",
+    "live-volumes",
+    "hostile-text",
+    "users",
+    "hardened",
+    "memory-limit",
+    "host-names",
+    "recovery",
+  ]);
 });

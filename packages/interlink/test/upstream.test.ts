@@ -1,17 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { json, text } from "node:stream/consumers";
 import { DEFAULT_SETTINGS, SILENT_LOGGER } from "@podferry/core";
 import { applyPodDefaults } from "@podferry/manifest";
 import { openBackend } from "@podferry/provider-kit";
-import { describe, expect, test, vi } from "vitest";
-import { interlinkConfigSchema } from "../src/config.ts";
+import { waitUntil } from "@podferry/testkit";
+import { TestProvider } from "@podferry/testkit/test-provider";
+import { describe, expect, test } from "vitest";
 import { interlinkBackend } from "../src/index.ts";
 import { upstreamSiteDouble } from "./upstream-site-double.ts";
 
-const until = (holds) => vi.waitUntil(holds, { timeout: 60_000, interval: 20 });
+const until = (holds) => waitUntil(String(holds), holds);
 const running = { running: {} };
 const exited = (exitCode) => ({ terminated: { exitCode } });
 const answering =
@@ -29,38 +29,23 @@ function podOf(names = ["app"], spec = {}, container = {}) {
 
 async function rig({ onTestFinished }, { protocol = "plugin", stock = {}, config: more = {} } = {}) {
   const site = await upstreamSiteDouble(protocol);
-  const stateDir = await mkdtemp(join(tmpdir(), "interlink-"));
-  const config = interlinkConfigSchema.parse({
-    url: site.url,
-    stock: { pollIntervalSeconds: 0.03, ...stock },
-    ...more,
-  });
-  const reports = new Map();
-  const events = [];
-  const self = {
+  const config = { url: site.url, stock: { pollIntervalSeconds: 0.03, ...stock }, ...more };
+  const opened = await TestProvider.open(interlinkBackend, config, { servesOthers: true });
+  onTestFinished(() => opened.abandon().finally(() => site.close()));
+  const { stateDir } = opened;
+  return {
     site,
     stateDir,
-    events,
-    provider: undefined,
-    statusOf: (pod) => reports.get(pod.metadata.uid)?.status,
-    reach: (pod, phase) => until(() => self.statusOf(pod)?.phase === phase && self.statusOf(pod)),
-    async open() {
-      await self.provider?.close();
-      reports.clear();
-      self.provider = await openBackend(interlinkBackend, config, {
-        stateDir,
-        settings: DEFAULT_SETTINGS,
-        log: SILENT_LOGGER,
-        servesOthers: true,
-      });
-      self.provider.watch((change) => {
-        if (change.type === "event") events.push(change.event);
-        for (const report of change.pods ?? (change.pod ? [change.pod] : [])) reports.set(report.uid, report);
-      });
+    events: opened.allEvents,
+    get provider() {
+      return opened.provider;
     },
+    statusOf: (pod) => opened.report(pod.metadata.uid)?.status,
+    reach: (pod, phase) => opened.reach(pod.metadata.uid, phase),
+    open: () => opened.provider.close().then(() => opened.open()),
     async submit(pod, objects = {}) {
-      expect(await self.provider.create({ pod, ...objects })).toEqual({ outcome: "accepted" });
-      await until(() => reports.get(pod.metadata.uid).jobId === "42");
+      expect(await opened.provider.create({ pod, ...objects })).toEqual({ outcome: "accepted" });
+      await opened.when(pod.metadata.uid, ({ jobId }) => jobId === "42");
     },
     /** The second poll from now begins only when the first has been dealt with. */
     async polls(count = 3) {
@@ -76,13 +61,6 @@ async function rig({ onTestFinished }, { protocol = "plugin", stock = {}, config
       ).join("");
     },
   };
-  onTestFinished(async () => {
-    await self.provider.close();
-    site.close();
-    await rm(stateDir, { recursive: true });
-  });
-  await self.open();
-  return self;
 }
 
 describe.concurrent("the interlink backend, with an upstream site", () => {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { kubeletResult, play, SCENARIOS } from "@podferry/conformance/internal";
 import { labAvailable, startLab } from "@podferry/lab";
 import { Cluster } from "@podferry/testkit/cluster";
+import { DOCKER_DIFFERS, sampleOf } from "@podferry/testkit/conformance";
 import { startNode } from "@podferry/testkit/test-node";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
@@ -20,9 +21,41 @@ async function exampleScenario(name) {
 }
 
 const examples = await Promise.all(["hello-world", "one-container-fails"].map(exampleScenario));
-/** Docker itself does otherwise than a kubelet on containerd: see docs/conformance.md. */
-const DOCKER_DIFFERS = ["image-user-group", "image-run-as-group", "image-omitted-parents"];
-const all = [...Object.entries(SCENARIOS).filter(([name]) => !DOCKER_DIFFERS.includes(name)), ...examples];
+const entriesOf = (names) => [
+  ...sampleOf(names).flatMap(({ name }) => (name in SCENARIOS ? [[name, SCENARIOS[name]]] : [])),
+  ...examples,
+];
+
+// The backend gets the whole suite in its own package. These add each kind of step, and what the command itself does.
+const throughRun = entriesOf([
+  "crash-loop",
+  "delete-gracefully",
+  "delete-kills",
+  "init-fails",
+  "deadline",
+  "volume-kinds",
+  "env-sources",
+]);
+const throughNode = entriesOf([
+  "readiness-gate",
+  "restart-always",
+  "delete-gracefully",
+  "delete-kills",
+  "deadline-added",
+  "init-fails",
+  "logs",
+  "logs-follow",
+  "exec",
+  "attach",
+  "port-forward",
+  "released-steps",
+  "image-missing",
+  "image-change",
+  "volume-kinds",
+  "live-volumes",
+  "env-sources",
+  "env-appears",
+]);
 
 describe.runIf(labAvailable("conformance of the commands on Docker", "docker", "kubelet", "images"))(
   "on Docker",
@@ -56,7 +89,9 @@ describe.runIf(labAvailable("conformance of the commands on Docker", "docker", "
       });
       afterAll(() => rm(dir, { recursive: true, force: true }));
 
-      test.for(all.filter(([, scenario]) => runCanExpress(scenario)))("%s", options, async (entry) => {
+      test.for(throughRun)("%s", options, async (entry, { skip }) => {
+        skip(!runCanExpress(entry[1]), "a run takes no update, exec or port");
+        skip(entry[0] in DOCKER_DIFFERS, DOCKER_DIFFERS[entry[0]]);
         const { exitCode, phase } = await playThroughRun(join(dir, "config.json"), entry, await expectedOf(entry));
         expect(exitCode).toBe({ Succeeded: 0, Failed: 1 }[phase]);
       });
@@ -69,7 +104,8 @@ describe.runIf(labAvailable("conformance of the commands on Docker", "docker", "
       });
       afterAll(() => node?.cleanUp());
 
-      test.for(all)("%s", options, async (entry) => {
+      test.for(throughNode)("%s", options, async (entry, { skip }) => {
+        skip(entry[0] in DOCKER_DIFFERS, DOCKER_DIFFERS[entry[0]]);
         const expected = await expectedOf(entry);
         await withClusterPod(cluster, node.nodeName, entry, (pod) => play(entry[1], pod, { timeoutMs, expected }));
       });

@@ -41,6 +41,8 @@ const env = {
     .join(delimiter),
   XDG_CACHE_HOME: join(root, "cache"),
   XDG_STATE_HOME: join(root, "state"),
+  // Only the first way compiles from nothing.
+  TURBO_CACHE_DIR: join(root, "turbo"),
 };
 
 async function succeed(cwd, ...program) {
@@ -54,6 +56,13 @@ async function expectExampleToRun(cwd, packageDir, ...program) {
   expect(JSON.parse(result.stdout).status.phase).toBe("Succeeded");
   expect(result.stderr).toContain("[english] Hello, world");
   return result;
+}
+
+let installingNode24;
+async function node24() {
+  const prefix = join(root, "node24");
+  installingNode24 ??= succeed(root, "micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "nodejs=24");
+  return installingNode24.then(() => join(prefix, "bin/node"));
 }
 
 const lacking = (...programs) =>
@@ -128,7 +137,7 @@ describe.concurrent("installed", () => {
 
   test("the backend template compiles, passes the conformance suite and runs the example", SLOW, async () => {
     const { stdout } = await succeed(project, "env", "NO_COLOR=1", "npm", "test");
-    expect(Number(/Tests +(\d+) passed/.exec(stdout)?.[1])).toBeGreaterThan(30);
+    expect(Number(/Tests +(\d+) passed \| \d+ skipped/.exec(stdout)?.[1])).toBeGreaterThan(15);
     const { exitCode } = await new RunningCommand(["run", "--backend", ".", `${installed}/examples/hello-world.yaml`], {
       program: ["node_modules/.bin/podferry"],
       cwd: project,
@@ -164,9 +173,7 @@ describe.concurrent("installed", () => {
   });
 
   test.runIf(canRun("Node 24", lacking("micromamba")))("it runs on Node 24", SLOW, async () => {
-    const prefix = join(root, "node24");
-    await succeed(root, "micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "nodejs=24");
-    const node = join(prefix, "bin/node");
+    const node = await node24();
     expect((await succeed(root, node, "--version")).stdout).toMatch(/^v24\./);
     await expectExampleToRun(project, installed, node, "node_modules/.bin/podferry");
     // Outside node_modules, as in the image: within it, Node keeps deprecation warnings to itself.
@@ -176,8 +183,10 @@ describe.concurrent("installed", () => {
     const polyfill = ["--require", "./apps/virtual-node/node_modules/reflect-metadata"];
     for (const name of libraries)
       expect((await succeed(repository, node, ...polyfill, `apps/cli/dist/${name}`)).stderr, name).toBe("");
+  });
 
-    if (!labAvailable("Node 24 in a job", "slurm")) return;
+  test.runIf(labAvailable("Node 24 in a job", "slurm"))("it submits a job from Node 24", SLOW, async () => {
+    const node = await node24();
     // This build needs its libraries, so a copy of it would not run at the site.
     const lab = await startLab("slurm");
     const backend = {

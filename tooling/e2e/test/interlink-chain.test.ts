@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { labAvailable, labLogin, startLab } from "@podferry/lab";
-import { shell } from "@podferry/testkit";
+import { eventually, shell } from "@podferry/testkit";
+import { IS_FULL_MATRIX } from "@podferry/testkit/matrix";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { type SiteChain, startSiteChain } from "../src/site/site-chain.ts";
@@ -18,7 +19,7 @@ const EXAMPLES = {
   },
 };
 
-/** The twelve pods start together, so on a busy machine each ends only when nearly all do. */
+/** The pods start together, so on a busy machine each ends only when nearly all do. */
 const ALL_PODS_MS = 420_000;
 
 function orders(items) {
@@ -28,7 +29,8 @@ function orders(items) {
 
 const CASES = Object.entries(EXAMPLES).flatMap(([example, expected]) => {
   const { spec } = parse(readFileSync(new URL(`../../../examples/${example}.yaml`, import.meta.url), "utf8"));
-  return orders(spec.containers).map((containers, index) => ({
+  const all = IS_FULL_MATRIX ? orders(spec.containers) : [spec.containers, spec.containers.toReversed()];
+  return all.map((containers, index) => ({
     name: `${example}-${index}`,
     spec: { ...spec, containers },
     ...expected,
@@ -95,7 +97,7 @@ for (const [backend, configOf] of Object.entries(SITES)) {
       await site.daemon.stop();
       await node.restart();
       await site.start();
-      await expect.poll(exec, { timeout: 60_000, interval: 1000 }).toMatchObject({ code: 7, stdout: "through" });
+      await eventually(async () => expect(await exec()).toMatchObject({ code: 7, stdout: "through" }));
       expect((await node.getPod("idle")).status.containerStatuses).toEqual(before.status.containerStatuses);
     });
   });

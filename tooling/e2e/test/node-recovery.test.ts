@@ -1,6 +1,5 @@
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { labAvailable, runLab } from "@podferry/lab";
 import { shell, waitUntil } from "@podferry/testkit";
 import { Cluster } from "@podferry/testkit/cluster";
@@ -162,7 +161,9 @@ describe.runIf(labAvailable("podferry node under faults", "cluster")).concurrent
       const from = proxy.requests.length;
       await node.restart();
       await waitUntil("a new token", () => proxy.requests.slice(from).some((request) => request.endsWith("/token")));
-      await sleep(3000);
+      // Two renewals of the Lease leave the daemon time to write, at whatever speed it runs.
+      const renewals = () => proxy.requests.slice(from).filter((request) => /^PUT .*\/leases\//.test(request));
+      await waitUntil("two renewals", () => renewals().length >= 2);
       expect(proxy.requests.slice(from).filter((request) => /^(?!GET).*\/(pods|events)/.test(request))).toEqual([]);
       const read = proxy.requests
         .filter((it) => /configmaps|secrets/.test(it))

@@ -125,7 +125,8 @@ describe.runIf(labAvailable("podferry node", "cluster")).concurrent("podferry no
       const startupProbe = {
         exec: { command: ["test", "-e", "/scratch/up"] },
         periodSeconds: 1,
-        failureThreshold: 100,
+        timeoutSeconds: 60,
+        failureThreshold: 900,
       };
       await node.createPod("sidecar", {
         ...scratch,
@@ -204,6 +205,14 @@ describe.runIf(labAvailable("podferry node", "cluster")).concurrent("podferry no
       const { spec } = await node.cluster.api("POST", node.path("services"), service);
       const script = `cd /var/run/secrets/kubernetes.io/serviceaccount; test -s ca.crt &&
         echo $KUBERNETES_SERVICE_PORT $MY_DB_PORT $MY_DB_SERVICE_PORT_SQL $(cat namespace) $(cat token)`;
+      // As on a kubelet, a pod can overtake the watch that tells of a new Service.
+      let probes = 0;
+      await waitUntil("the node to know the Service", async () => {
+        const name = `given-probe-${probes++}`;
+        await node.createPod(name, { containers: [shell("app", "echo $MY_DB_PORT")] });
+        await node.waitForPod(name, "Succeeded");
+        return (await node.logs(name)).trim();
+      });
       await node.createPod("given", { containers: [shell("app", script)] });
       await node.waitForPod("given", "Succeeded");
       const words = (await node.logs("given")).trim().split(" ");

@@ -119,7 +119,7 @@ describe.concurrent("podferry run", () => {
   });
 
   test("prints the output of every instance", async () => {
-    const place = workspace({ lifecycle: { backoff: { initialSeconds: 1, maxSeconds: 1 } } });
+    const place = workspace({ lifecycle: { backoff: { initialSeconds: 4, maxSeconds: 4 } } });
     const script = `echo x >>${place.dir}/runs; n=$(grep -c x ${place.dir}/runs); echo run $n; [ $n = 4 ]`;
     const { exitCode, stdout, stderr } = await place.pipe(
       pod({ restartPolicy: "OnFailure", containers: [shell("app", script)] }),

@@ -60,7 +60,7 @@ export async function runDoctor<Config>(backend: Backend<Config>, written: objec
 export class TestProvider<Config = unknown> {
   provider!: Provider;
   private readonly reports = new Map<string, PodReport[]>();
-  private readonly allEvents: PodEvent[] = [];
+  readonly allEvents: PodEvent[] = [];
 
   private constructor(
     private readonly backend: Backend<Config>,

@@ -1,9 +1,11 @@
 import { describeBackend } from "@podferry/conformance";
 import { labAvailable, startLab } from "@podferry/lab";
+import { describeVariant } from "@podferry/testkit/conformance";
 import { describe } from "vitest";
 import { BACKENDS, labConfig, leftoversOf } from "./lab-backend.ts";
 
-export function describeConformance(name, launcher) {
+/** Without `sample`, the whole suite. */
+export function describeConformance(name, launcher, sample) {
   const title = `${name} with ${launcher}`;
   if (!labAvailable(`conformance of ${title}`, name, "images")) {
     // Vitest fails a file that has no suite at all.
@@ -12,7 +14,7 @@ export function describeConformance(name, launcher) {
   }
   const registry = async () => (await startLab("images"))("LAB_REGISTRY");
   let config;
-  describeBackend(BACKENDS[name], {
+  const options = {
     name: title,
     async config() {
       config = await labConfig(name, { launcher });
@@ -21,5 +23,7 @@ export function describeConformance(name, launcher) {
     settings: async () => ({ images: { rewrite: [{ from: "docker.io/library/", to: `${await registry()}/` }] } }),
     registry: launcher === "auto" ? registry : undefined,
     leftovers: (uid) => leftoversOf(name, config.workDir, uid),
-  });
+  };
+  if (sample) describeVariant(BACKENDS[name], options, sample);
+  else describeBackend(BACKENDS[name], options);
 }

@@ -10,11 +10,13 @@ import { openRig } from "./rig.ts";
 /** The same cases for every launcher, as whichever user this process is. */
 export function launcherSuites(apptainerImage) {
   nativeSuites();
-
   describe.concurrent("plain", () => {
     processCases((context) => openRig(context, { launcher: "plain" }));
   });
+  outsideLauncherSuites(apptainerImage);
+}
 
+export function outsideLauncherSuites(apptainerImage) {
   describe.runIf(hasBubblewrap).concurrent("bubblewrap", () => {
     const open = (context, podSpec) => openRig(context, { launcher: "bubblewrap" }, podSpec);
     processCases(open);

@@ -135,9 +135,9 @@ function confinementCases() {
 function limitCases() {
   test("memory of several processes, and of an exec, counts towards the limit", async (context) => {
     const rig = await openNative(context);
-    const hold = "dd if=/dev/zero bs=40M count=1 2>/dev/null | sleep 600";
+    const hold = "{ dd if=/dev/zero bs=40M count=1; : >/tmp/killed; } 2>/dev/null | sleep 600";
     const { exitCode, reason } = await rig.run(
-      `${hold} & ${hold} & ${hold} & until [ $(pidof dd | wc -w) = 3 ]; do :; done; while [ $(pidof dd | wc -w) = 3 ]; do sleep 0.1; done; exit 137`,
+      `${hold} & ${hold} & ${hold} & until [ -e /tmp/killed ]; do sleep 0.1; done; exit 137`,
       limited("100Mi"),
     );
     expect([exitCode, reason]).toEqual([137, "OOMKilled"]);
