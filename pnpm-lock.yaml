@@ -132,6 +132,9 @@ importers:
       '@podferry/system':
         specifier: workspace:*
         version: link:../../packages/system
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../../tooling/testkit
       '@podferry/transport':
         specifier: workspace:*
         version: link:../../packages/transport
@@ -175,6 +178,9 @@ importers:
       '@podferry/system':
         specifier: workspace:*
         version: link:../../packages/system
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../../tooling/testkit
       prom-client:
         specifier: ^15.1.0
         version: 15.1.3
@@ -536,6 +542,9 @@ importers:
       '@podferry/system':
         specifier: workspace:*
         version: link:../system
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../../tooling/testkit
       '@podferry/transport':
         specifier: workspace:*
         version: link:../transport
@@ -612,6 +621,9 @@ importers:
       '@podferry/core':
         specifier: workspace:*
         version: link:../core
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../../tooling/testkit
     devDependencies:
       fast-check:
         specifier: ^4.11.0

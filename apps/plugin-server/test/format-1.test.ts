@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SILENT_LOGGER } from "@podferry/core";
 import { removeTree } from "@podferry/system/files";
+import { eventually } from "@podferry/testkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { PodFeed } from "../src/pod-feed.ts";
 import { UpstreamPods } from "../src/upstream/upstream-pods.ts";
@@ -32,5 +33,5 @@ test("records of format 1 have a delete repeated and an ended pod forgotten", as
     expect(provider.forget.mock.calls).toEqual([["ended"]]);
     expect(readdirSync(join(stateDir, "server/pods")).sort()).toEqual(["deleting", "running"]);
   };
-  await vi.waitFor(swept, { timeout: 60_000 });
+  await eventually(swept);
 });

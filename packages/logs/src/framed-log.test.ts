@@ -2,9 +2,10 @@ import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
+import { eventually } from "@podferry/testkit";
 import { Link } from "@podferry/transport/link";
 import fc from "fast-check";
-import { afterAll, expect, test, vi } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { encodeLogChunk, framedLog, logFileName } from "./framed-log.ts";
 import { readLog } from "./read-log.ts";
 import { remoteLog, serveLog } from "./remote-log.ts";
@@ -78,5 +79,5 @@ test("a remote follower that aborts gets no error, and both ends let go", async 
     stop.abort();
   }
   expect(seen).toEqual(["one\n"]);
-  await vi.waitFor(() => expect(server.isIdle).toBe(true));
+  await eventually(() => expect(server.isIdle).toBe(true));
 });

@@ -2,11 +2,9 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmdirSync } from "node
 import { join } from "node:path";
 import { DEFAULT_SETTINGS, SILENT_LOGGER } from "@podferry/core";
 import { untilAborted } from "@podferry/system/waiting";
-import { podOf, scratchDir } from "@podferry/testkit";
+import { eventually, podOf, scratchDir } from "@podferry/testkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openBackend } from "./open-backend.ts";
-
-const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 5 });
 
 /** A runtime for injecting faults. Unlike a real one, its `start` is not idempotent, so a repeated call shows. */
 function faultyRuntime() {

@@ -1,3 +1,4 @@
+import { eventually } from "@podferry/testkit";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { WorkQueue } from "./work-queue.ts";
@@ -43,7 +44,7 @@ test("nothing runs while work is not allowed, requests merge, and a failure is t
   expect([work.mock.calls.length, queue.depth]).toEqual([0, 1]);
   allowed = true;
   queue.resume();
-  await vi.waitFor(() => expect(work).toHaveBeenCalledTimes(2), 20_000);
+  await eventually(() => expect(work).toHaveBeenCalledTimes(2));
 });
 
 test("stop waits for the running work, and no other begins", async () => {

@@ -1,5 +1,6 @@
 import { PassThrough } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
+import { eventually } from "@podferry/testkit";
 import { expect, test, vi } from "vitest";
 import { encodeFrame, encodeJsonFrame } from "./frames.ts";
 import { Link } from "./link.ts";
@@ -31,7 +32,7 @@ test("output that follows the end of input, and the exit code, arrives whole", a
   const [stdout, stderr] = await Promise.all([buffer(session.stdout), text(session.stderr)]);
   expect([stdout.length, stderr, await session.exitCode]).toEqual([2_000_000, "oops", 3]);
   expect(process.resize).toHaveBeenCalledWith({ columns: 80, rows: 24 });
-  await vi.waitFor(() => expect(link.isIdle).toBe(true));
+  await eventually(() => expect(link.isIdle).toBe(true));
 });
 
 test("a reader that stops early does not stall the process", async () => {
@@ -46,9 +47,9 @@ test("a reader that stops early does not stall the process", async () => {
 test("a hang-up reaches a process that reads no input, and does not end that input", async () => {
   const { process, session } = await opened();
   for (let count = 0; count < 40; count++) session.stdin.write(Buffer.alloc(65_536));
-  await vi.waitFor(() => expect(process.stdin.writableNeedDrain).toBe(true));
+  await eventually(() => expect(process.stdin.writableNeedDrain).toBe(true));
   session.close();
-  await vi.waitFor(() => expect(process.close).toHaveBeenCalled());
+  await eventually(() => expect(process.close).toHaveBeenCalled());
   expect(process.stdin.writableEnded).toBe(false);
 });
 

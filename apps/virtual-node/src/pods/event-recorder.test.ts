@@ -1,4 +1,5 @@
 import { SILENT_LOGGER } from "@podferry/core";
+import { eventually } from "@podferry/testkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { EventRecorder } from "./event-recorder.ts";
 
@@ -28,7 +29,7 @@ test("events wait while statuses are written, and repeats become one", async () 
   for (let i = 0; i < 50; i++) record("Warning", "again");
   expect(post).not.toHaveBeenCalled();
   busy = false;
-  await vi.waitFor(() => expect(post).toHaveBeenCalledOnce(), 20_000);
+  await eventually(() => expect(post).toHaveBeenCalledOnce());
   expect(post.mock.calls[0][1].count).toBe(50);
 });
 

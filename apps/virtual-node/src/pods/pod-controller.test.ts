@@ -1,5 +1,6 @@
 import { PassThrough } from "node:stream";
-import { expect, test, vi } from "vitest";
+import { eventually } from "@podferry/testkit";
+import { expect, test } from "vitest";
 import { PodController } from "./pod-controller.ts";
 
 const pod = (name, spec = {}, namespace = "team") => ({
@@ -39,10 +40,10 @@ async function running(pods, onTestFinished) {
   const controller = new PodController(options);
   controller.start();
   const settled = (check) =>
-    vi.waitFor(() => {
+    eventually(() => {
       check();
       expect(controller.toProvider.depth).toBe(0);
-    }, 20_000);
+    });
   await settled(() => expect(controller.table.all().filter(({ accepted }) => accepted)).toHaveLength(pods.length));
   const send = (resource, type, object) =>
     watches[`/api/v1/${resource}`].write(`${JSON.stringify({ type, object })}\n`);

@@ -4,6 +4,7 @@ import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProviderError, SILENT_LOGGER } from "@podferry/core";
+import { eventually } from "@podferry/testkit";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createWebSocketStream, WebSocket } from "ws";
 import { handleStreamUpgrade } from "./index.ts";
@@ -14,7 +15,6 @@ import { uint32 } from "./spdy/length-prefixed.ts";
 
 // kubectl and the real backends are in tooling/e2e. These are the clients and faults that kubectl cannot produce.
 
-const until = (check) => vi.waitFor(check, { timeout: 20_000, interval: 5 });
 const MEGABYTE = Buffer.alloc(2 ** 20);
 
 function fakeSession() {
@@ -61,7 +61,7 @@ function spdyClient(socket) {
     return lastId;
   };
   const read = async (id) => {
-    await until(() => expect(frames.some((frame) => frame.streamId === id && frame.fin)).toBe(true));
+    await eventually(() => expect(frames.some((frame) => frame.streamId === id && frame.fin)).toBe(true));
     return frames.flatMap((frame) => (frame.streamId === id && frame.data) || []).join("");
   };
   return { socket, frames, open, read };
@@ -172,7 +172,7 @@ describe("exec", () => {
     const session = fakeSession();
     const { socket } = await upgrade(await serve({ exec: async () => session }), ALL_STREAMS, "v4.channel.k8s.io");
     misbehave(socket);
-    await until(() => expect(session.close).toHaveBeenCalled());
+    await eventually(() => expect(session.close).toHaveBeenCalled());
   });
 });
 
@@ -211,7 +211,7 @@ describe.each(["SPDY", "WebSocket"])("back-pressure over %s", (transport) => {
     session.stdin.on("data", (chunk) => {
       received += chunk.length;
     });
-    await until(() => expect(received).toBe(48 * MEGABYTE.length));
+    await eventually(() => expect(received).toBe(48 * MEGABYTE.length));
   });
 });
 
@@ -243,7 +243,7 @@ describe("port-forward", () => {
       "v4.channel.k8s.io",
     );
     send(0, "ping");
-    await until(() =>
+    await eventually(() =>
       expect(channels).toEqual(["P\0ping", "P\0", "Q\0", expect.stringMatching(/^Q\0error forwarding/)]),
     );
   });
@@ -256,7 +256,7 @@ describe("port-forward", () => {
       "portforward.k8s.io",
     );
     client.socket.write(controlFrame(CONTROL.reset, uint32(pair(client, "80", "0")[1]), uint32(5)));
-    await until(() => expect(connection.destroyed).toBe(true));
+    await eventually(() => expect(connection.destroyed).toBe(true));
   });
 
   test("a bad port, and streams past the limit, are refused", async () => {
@@ -266,6 +266,6 @@ describe("port-forward", () => {
       client.open({ streamType: "data", port: "80", requestID: String(id) }),
     );
     const resets = () => client.frames.filter(({ type }) => type === "reset").map(({ streamId }) => streamId);
-    await until(() => expect(resets()).toEqual([bad, ids.at(-1)]));
+    await eventually(() => expect(resets()).toEqual([bad, ids.at(-1)]));
   });
 });
