@@ -10,20 +10,28 @@
 # LAB_INSTANCE=1..9 names a separate site on another port, for a test that disturbs it.
 # LAB_MISS_SECONDS, read at the start, is how long a host believes that a shared file is missing. The default is NFS's 30.
 source "$(dirname "$(realpath "$0")")/sshd.sh"
-source "$HERE/site/install.sh"
-INSTANCE=${LAB_INSTANCE:-0}
-[[ $INSTANCE == [0-9] ]] || die "LAB_INSTANCE must be one digit, not \"$INSTANCE\""
-STATE+=${INSTANCE#0}
+TREE=$STATE/tree # of every instance
+use_instance
 SSH_PORT=$((24222 + INSTANCE))
 NAMESPACES+=(--net --ipc)
-CLEAN_ENV+=("LAB_INSTANCE=$INSTANCE" "LAB_MISS_SECONDS=${LAB_MISS_SECONDS:-30}")
+CLEAN_ENV+=("LAB_MISS_SECONDS=${LAB_MISS_SECONDS:-30}")
 CONTROLLERS=(cpuset memory devices freezer cpuacct)
 CGROUP=podferry-site-$(cksum <<<"$STATE" | cut -d' ' -f1)
 
+install_tree() {
+  lock_tree
+  need_trixie_tree slurmctld slurmd slurmdbd slurm-client libpmix2t64 libpmi2-0t64 munge mariadb-server openssh-server \
+    bindfs fuse3 bubblewrap busybox-static curl procps hostname iproute2 socat
+  # With trixie's client library, 11.8.9, slurmdbd dies at its first query with error 5027.
+  [[ -d $TREE/opt/connector/lib/mariadb ]] ||
+    micromamba create -qy --no-deps -p "$TREE/opt/connector" -c conda-forge mariadb-connector-c=3.4.8 >>"$STATE/install.log"
+  exec 6>&-
+}
+
 prepare() {
   [[ -d /sys/fs/cgroup/freezer ]] || die "this machine has no cgroup v1 controllers, which Slurm needs where there is no systemd"
-  "$HERE/images.sh" files
   install_tree
+  "$HERE/images.sh" files
   prepare_login
   after_down
   make_cgroups
@@ -111,6 +119,8 @@ start() {
 }
 
 ready() { local states; states=$(login sinfo -h -o %T) && [[ $states != *unknown* ]]; }
+
+print_env() { login_env; exports LAB_SITE_DISKS "$STATE/disks"; }
 
 case ${1:-} in
   on) main run site-host enter "${@:2}" ;;

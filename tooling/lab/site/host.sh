@@ -21,7 +21,7 @@ set_up() {
 # It runs as the user, since an NFS server grants root nothing more either.
 mount_shared() { # SOURCE TARGET
   setpriv --reuid "$LAB_USER" --regid "$LAB_USER" --clear-groups \
-    bindfs --multithreaded -o "nonempty,negative_timeout=$LAB_MISS_SECONDS,entry_timeout=0,attr_timeout=0" "$1" "$2"
+    bindfs --multithreaded -o "nonempty,auto_cache,negative_timeout=$LAB_MISS_SECONDS,entry_timeout=0,attr_timeout=0" "$1" "$2"
 }
 
 # The host's first process.

@@ -38,12 +38,20 @@ export function labAvailable(suite: string, ...services: readonly LabService[]):
 }
 
 /** A service, or a separate copy of one (1 to 9) that a test may disturb. Each such test needs a number of its own. */
-export type LabTarget = LabService | { readonly service: "cluster" | "kubelet" | "site"; readonly instance: number };
+export type LabTarget = LabService | LabCopy;
+
+interface LabCopy {
+  readonly service: "cluster" | "kubelet" | "htcondor" | "site";
+  readonly instance: number;
+  /** Settings of the service's script, such as `LAB_EVICTION_SECONDS`. */
+  readonly env?: Readonly<Record<string, string>>;
+}
 
 /** Runs one verb of a service's script, and returns what it printed. */
 export async function runLab(target: LabTarget, ...args: readonly string[]): Promise<string> {
   const service = typeof target === "string" ? target : target.service;
-  const env = typeof target === "string" ? process.env : { ...process.env, LAB_INSTANCE: String(target.instance) };
+  const env =
+    typeof target === "string" ? process.env : { ...process.env, ...target.env, LAB_INSTANCE: String(target.instance) };
   const script = fileURLToPath(new URL(`../${service}.sh`, import.meta.url));
   const { stdout } = await promisify(execFile)(script, args, { env, maxBuffer: 64 * 2 ** 20 });
   return stdout;
