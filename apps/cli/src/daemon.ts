@@ -3,7 +3,7 @@ import { openBackend } from "@podferry/provider-kit";
 import type { Config } from "./config/load.ts";
 import { createLogger } from "./logger.ts";
 
-export interface Daemon {
+interface Daemon {
   readonly provider: Provider;
   readonly ownerId: string;
   readonly log: Logger;

@@ -1,3 +1,3 @@
 export { type ServerConfig, serverConfigSchema } from "./config.ts";
 export { checkServer } from "./doctor.ts";
-export { type PluginServer, startPluginServer } from "./server.ts";
+export { startPluginServer } from "./server.ts";

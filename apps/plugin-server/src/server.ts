@@ -23,7 +23,7 @@ interface Options {
   readonly log: Logger;
 }
 
-export interface PluginServer {
+interface PluginServer {
   /** As an interLink client would give it: `http://HOST:PORT`, `https://HOST:PORT` or `unix:///PATH`. */
   readonly url: string;
   /** Finishes the requests in progress and cuts streams. Pods keep running, and the provider stays open. */

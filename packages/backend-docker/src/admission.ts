@@ -18,7 +18,7 @@ const SAFE_SYSCTLS = new Set([
   "net.ipv4.tcp_wmem",
 ]);
 
-export interface HostPort {
+interface HostPort {
   readonly field: string;
   readonly hostIp: string;
   readonly hostPort: number;

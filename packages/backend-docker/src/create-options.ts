@@ -7,7 +7,7 @@ import { instanceLabels, LABELS, podLabels } from "./labels.ts";
 
 const CPU_PERIOD_MICROSECONDS = 100_000;
 
-export interface Placement {
+interface Placement {
   readonly sandboxContainer: string;
   /** The image's `USER`. Needed only for a `runAsGroup` without a `runAsUser`. */
   readonly imageUser?: string;

@@ -9,4 +9,4 @@ export { squashfsPath, squashLayers, type Unpacker, unpackImage, unpackLayers } 
 export { cacheLimitsOf, DEFAULT_CACHE_LIMITS, ociArchitecture } from "./settings.ts";
 export { sha256 } from "./sha256.ts";
 export { TRIAL } from "./trial-image.ts";
-export { resolveUser, type User } from "./user.ts";
+export { resolveUser } from "./user.ts";

@@ -28,7 +28,7 @@ export interface BlobSource {
   head(path: string): Promise<unknown>;
 }
 
-export interface Pull {
+interface Pull {
   readonly dir: string;
   readonly scratch: string;
   readonly repository: BlobSource;

@@ -7,7 +7,7 @@ const DESCRIPTOR = { used: 4, dataAt: 17, dataSize: 25, name: 73, extra: 201, by
 const ROOT_PARTITION = { type: 0x4004, fileSystem: 1, role: 2 };
 const MAX_METADATA_BYTES = 2 ** 20;
 
-export interface Sif {
+interface Sif {
   readonly id: string;
   /** Where its root file system begins. Missing if that is encrypted, or no squashfs. */
   readonly squashfsOffset?: number;

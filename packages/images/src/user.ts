@@ -1,6 +1,6 @@
 import type { Accounts } from "./image.ts";
 
-export interface User {
+interface User {
   readonly uid: number;
   readonly gid: number;
   /** With `gid`. */

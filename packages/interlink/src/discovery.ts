@@ -6,7 +6,7 @@ import { descriptionSchema, EXTENSION_ROOT } from "./protocol/extension.ts";
 
 export type UpstreamProtocol = "api-server" | "plugin";
 
-export type Discovery =
+type Discovery =
   { readonly protocol: "extension"; readonly capabilities: Capabilities } | { readonly protocol: UpstreamProtocol };
 
 export const PINGS: Readonly<Record<UpstreamProtocol, SiteRequest>> = {

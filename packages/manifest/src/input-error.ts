@@ -25,11 +25,9 @@ export function describeProblem({ at, problem, fix }: InputProblem): string {
 /** A file that the user must correct. The message is ready to print. */
 export class InputError extends Error {
   override readonly name = "InputError";
-  readonly problems: readonly InputProblem[];
 
   constructor(...problems: readonly InputProblem[]) {
     const more = problems.length > MAX_SHOWN ? ["(further problems are not shown)"] : [];
     super([...problems.slice(0, MAX_SHOWN).map(describeProblem), ...more].join("\n"));
-    this.problems = problems;
   }
 }

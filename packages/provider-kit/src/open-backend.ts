@@ -7,7 +7,7 @@ import { createEngineProvider } from "./engine-provider.ts";
 import { lockDirectory } from "./state/lock.ts";
 import { claimOwnerId } from "./state/owner.ts";
 
-export interface BackendOptions {
+interface BackendOptions {
   readonly stateDir: string;
   readonly settings: Settings;
   readonly log: Logger;

@@ -3,7 +3,7 @@ import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, renameSync, rm
 import { dirname } from "node:path";
 import { Script } from "node:vm";
 
-export interface CodeCache {
+interface CodeCache {
   readonly file: string;
   /** The bundle's hash. V8 checks only that a cache was made for a source of the same length. */
   readonly buildId: string;

@@ -14,7 +14,7 @@ const LIBRARIES = /^lib(cuda|cudadebugger|nvcuvid|nvoptix|nvidia-[\w-]+|\w+_nvid
 const PROGRAMS = ["nvidia-smi", "nvidia-debugdump", "nvidia-cuda-mps-control", "nvidia-cuda-mps-server"];
 const PATIENCE_MS = 60_000;
 
-export interface GpuAccess {
+interface GpuAccess {
   readonly devices: readonly string[];
   readonly mounts: readonly Mount[];
   readonly variables: Readonly<Record<string, string>>;

@@ -21,7 +21,7 @@ function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : resolve(path);
 }
 
-export function cacheDirOf({ cache, stateDir }: LocalRuntimeOptions): string {
+function cacheDirOf({ cache, stateDir }: LocalRuntimeOptions): string {
   return join(cache?.dir ?? join(stateDir, "backend", "images"), "oci");
 }
 

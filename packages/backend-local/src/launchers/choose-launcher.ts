@@ -7,7 +7,7 @@ import type { Launcher } from "./launcher.ts";
 import { nativeLauncher } from "./native.ts";
 import { plainLauncher } from "./plain.ts";
 
-export const HOST_PROGRAMS_ANNOTATION = "podferry.io/host-programs";
+const HOST_PROGRAMS_ANNOTATION = "podferry.io/host-programs";
 
 /** Counts only under `launcher: auto`, and only for a trusted pod: it would show any other the host's files. */
 export function asksForHostPrograms({ metadata }: Pod): boolean {

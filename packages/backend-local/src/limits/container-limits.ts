@@ -17,7 +17,7 @@ interface CgroupRecord {
   readonly memory?: Cgroup & { readonly kills: number };
 }
 
-export interface Limits {
+interface Limits {
   /** For the launcher to enforce, where no cgroup does. 0 is none. */
   readonly watchedBytes: number;
   readonly cgroups: readonly string[];

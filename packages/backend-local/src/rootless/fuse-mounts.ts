@@ -12,7 +12,7 @@ import { canOpenFuse, findSquashfuse } from "../images/squashfs-tools.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
 import type { Namespaces } from "./namespaces.ts";
 
-export interface Squashfs {
+interface Squashfs {
   readonly file: string;
   readonly offset: number;
   /** Where it is mounted, in a directory of the pod. */

@@ -12,7 +12,7 @@ import { type EnterNamespaces, enterNew, FuseMounts } from "./fuse-mounts.ts";
 import type { Namespaces } from "./namespaces.ts";
 import { mountOverlay } from "./root-steps.ts";
 
-export interface ImageRoot {
+interface ImageRoot {
   readonly enter: EnterNamespaces;
   /** Taken in the work directory. */
   readonly mountImage: readonly Step[];

@@ -73,7 +73,7 @@ function stageReadOnly(work: string, { source, target }: Mount, stage: string, l
   ];
 }
 
-export interface RootLayout {
+interface RootLayout {
   readonly work: string;
   /** Mounts the image on `root` in the work directory. */
   readonly mountImage: readonly Step[];

@@ -9,7 +9,7 @@ import { parseImageReference, rewriteImage } from "../engine/images/reference.ts
 import { type Announcement, normal, warning } from "../engine/lifecycle/announcements.ts";
 import { duration } from "../engine/text.ts";
 
-export type ImageResult =
+type ImageResult =
   | { readonly outcome: "ready"; readonly name: string; readonly info: ImageInfo }
   | {
       readonly outcome: "waiting";
@@ -17,7 +17,7 @@ export type ImageResult =
       readonly message: string;
     };
 
-export interface ImageRequest {
+interface ImageRequest {
   readonly input: PodInput;
   readonly container: Container;
   readonly announce: (event: Announcement) => void;

@@ -5,7 +5,7 @@ import type { PodStorage } from "./host.ts";
 const MAX_HELD_EVENTS = 200;
 const RETRY_MS = 1000;
 
-export interface JournalCallbacks {
+interface JournalCallbacks {
   /** The state after everything that has been added so far. */
   readonly snapshot: () => Snapshot;
   /** Called once the journal holds that state, so a crash cannot take back what was published. */

@@ -5,7 +5,7 @@ import type { Fact } from "../engine/lifecycle/events.ts";
 
 const RETRY = { initialMs: 100, maxMs: 5000 };
 
-export interface TaskCallbacks {
+interface TaskCallbacks {
   readonly perform: (action: Action, signal: AbortSignal) => Promise<Fact>;
   /** With no fact, the action failed and may be decided again. */
   readonly ended: (fact: Fact | undefined) => void;

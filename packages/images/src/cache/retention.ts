@@ -12,7 +12,7 @@ export interface CachedImage {
   readonly parts: readonly string[];
 }
 
-export interface Inventory {
+interface Inventory {
   readonly images: readonly CachedImage[];
   readonly bytesByKey: ReadonlyMap<string, number>;
   readonly held: ReadonlySet<string>;

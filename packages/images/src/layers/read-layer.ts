@@ -52,7 +52,7 @@ async function decompressed(path: string): Promise<Chunks> {
   return gunzip;
 }
 
-export interface LayerItem {
+interface LayerItem {
   readonly header: Header;
   /** Must be read before the next item is asked for, or not at all. */
   readonly content: Chunks;

@@ -1,7 +1,7 @@
 import { parseJson } from "@podferry/system/json";
 import { checkFormat, damaged, STATE_FORMAT } from "./format.ts";
 
-export interface ParsedJournal {
+interface ParsedJournal {
   readonly entries: unknown[];
   /** Where the last whole line ends, and the next belongs. */
   readonly length: number;

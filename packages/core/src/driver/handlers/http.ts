@@ -6,12 +6,12 @@ import { dial, type HandlerTarget, MAX_OUTPUT_BYTES, resolvePort } from "./targe
 
 export type HttpGet = NonNullable<Probe["httpGet"]>;
 
-export interface HttpReply {
+interface HttpReply {
   readonly status: number;
   readonly body: string;
 }
 
-export interface HttpCall {
+interface HttpCall {
   readonly url: URL;
   readonly headers: ReadonlyMap<string, readonly string[]>;
 }

@@ -8,7 +8,7 @@ import { duration, quoted } from "../../engine/text.ts";
 import { runCommand } from "./command.ts";
 import { dial, type HandlerTarget, resolvePort } from "./target.ts";
 
-export interface ProbeOutcome {
+interface ProbeOutcome {
   readonly result: ProbeResult;
   /** Why it did not pass, or a warning if it did. */
   readonly message?: string;

@@ -17,7 +17,7 @@ async function holds(dir: string, files: readonly VolumeFile[]): Promise<boolean
 }
 
 /** Gives paths to the pod's `fsGroup`. */
-export type ChangeGroup = (paths: readonly string[]) => Promise<void>;
+type ChangeGroup = (paths: readonly string[]) => Promise<void>;
 
 async function fill(dir: string, files: readonly VolumeFile[], changeGroup: ChangeGroup | undefined): Promise<void> {
   const written: string[] = [];

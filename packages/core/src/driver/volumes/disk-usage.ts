@@ -11,7 +11,7 @@ const NAMES_AT_ONCE = 64;
 const CHANGED = ["ENOENT", "ENOTDIR", "ELOOP", "ESTALE"];
 const OUT_OF_REACH = ["EACCES", "EPERM", "ENAMETOOLONG"];
 
-export interface DiskUsage {
+interface DiskUsage {
   bytes: number;
   /** False if a part could not be read, and so is not counted. */
   isWhole: boolean;

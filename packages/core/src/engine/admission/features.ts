@@ -5,7 +5,7 @@ import { each, type FieldFinder, inAny, inContainers, inSecurity, inSpec, inVolu
 
 export const GPU_RESOURCES: readonly string[] = ["nvidia.com/gpu", "amd.com/gpu"];
 
-export interface FeatureRule {
+interface FeatureRule {
   /** Completes "this backend does not support …". */
   readonly summary: string;
   /** What happens to a pod that uses the feature where it is lacking, unless the backend says otherwise. */

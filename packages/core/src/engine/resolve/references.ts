@@ -14,7 +14,7 @@ interface Reference {
   readonly read: (input: PodInput) => unknown;
 }
 
-export interface TokenRequest {
+interface TokenRequest {
   readonly volume: string;
   readonly path: string;
   readonly audience?: string;

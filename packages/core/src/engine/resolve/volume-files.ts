@@ -11,7 +11,7 @@ export interface VolumeFile {
   readonly mode: number;
 }
 
-export type Projection = NonNullable<NonNullable<Volume["projected"]>["sources"]>[number];
+type Projection = NonNullable<NonNullable<Volume["projected"]>["sources"]>[number];
 type Items = NonNullable<Projection["configMap"]>["items"];
 
 /** Every volume that podferry fills is a projected one with a single source. Nothing for other kinds. */

@@ -2,7 +2,7 @@ import type { Phase, PodCondition, PodStatus } from "../../contracts/kubernetes.
 import type { Revision } from "../lifecycle/plan.ts";
 import type { Row } from "./row.ts";
 
-export interface StatusParts {
+interface StatusParts {
   readonly rows: readonly Row[];
   readonly phase: Phase;
   readonly conditions: readonly PodCondition[];
