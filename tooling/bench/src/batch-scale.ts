@@ -59,8 +59,8 @@ const config = {
 try {
   await withBatchProvider("slurm", config, async ({ provider }) => {
     const queued = new Set<string>();
-    provider.watch((notice) => {
-      if (notice.type === "status" && notice.pod.jobId !== undefined) queued.add(notice.pod.uid);
+    provider.watch((change) => {
+      if (change.type === "status" && change.pod.jobId !== undefined) queued.add(change.pod.uid);
     });
     console.log(`${MANY} queued pods beside ${FEW}`);
     await growTo(provider, queued, FEW);

@@ -18,7 +18,7 @@ export class Traffic {
   readonly uids: string[] = [];
   lostOutcomes = 0;
   private readonly violations: string[] = [];
-  private readonly created = new Map<string, { readonly workload: Workload; readonly cutShort: boolean }>();
+  private readonly created = new Map<string, { readonly workload: Workload; readonly interrupted: boolean }>();
   private readonly inFlight = new Map<string, Workload>();
   private readonly exposed = new Set<string>();
 
@@ -60,14 +60,14 @@ export class Traffic {
 
   /** Call it last: a second run of a container could come at any time. */
   startViolations(): string[] {
-    return [...this.created.values()].flatMap(({ workload, cutShort }) =>
-      startViolations(workload, this.site.ledgerDir, cutShort),
+    return [...this.created.values()].flatMap(({ workload, interrupted }) =>
+      startViolations(workload, this.site.ledgerDir, interrupted),
     );
   }
 
   private async submit(deleted: boolean): Promise<Workload> {
     const workload = workloadOf(`pod-${this.created.size}`, this.dice, this.site.ledgerDir, this.tag);
-    this.created.set(workload.name, { workload, cutShort: deleted });
+    this.created.set(workload.name, { workload, interrupted: deleted });
     // The API server may have only just come back.
     const create = async (): Promise<Pod> =>
       (await this.node.getPod(workload.name)) ?? this.node.createPod(workload.name, workload.spec);
@@ -84,7 +84,7 @@ export class Traffic {
     const lost = violations.length > 0 && this.exposed.has(workload.name) && afterLostOutcome(workload, status);
     if (lost) {
       this.lostOutcomes++;
-      this.created.set(workload.name, { workload: lost, cutShort: true });
+      this.created.set(workload.name, { workload: lost, interrupted: true });
     } else {
       this.violations.push(...violations);
     }

@@ -18,8 +18,8 @@ const IDLE_POD: PodSketch = {
 
 function knownUids(provider: Provider): string[] {
   const uids: string[] = [];
-  provider.watch((notice) => {
-    if (notice.type === "snapshot") uids.push(...notice.pods.map(({ uid }) => uid));
+  provider.watch((change) => {
+    if (change.type === "snapshot") uids.push(...change.pods.map(({ uid }) => uid));
   })();
   return uids;
 }

@@ -58,10 +58,10 @@ export class ProviderSubject implements Subject {
   moveTo(provider: Provider): void {
     this.unwatch();
     this.provider = provider;
-    this.unwatch = provider.watch((notice) => {
-      if (notice.type === "event" && notice.event.uid === this.uid) this.events.push(notice.event);
-      if (notice.type === "forgotten" && notice.uid === this.uid) this.isForgotten = true;
-      const reports = notice.type === "snapshot" ? notice.pods : notice.type === "status" ? [notice.pod] : [];
+    this.unwatch = provider.watch((change) => {
+      if (change.type === "event" && change.event.uid === this.uid) this.events.push(change.event);
+      if (change.type === "forgotten" && change.uid === this.uid) this.isForgotten = true;
+      const reports = change.type === "snapshot" ? change.pods : change.type === "status" ? [change.pod] : [];
       for (const { uid, status } of reports) if (uid === this.uid) this.statuses.push(status);
     });
   }

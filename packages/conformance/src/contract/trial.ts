@@ -105,7 +105,7 @@ export class Trial {
       if (!isTerminal(pod.statuses.at(-1))) await pod.delete(0);
       await waitFor(pod, "ended", this.timeoutMs);
       await this.provider.forget(pod.uid);
-      ok(await eventually(() => pod.isForgotten, this.timeoutMs), "no notice told that the pod was forgotten");
+      ok(await eventually(() => pod.isForgotten, this.timeoutMs), "no watch event told that the pod was forgotten");
     } finally {
       pod.unwatch();
       if (pod.manifest.hostDirectory) await removeTree(pod.manifest.hostDirectory).catch(() => undefined);
