@@ -114,6 +114,11 @@ const common = {
     .positive()
     .default(300)
     .describe("How long to look for the job of a submit that got no answer, before its pod fails."),
+  startTimeoutSeconds: z
+    .number()
+    .positive()
+    .default(300)
+    .describe("How long a running job waits for a volume or object that its pod lacks, before the pod fails."),
   scratchDir: sitePath
     .optional()
     .describe("A local directory on the compute nodes for volumes. Default: HTCondor's scratch directory, or TMPDIR."),

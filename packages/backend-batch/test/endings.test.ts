@@ -82,6 +82,8 @@ describe.runIf(labAvailable("job endings", "slurm", "htcondor")).concurrent("a j
 
       const status = await rig.ended(uid);
       expect(status, status.message).toMatchObject({ phase: "Failed", reason: ending.reason });
+      const isDisrupted = status.conditions.some(({ type }) => type === "DisruptionTarget");
+      expect(isDisrupted).toBe(["JobPreempted", "JobRequeued", "JobNodeLost"].includes(ending.reason));
       if (container === GROWS)
         expect(status.containerStatuses[0].state.terminated).toMatchObject({ reason: "OOMKilled", exitCode: 137 });
       const listing = name === "slurm" ? ["squeue", "-h", "-o", "%j"] : ["condor_q", "-allusers", "-af", "PodferryPod"];

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
+import { DEFAULT_SETTINGS } from "@podferry/core";
 import { labAvailable, runLab } from "@podferry/lab";
 import { eventually, shell } from "@podferry/testkit";
 import { FaultyLink } from "@podferry/testkit/faulty-link";
@@ -230,6 +231,19 @@ describe.runIf(labAvailable("batch provider", "slurm", "htcondor")).concurrent("
       await rig.provider.update({ pod: { ...pod, metadata: { ...pod.metadata, annotations: { go: "yes" } } } });
       expect((await rig.ended(pod.metadata.uid)).phase).toBe("Succeeded");
     }));
+
+  test("a pod whose host path is missing on the compute node gives its job back", async () => {
+    const settings = { security: { ...DEFAULT_SETTINGS.security, allowedHostPaths: ["/srv"] } };
+    const rig = await openRig("slurm", await labConfig("slurm", { startTimeoutSeconds: 1 }), { settings });
+    const volumes = [{ name: "v", hostPath: { path: "/srv/absent", type: "Directory" } }];
+    const containers = [shell("app", "true", { volumeMounts: [{ name: "v", mountPath: "/v" }] })];
+    const status = await rig
+      .create({ volumes, containers })
+      .then((uid) => rig.ended(uid))
+      .finally(() => rig.close());
+    expect(status).toMatchObject({ phase: "Failed", reason: "JobCouldNotStart" });
+    expect(status.message).toContain("/srv/absent");
+  });
 
   test("a request that the scheduler calls invalid fails the pod with its words", () =>
     withRig("slurm", { job: { partition: "nowhere" } }, async (rig) => {

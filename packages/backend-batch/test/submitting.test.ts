@@ -84,6 +84,37 @@ describe.concurrent("submitting to a scheduler that misbehaves", () => {
   );
 
   simulated(
+    "a refusal that comes after podferry stopped waiting is read, and retried",
+    {},
+    async ({ slurm, rig, jobs, queued }) => {
+      const once = `mkdir ${slurm.dir}/began 2>/dev/null && { until [ -e ${slurm.dir}/go ]; do sleep 0.1; done`;
+      patchSbatch(slurm, `${once}; echo "sbatch: error: Slurm temporarily unable to accept job" >&2; exit 1; }`);
+      const uid = await rig.create("true");
+      await eventually(() => expect(existsSync(`${slurm.dir}/began`)).toBe(true));
+      await rig.provider.close();
+      await rig.open();
+      await rig.when(uid, ({ status }) => status.reason === "SubmitUnanswered");
+      writeFileSync(`${slurm.dir}/go`, "");
+      expect([(await queued(uid)).jobId]).toEqual(jobs());
+    },
+  );
+
+  simulated(
+    "one partition's limit does not hold back another's pods",
+    { allowedAnnotations: ["partition"], queryIntervalSeconds: 600 },
+    async ({ slurm, rig, queued }) => {
+      patchSbatch(slurm, 'case "$*" in *=full*) echo "sbatch: error: QOSMaxSubmitJobPerUserLimit" >&2; exit 1 ;; esac');
+      const inPartition = (name) =>
+        rig.create("true", { metadata: { annotations: { "batch.podferry.io/partition": name } } });
+      const refused = [];
+      for (let count = 0; count < 10; count++) refused.push(await inPartition("full"));
+      await queued(await inPartition("free"));
+      // In one line for all, each of the ten would have had its turn first.
+      expect(refused.some((uid) => rig.report(uid).status.reason === undefined)).toBe(true);
+    },
+  );
+
+  simulated(
     "a scheduler that is down changes no phase, and shows in health",
     {},
     async ({ slurm, rig, queued, queriesPass }) => {

@@ -11,6 +11,7 @@ function withMessage(text: string, message: string | undefined): string {
 function describeContainer(
   { name, state, ready, restartCount }: ContainerStatus,
   hasReadinessProbe: boolean,
+  podReason: string | undefined,
 ): string | undefined {
   const subject = `container ${name}${restartCount > 0 ? ` (restart ${restartCount})` : ""}`;
   if (state?.running) return `${subject} is ${hasReadinessProbe && ready ? "ready" : "running"}`;
@@ -19,7 +20,7 @@ function describeContainer(
     return withMessage(`${subject} exited ${exitCode} (${reason})`, message);
   }
   const { reason = "", message } = state?.waiting ?? {};
-  if (NOT_YET_STARTED.includes(reason) && !message) return undefined;
+  if ([...NOT_YET_STARTED, podReason].includes(reason) && !message) return undefined;
   return withMessage(`${subject} is waiting (${reason})`, message);
 }
 
@@ -28,7 +29,7 @@ function describe(pod: Pod): readonly string[] {
   const specs = containersOf(pod).map(({ container }) => container);
   const probed = new Set(specs.filter(({ readinessProbe }) => readinessProbe).map(({ name }) => name));
   return [
-    ...containerStatuses(pod).flatMap((status) => describeContainer(status, probed.has(status.name)) ?? []),
+    ...containerStatuses(pod).flatMap((status) => describeContainer(status, probed.has(status.name), reason) ?? []),
     withMessage(`pod ${pod.metadata.name} is ${phase}${reason ? ` (${reason})` : ""}`, message),
   ];
 }

@@ -26,7 +26,7 @@ function shows(shown: unknown, wanted: unknown): boolean {
 
 function ownConditions(pod: Pod, status: PodStatus): readonly PodCondition[] {
   return (status.conditions ?? [])
-    .filter(({ type }) => OWN_CONDITIONS.has(type))
+    .filter(({ type }) => OWN_CONDITIONS.has(type) || type === "DisruptionTarget")
     .map((condition) => {
       const shown = pod.status?.conditions?.find(({ type }) => type === condition.type);
       return shown?.status === condition.status
@@ -69,8 +69,9 @@ export function statusPatch(pod: Pod, status: PodStatus, jobId: string | undefin
     );
   if (shows(pod, { metadata, status: plain }) && conditions.every(isShown)) return undefined;
   const replacing = (list: readonly object[] | undefined): unknown => list && [...list, { $patch: "replace" }];
+  const isOthers = ({ type }: PodCondition): boolean => !conditions.some((own) => own.type === type);
   // Without this, a merge would put the conditions in the order in which they first appeared.
-  const order = [...(pod.status?.conditions?.filter(({ type }) => !OWN_CONDITIONS.has(type)) ?? []), ...conditions];
+  const order = [...(pod.status?.conditions?.filter(isOthers) ?? []), ...conditions];
   return {
     metadata,
     status: {

@@ -9,6 +9,7 @@ export type Action =
   /** Reaches the submit host. Until it answers, a pod can end without it. */
   | { readonly type: "connect" }
   | { readonly type: "submit"; readonly afterAttempt: number }
+  | { readonly type: "readSubmit"; readonly attempt: number }
   /** Takes the run claim, which settles the race with a runner that is just starting. */
   | { readonly type: "revoke"; readonly uid: string }
   | { readonly type: "sendSpec"; readonly uid: string; readonly revision: number }

@@ -24,18 +24,33 @@ function warning(reason: string, message = ""): Announcement {
   return { type: "Warning", reason, message };
 }
 
-function newsFor(pod: LivePod, before: Allocation, event: Event, after: Allocation): readonly Announcement[] {
+function newsFor(
+  pod: LivePod,
+  before: Allocation,
+  event: Event,
+  after: Allocation,
+): readonly (Announcement & Pick<PodEvent, "fieldPath">)[] {
   switch (event.type) {
     case "submitAnswered": {
       const { outcome } = event;
-      if (outcome.outcome === "invalid") return [warning("JobRejected", outcome.message)];
-      return after.jobId ? [{ type: "Normal", reason: "JobSubmitted", message: `Submitted job ${after.jobId}` }] : [];
+      if (outcome?.outcome === "invalid") return [warning("JobRejected", outcome.message)];
+      return outcome?.outcome === "accepted"
+        ? [{ type: "Normal", reason: "JobSubmitted", message: `Submitted job ${after.jobId}` }]
+        : [];
     }
     case "reported": {
       const { report } = after.pods.find(({ uid }) => uid === pod.uid) ?? pod;
       const fresh = (report?.eventCount ?? 0) - (pod.report?.eventCount ?? 0);
       return fresh > 0 ? (event.report?.events.slice(-fresh) ?? []) : [];
     }
+    case "obstacleFound":
+      return [
+        ...(pod.obstacle?.failedMounts ?? []).map((message) => warning("FailedMount", message)),
+        ...Object.entries(pod.obstacle?.configErrors ?? {}).map(([name, message]) => ({
+          ...warning("Failed", `Error: ${message}`),
+          fieldPath: containerPath(pod.pod, name),
+        })),
+      ];
     case "pullBackedOff":
       return unstagedContainers(pod)
         .filter(({ name }) => pod.failedPull?.waiting[name]?.reason === "ErrImagePull")

@@ -10,12 +10,19 @@ export interface Explanation {
 
 export type EndedState = Extract<JobState, { phase: "ended" }>;
 
+/** Endings that are no fault of the pod's, in Kubernetes' words. A Job's `podFailurePolicy` can retry them. */
+const DISRUPTIONS: ReadonlyMap<string | undefined, string> = new Map([
+  ["JobPreempted", "PreemptionByScheduler"],
+  ["JobRequeued", "PreemptionByScheduler"],
+  ["JobNodeLost", "TerminationByKubelet"],
+]);
+
 interface Evidence {
   readonly jobId: string | undefined;
   /** Missing if the scheduler has forgotten the job. */
   readonly state: EndedState | undefined;
   /** The runner's last, if it ran. */
-  readonly report?: { readonly interrupted?: true };
+  readonly report?: { readonly interrupted?: true; readonly isOutOfTime?: true };
   /** The end of the job's own stderr. */
   readonly stderr: string;
   /** What the scheduler wrote there. */
@@ -29,6 +36,7 @@ export function explainEnding({ jobId, state, report, stderr, written }: Evidenc
   const isVague = state === undefined || state.reason === "JobExited" || state.reason === "JobLaunchFailed";
   if (!isVague) return { reason: state.reason, message: state.message };
   if (written) return written;
+  if (report?.isOutOfTime) return { reason: "JobTimedOut", message: `${job} was about to reach its time limit` };
   if (report?.interrupted)
     return { reason: "JobCancelled", message: `${job} was told to stop from outside podferry${output}` };
   const account = state?.message ?? `${job} is no longer known to the scheduler`;
@@ -63,5 +71,15 @@ export function failedStatus(
   atMs: number,
 ): PodStatus {
   const known = last && why.reason === "JobOutOfMemory" ? killedForMemory(last, atMs) : last;
-  return endedStatus(pod, known && isTerminal(known) ? { ...known, phase: "Running" } : known, { ...why, atMs });
+  const status = endedStatus(pod, known && isTerminal(known) ? { ...known, phase: "Running" } : known, {
+    ...why,
+    atMs,
+  });
+  const reason = DISRUPTIONS.get(why.reason);
+  if (!reason) return status;
+  const disruption = { type: "DisruptionTarget", status: "True", reason, message: why.message };
+  return {
+    ...status,
+    conditions: [...(status.conditions ?? []), { ...disruption, lastTransitionTime: timestamp(atMs) }],
+  };
 }

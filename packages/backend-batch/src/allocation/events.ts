@@ -3,10 +3,18 @@ import type { JobReport, StagedImage } from "@podferry/job-runner/protocol";
 import type { JobEnd, JobState, SubmitOutcome } from "../schedulers/scheduler.ts";
 import type { Action } from "./actions.ts";
 import type { Explanation } from "./ending.ts";
+import type { Obstacle } from "./obstacle.ts";
 import type { BoundPod, Launcher, Waiting } from "./state.ts";
 
 export type PodFact = { readonly uid: string } & (
-  | { readonly type: "specChanged"; readonly pod: Pod; readonly digest: string; readonly launcher: Launcher }
+  | {
+      readonly type: "specChanged";
+      readonly pod: Pod;
+      readonly digest: string;
+      readonly launcher: Launcher;
+      readonly obstacle?: Obstacle;
+    }
+  | { readonly type: "obstacleFound" }
   | { readonly type: "deleted"; readonly gracePeriodSeconds?: number }
   | { readonly type: "imagesFound"; readonly images: Readonly<Record<string, StagedImage>> }
   | { readonly type: "pullFailed"; readonly digest: string; readonly waiting: Waiting }
@@ -29,9 +37,10 @@ export type JobFact =
   | {
       readonly type: "submitAnswered";
       readonly attempt: number;
-      readonly outcome: SubmitOutcome;
+      /** Missing while the command has not ended. */
+      readonly outcome?: SubmitOutcome;
       /** By UID, what the pods' directories now hold. */
-      readonly revisions: Readonly<Record<string, number>>;
+      readonly revisions?: Readonly<Record<string, number>>;
     }
   /** No `job` means that neither the queue nor the history has it. "Could not ask" is no fact at all. */
   | { readonly type: "queried"; readonly job?: { readonly id: string; readonly state: JobState } }

@@ -1,4 +1,5 @@
 import type { Pod } from "@podferry/core";
+import type { Obstacle } from "./obstacle.ts";
 import { advance } from "./reduce.ts";
 import type { Allocation, BoundPod, Launcher, Policy, Stage, StoredPod } from "./state.ts";
 
@@ -17,12 +18,14 @@ export interface JournalFields extends Omit<StoredPod, "cancelled"> {
 export type JournalEntry = Partial<JournalFields>;
 
 function fieldsOf({ submitBegan, isFormatOne, jobId, stage }: Allocation, pod: BoundPod): JournalFields {
+  const launcher = submitBegan && !isFormatOne ? pod.launcher : undefined;
+  const tidied = stage.name === "ended" || undefined;
   const { namespace, name, startedAtMs, revision, digest, images, deletion, report, lastLiveStatus, final } = pod;
+  const { endedByRunner, cancelled: calledOff } = pod;
+  // biome-ignore format: one literal, since spreads made this the slowest part of each event
   return {
-    ...{ namespace, name, startedAtMs, revision, digest, images, deletion, report, lastLiveStatus, final },
-    ...{ submitBegan, jobId, endedByRunner: pod.endedByRunner, calledOff: pod.cancelled },
-    launcher: submitBegan && !isFormatOne ? pod.launcher : undefined,
-    tidied: stage.name === "ended" || undefined,
+    namespace, name, startedAtMs, revision, digest, images, deletion, submitBegan, launcher, jobId,
+    report, lastLiveStatus, calledOff, final, endedByRunner, tidied,
   };
 }
 
@@ -32,13 +35,12 @@ export function changeOf(
   after: Allocation,
   uid: string,
 ): { readonly entry: JournalEntry; readonly snapshot: JournalFields; readonly sync: boolean } | undefined {
-  const [old, whole] = [before, after].flatMap((state) =>
-    state.pods.filter((pod) => pod.uid === uid).map((pod) => fieldsOf(state, pod)),
-  );
-  if (!old || !whole) return undefined;
-  const changed = Object.entries(whole).filter(([key, value]) => value !== old[key as keyof JournalFields]);
+  const index = after.pods.findIndex((pod) => pod.uid === uid);
+  const old = fieldsOf(before, before.pods[index] as BoundPod);
+  const whole = fieldsOf(after, after.pods[index] as BoundPod);
+  const changed = (Object.keys(whole) as (keyof JournalFields)[]).filter((key) => whole[key] !== old[key]);
   if (changed.length === 0) return undefined;
-  const entry: JournalEntry = Object.fromEntries(changed);
+  const entry: JournalEntry = Object.fromEntries(changed.map((key) => [key, whole[key]]));
   // A revision that a job has seen must never be given to other content.
   const isPromise = entry.deletion ?? entry.digest ?? (after.submitBegan && entry.revision);
   return { entry, snapshot: whole, sync: Boolean(isPromise ?? entry.submitBegan ?? entry.calledOff ?? entry.final) };
@@ -48,6 +50,7 @@ export interface Binding {
   readonly uid: string;
   readonly fields: JournalFields;
   readonly pod: Pod | undefined;
+  readonly obstacle?: Obstacle;
   /** For a pod whose journal names none. */
   readonly launcher: Launcher;
 }
@@ -56,9 +59,9 @@ export interface Binding {
 export function restore(id: string, policy: Policy, bindings: readonly Binding[], nowMs: number): Allocation {
   const shared: JournalEntry = Object.assign({}, ...bindings.map(({ fields }) => fields));
   const { submitBegan, jobId, tidied } = shared;
-  const pods = bindings.map(({ uid, fields, pod, launcher }): BoundPod => {
+  const pods = bindings.map(({ uid, fields, pod, launcher, obstacle }): BoundPod => {
     const { submitBegan: _began, jobId: _jobId, tidied: _tidied, calledOff, ...stored } = fields;
-    return { launcher, ...stored, uid, pod, cancelled: calledOff, sentRevision: 0, cleanedUp: tidied };
+    return { launcher, ...stored, uid, pod, obstacle, cancelled: calledOff, sentRevision: 0, cleanedUp: tidied };
   });
   const unsubmitted: Stage = { name: submitBegan ? "submitting" : "staging", afterAttempt: 0 };
   const stage: Stage = tidied ? { name: "ended" } : jobId === undefined ? unsubmitted : { name: "queued" };

@@ -15,8 +15,11 @@ export function reducePod(state: Allocation, bound: BoundPod, event: PodFact & E
     case "specChanged": {
       // A job keeps the launcher that it was submitted with.
       const launcher = state.submitBegan ? pod.launcher : event.launcher;
-      return { ...pod, pod: event.pod, digest: event.digest, launcher, revision: pod.revision + 1 };
+      const { digest, obstacle } = event;
+      return { ...pod, pod: event.pod, digest, obstacle, launcher, revision: pod.revision + 1 };
     }
+    case "obstacleFound":
+      return { ...pod, obstacle: pod.obstacle && { ...pod.obstacle, isAnnounced: true } };
     case "deleted": {
       const gracePeriodSeconds =
         event.gracePeriodSeconds ?? pod.pod.metadata.deletionGracePeriodSeconds ?? graceOf(pod.pod);

@@ -3,6 +3,7 @@ import type { Event, JobFact } from "./events.ts";
 import { reducePod } from "./reduce-pod.ts";
 import { type Allocation, isOver, isSubmitted, livePods, type Stage } from "./state.ts";
 
+type Wait = { readonly reason?: string; readonly startsAtMs?: number };
 type Of<Type extends JobFact["type"]> = Extract<Event, { type: Type }>;
 
 /** Returns `state` itself where the event is no news. */
@@ -61,16 +62,28 @@ function reduceJob(state: Allocation, event: JobFact & Event): Allocation {
 }
 
 function submitAnswered(before: Allocation, { attempt, outcome, revisions, atMs }: Of<"submitAnswered">): Allocation {
+  // A query or a report has shown the job while its claim was being read.
+  if (before.stage.name !== "submitting" && before.stage.name !== "unconfirmed") return before;
   // Files that travel with the job may have left with an earlier attempt.
-  const sent = before.policy.hasLiveFiles ? revisions : {};
-  const state = { ...before, pods: before.pods.map((pod) => ({ ...pod, sentRevision: sent[pod.uid] ?? 0 })) };
-  switch (outcome.outcome) {
+  const sent = before.policy.hasLiveFiles ? revisions : undefined;
+  const pods = before.pods.map((pod) => ({ ...pod, sentRevision: sent?.[pod.uid] ?? pod.sentRevision }));
+  const sinceMs = before.stage.name === "unconfirmed" ? before.stage.sinceMs : atMs;
+  // Queries that missed a job before its submit had ended say nothing of it.
+  const state = { ...before, pods, absence: outcome ? undefined : before.absence };
+  switch (outcome?.outcome) {
+    case undefined: {
+      const command = { attempt, look: state.looks };
+      return {
+        ...state,
+        stage: { name: "unconfirmed", sinceMs, message: "the submit command has not ended", command },
+      };
+    }
     case "accepted":
       return { ...state, stage: { name: "queued" }, jobId: outcome.id };
     case "retry":
       return { ...state, stage: { name: "staging", afterAttempt: attempt }, delay: outcome.message };
     case "unknown":
-      return { ...state, stage: { name: "unconfirmed", sinceMs: atMs, message: outcome.message } };
+      return { ...state, stage: { name: "unconfirmed", sinceMs, message: outcome.message } };
     case "invalid": {
       const why = { reason: "JobRejected", message: outcome.message };
       return {
@@ -81,12 +94,23 @@ function submitAnswered(before: Allocation, { attempt, outcome, revisions, atMs 
   }
 }
 
+/** The scheduler's estimate moves with every cycle, and each change is a write to the API server. */
+function isSameWait(shown: Wait, seen: Wait, atMs: number): boolean {
+  const [was = 0, now = 0] = [shown.startsAtMs, seen.startsAtMs];
+  const isNear = was > atMs && Math.abs(now - was) < Math.max(5 * 60_000, (was - atMs) / 10);
+  return shown.reason === seen.reason && (was === now || isNear);
+}
+
 function queried(state: Allocation, { job, atMs }: Of<"queried">): Allocation {
   const was = state.stage;
   const seen = job?.state;
   const isQueued = seen?.phase === "queued" && was.name !== "running";
-  if (isQueued && was.name === "queued" && was.reason === seen.reason && !state.absence) return state;
-  const stage: Stage = isQueued ? { name: "queued", reason: seen.reason } : seen ? { name: "running" } : was;
+  if (isQueued && was.name === "queued" && !state.absence && isSameWait(was, seen, atMs)) return state;
+  const stage: Stage = isQueued
+    ? { name: "queued", reason: seen.reason, startsAtMs: seen.startsAtMs }
+    : seen
+      ? { name: "running" }
+      : was;
   // A job that is listed again was only missed before.
   const earlier = job && !state.absence?.state ? undefined : state.absence;
   const ended = seen?.phase === "ended" && !seen.stopping ? seen : undefined;

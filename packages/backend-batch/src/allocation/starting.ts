@@ -24,6 +24,12 @@ export function* submitting(state: Allocation, nowMs: number): Generator<Step> {
   if (pods.every((pod) => isWithdrawn(state, pod, nowMs))) return;
   // A job that may exist already must be found, whatever became of its images since.
   if (stage.name === "submitting") yield { action: { type: "submit", afterAttempt: stage.afterAttempt } };
-  if (stage.name === "staging" && pods.every((pod) => pod.deletion || unstagedContainers(pod).length === 0))
+  // sbatch can try for minutes, and then say that it submitted nothing.
+  if (stage.name === "unconfirmed" && stage.command && stage.command.look < state.looks)
+    yield { action: { type: "readSubmit", attempt: stage.command.attempt } };
+  if (stage.name !== "staging") return;
+  for (const { uid, obstacle } of pods)
+    if (obstacle && !obstacle.isAnnounced) yield { fact: { type: "obstacleFound", uid } };
+  if (pods.every((pod) => pod.deletion || (!pod.obstacle && unstagedContainers(pod).length === 0)))
     yield { action: { type: "connect" } };
 }

@@ -4,6 +4,7 @@ import type { JobReport, LaunchOptions, StagedImage } from "@podferry/job-runner
 import type { Backoff } from "@podferry/system/backoff";
 import type { JobEnd } from "../schedulers/scheduler.ts";
 import type { EndedState, Explanation } from "./ending.ts";
+import type { Obstacle } from "./obstacle.ts";
 
 export type Launcher = LaunchOptions["launcher"];
 
@@ -19,13 +20,19 @@ export interface Policy {
 }
 
 export type Stage =
-  /** No job exists. Images are pulled, and the submit waits for its turn. */
+  /** No job exists. The pods wait for their images and objects, and then the submit for its turn. */
   | { readonly name: "staging"; readonly afterAttempt: number; readonly isQueueFull?: boolean }
   /** A job may exist. Asking again is safe: the site answers with the outcome of any attempt after `afterAttempt`. */
   | { readonly name: "submitting"; readonly afterAttempt: number }
   /** The submit got no answer. Its job may appear yet, so there is never another. */
-  | { readonly name: "unconfirmed"; readonly sinceMs: number; readonly message?: string }
-  | { readonly name: "queued"; readonly reason?: string }
+  | {
+      readonly name: "unconfirmed";
+      readonly sinceMs: number;
+      readonly message?: string;
+      /** Set while the submit command has not ended. */
+      readonly command?: { readonly attempt: number; readonly look: number };
+    }
+  | { readonly name: "queued"; readonly reason?: string; readonly startsAtMs?: number }
   | { readonly name: "running" }
   /** Every pod has ended. Their secrets and the job may still be at the site. */
   | { readonly name: "draining" }
@@ -71,6 +78,7 @@ export interface BoundPod extends StoredPod {
   /** Dropped with the pod's secrets. */
   readonly pod?: Pod;
   readonly launcher: Launcher;
+  readonly obstacle?: Obstacle & { readonly isAnnounced?: true };
   /** The revision that the job is known to have been sent. */
   readonly sentRevision: number;
   /** Who holds the run claim. */

@@ -1,5 +1,7 @@
 import type { PodStatus } from "@podferry/core";
+import { containersOf } from "@podferry/core/spec";
 import { isTerminal, waitingStatus } from "@podferry/core/status";
+import { timestamp } from "@podferry/core/text";
 import type { Explanation } from "./ending.ts";
 import { type Allocation, type BoundPod, type LivePod, unstagedContainers, type Waiting } from "./state.ts";
 
@@ -8,7 +10,12 @@ export function statusOf(state: Allocation, bound: BoundPod): PodStatus {
   const pod = bound as LivePod;
   // A runner's final status is not the pod's until the job's ending is understood.
   const live = isTerminal(pod.report?.status) ? pod.lastLiveStatus : pod.report?.status;
-  return live ?? waitingStatus(pod.pod, { ...waitOf(state, pod), startedAtMs: pod.startedAtMs });
+  if (live) return live;
+  const { reason, message, containers } = waitOf(state, pod);
+  // kubectl shows a waiting container's reason in place of the pod's.
+  const named = containersOf(pod.pod).map(({ container }) => [container.name, { reason }]);
+  const wait = { reason, message, containers: reason ? Object.fromEntries(named) : containers };
+  return waitingStatus(pod.pod, { ...wait, startedAtMs: pod.startedAtMs });
 }
 
 export function backOffMessage(image: string | undefined): string {
@@ -18,6 +25,11 @@ export function backOffMessage(image: string | undefined): string {
 function waitOf(state: Allocation, pod: LivePod): Explanation & { readonly containers?: Waiting } {
   const { stage, jobId, delay, policy } = state;
   if (stage.name === "staging" && unstagedContainers(pod).length > 0) return { containers: pullsOf(pod) };
+  if (stage.name === "staging" && pod.obstacle) {
+    const errors = Object.entries(pod.obstacle.configErrors);
+    const waiting = errors.map(([name, message]) => [name, { reason: "CreateContainerConfigError", message }]);
+    return { containers: Object.fromEntries(waiting) };
+  }
   if (stage.name === "staging" || stage.name === "submitting") {
     if (delay !== undefined) return { reason: "SubmitDelayed", message: delay };
     const message = `waiting for one of ${policy.maxQueuedJobs} jobs to end`;
@@ -26,7 +38,9 @@ function waitOf(state: Allocation, pod: LivePod): Explanation & { readonly conta
   if (jobId === undefined)
     return { reason: "SubmitUnanswered", message: stage.name === "unconfirmed" ? stage.message : undefined };
   const progress = stage.name !== "queued" ? "is starting" : stage.reason ? `is queued: ${stage.reason}` : "is queued";
-  return { reason: "JobQueued", message: `job ${jobId} ${progress}` };
+  const startsAtMs = stage.name === "queued" ? stage.startsAtMs : undefined;
+  const estimate = startsAtMs === undefined ? "" : `; the scheduler expects it to start at ${timestamp(startsAtMs)}`;
+  return { reason: "JobQueued", message: `job ${jobId} ${progress}${estimate}` };
 }
 
 function pullsOf(pod: LivePod): Waiting {

@@ -14,7 +14,9 @@ function withdrawalOf(state: Allocation, pod: LivePod): { why: Explanation; dueM
   const { stage, policy } = state;
   const { queries = 0, lastMs = 0 } = absenceFor(state, pod) ?? {};
   const seconds = policy.submitTimeoutSeconds;
-  if (stage.name === "unconfirmed" && queries >= 2 && lastMs >= stage.sinceMs + seconds * 1000) {
+  const hasLooked =
+    stage.name === "unconfirmed" && queries >= 2 && (stage.command?.look ?? state.looks) === state.looks;
+  if (hasLooked && lastMs >= stage.sinceMs + seconds * 1000) {
     const message = `the submit got no answer (${stage.message}), and no job appeared in ${seconds} s; one that appears later will not run the pod`;
     return { why: { reason: "SubmitOutcomeUnknown", message }, dueMs: 0 };
   }

@@ -6,10 +6,12 @@ import { announcementsOf } from "../allocation/announcements.ts";
 import { decide } from "../allocation/decide.ts";
 import type { Fact } from "../allocation/events.ts";
 import { changeOf } from "../allocation/journal.ts";
+import { obstacleOf } from "../allocation/obstacle.ts";
 import { reduce } from "../allocation/reduce.ts";
 import { type Allocation, type BoundPod, isOver, livePods } from "../allocation/state.ts";
 import { statusOf } from "../allocation/status.ts";
 import { digestOf, normalize } from "./desired-state.ts";
+import { laneOf } from "./job-script.ts";
 import { launcherOf } from "./launcher-choice.ts";
 import { perform } from "./perform.ts";
 import { pullImages } from "./pull-images.ts";
@@ -69,7 +71,14 @@ export class AllocationDriver implements PodHandle {
     return this.#turns.run("fact", async () => {
       if (this.hasEnded || digest === this.pod.digest) return;
       await this.site.store.writeInput(this.pod.uid, input);
-      await this.#commit({ type: "specChanged", uid: this.pod.uid, pod, digest, launcher: launcherOf(this.site, pod) });
+      await this.#commit({
+        type: "specChanged",
+        uid: this.pod.uid,
+        pod,
+        digest,
+        launcher: launcherOf(this.site, pod),
+        obstacle: obstacleOf(input),
+      });
     });
   }
 
@@ -107,16 +116,16 @@ export class AllocationDriver implements PodHandle {
 
   async #perform(action: Action, state: Allocation): Promise<void> {
     const { gate, agent, context } = this.site;
-    if (needsTurn(action) && !gate.mayPass(this, action.type === "submit"))
+    if (needsTurn(action) && !gate.mayPass(this, action.type === "submit" ? undefined : laneOf(this.site, state)))
       return this.#record({ type: "heldBack", isQueueFull: gate.isFull });
     // A pull that is still under way would make the pod's directory again.
     if (action.type === "cleanUp") await this.#pulling;
     try {
       const fact = await perform(this.site, state, action);
-      if (fact.type === "submitAnswered" && fact.outcome.outcome === "retry") gate.turnAway(this);
+      if (fact.type === "submitAnswered" && fact.outcome?.outcome === "retry") gate.turnAway(this, "lane");
       await this.#record(fact);
     } catch (error) {
-      if (needsTurn(action)) gate.turnAway(this);
+      if (needsTurn(action)) gate.turnAway(this, "site");
       const isOffline = agent.problem !== undefined;
       await this.#record({ type: "actionFailed", action, message: messageOf(error), isOffline });
       const isNews = !isOffline && this.#state.failures[keyOf(action)]?.count === 1;

@@ -50,6 +50,7 @@ export function launchOptionsOf({ config, context }: Pick<Site, "config" | "cont
     hostDirectories,
     scratchDir,
     subordinateIds,
+    startTimeoutSeconds: config.startTimeoutSeconds,
     apptainerPath: apptainer.path,
     apptainerOptions: [],
   };

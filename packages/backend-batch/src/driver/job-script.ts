@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { DESIRED_FILE, OUT_DIR } from "@podferry/job-runner/protocol";
+import { DESIRED_FILE, OUT_DIR, WIND_UP_SECONDS } from "@podferry/job-runner/protocol";
 import { type Allocation, graceOf, type LivePod, livePods, usesImages } from "../allocation/state.ts";
 import type { Provisioned } from "../provision/provisioned.ts";
 import { planJob } from "../request/plan-job.ts";
@@ -7,8 +7,18 @@ import type { JobSpec } from "../schedulers/scheduler.ts";
 import { quote, quoteAll } from "../ssh/quote.ts";
 import type { Site } from "./site.ts";
 
-/** For the runner to send its final status, after the containers' own time. */
-const WIND_UP_SECONDS = 10;
+/** Names the submits that the scheduler's limits count together. */
+export function laneOf({ config, scheduler }: Site, state: Allocation): string {
+  const { partition, account, directives } = planJob(
+    (livePods(state)[0] as LivePod).pod,
+    config,
+    scheduler.name,
+  ).request;
+  const sharing = directives.filter((text) =>
+    /^(--(partition|account|qos|clusters?)\b|-[pAqM]|accounting_group)/i.test(text),
+  );
+  return JSON.stringify([partition, account, sharing]);
+}
 
 /**
  * The job asks for what the allocation's one pod needs. The pod itself travels in the desired state, so none of its
@@ -26,6 +36,8 @@ export function describeJob(site: Site, provisioned: Provisioned, state: Allocat
   const script = [
     // HTCondor would hold a job that failed early for its missing output, and hide the cause.
     ...(kind === "transfer" ? [`mkdir -p ${OUT_DIR}`] : []),
+    // The warning of the time limit would end the script.
+    "trap '' USR2",
     preamble({ transferred }),
     `podferry_dir=$PWD podferry_node=$node podferry_runner=${runner}`,
     ...(preExec === undefined ? [] : [`eval ${quote(preExec)} >&2 || exit`, 'cd "$podferry_dir" || exit']),

@@ -1,4 +1,4 @@
-import { type JobReport, NewerFormatError, parseReport } from "@podferry/job-runner/protocol";
+import { type JobReport, NewerFormatError, parseReport, type SubmitReply } from "@podferry/job-runner/protocol";
 import type { Action } from "../allocation/actions.ts";
 import type { Fact } from "../allocation/events.ts";
 import { type Allocation, type BoundPod, livePods } from "../allocation/state.ts";
@@ -18,6 +18,8 @@ export async function perform(site: Site, state: Allocation, action: Action): Pr
       return { type: "submitBegan" };
     case "submit":
       return submit(site, state, action.afterAttempt);
+    case "readSubmit":
+      return answerOf(site, await (await agent.link()).call("readSubmit", { id: state.id, attempt: action.attempt }));
     case "revoke": {
       const isRevoked = await (await agent.link()).call("revoke", action.uid);
       return { type: "claimed", uid: action.uid, by: isRevoked ? "podferry" : "runner" };
@@ -73,13 +75,11 @@ async function submit(site: Site, state: Allocation, afterAttempt: number): Prom
   const pods = await Promise.all(
     livePods(state).map(async (pod) => desiredFile(site, pod, await readInput(site, pod.uid))),
   );
-  const { attempt, result } = await link.call("submit", { id: state.id, pods, ...scheduler.render(job), afterAttempt });
-  return {
-    type: "submitAnswered",
-    attempt,
-    outcome: result
-      ? scheduler.readSubmit({ ...result, stdout: Buffer.from(result.stdout) })
-      : { outcome: "unknown", message: "the submit command has not ended" },
-    revisions: Object.fromEntries(pods.map(({ uid, revision }) => [uid, revision])),
-  };
+  const reply = await link.call("submit", { id: state.id, pods, ...scheduler.render(job), afterAttempt });
+  return { ...answerOf(site, reply), revisions: Object.fromEntries(pods.map(({ uid, revision }) => [uid, revision])) };
+}
+
+function answerOf({ scheduler }: Site, { attempt, result }: SubmitReply): Extract<Fact, { type: "submitAnswered" }> {
+  const outcome = result && scheduler.readSubmit({ ...result, stdout: Buffer.from(result.stdout) });
+  return { type: "submitAnswered", attempt, outcome };
 }

@@ -14,7 +14,7 @@ function crowd(count, limits, onTurn = (gate, applicant) => gate.hold(applicant)
       setTimeout(() => onTurn(gate, this));
     },
   }));
-  for (const applicant of applicants) gate.mayPass(applicant, false);
+  for (const applicant of applicants) gate.mayPass(applicant, "main");
   return { gate, turns, applicants };
 }
 
@@ -30,7 +30,7 @@ test("a place in the queue is freed by a job's end, and taken regardless by a jo
   gate.leave(applicants[0]);
   vi.advanceTimersByTime(10_000);
   expect(turns).toEqual([0, 1, 2]);
-  expect(gate.mayPass({ wake() {} }, true)).toBe(true);
+  expect(gate.mayPass({ wake() {} }, undefined)).toBe(true);
 });
 
 test("a stalled scheduler gets only a few submits", () => {
@@ -40,9 +40,20 @@ test("a stalled scheduler gets only a few submits", () => {
 });
 
 test("refusals slow everybody down to one try a query interval", () => {
-  const { turns } = crowd(100, {}, (gate, applicant) => gate.turnAway(applicant));
+  const { turns } = crowd(100, {}, (gate, applicant) => gate.turnAway(applicant, "lane"));
   vi.advanceTimersByTime(100_000);
   expect(turns).toHaveLength(8);
+});
+
+test.each([
+  ["a limit holds back only its own lane", "lane", 1],
+  ["an outage holds back all", "site", 0],
+])("%s", (_, scope, passed) => {
+  const { gate } = crowd(10, {}, (gate, applicant) => gate.turnAway(applicant, scope));
+  const wake = vi.fn();
+  gate.mayPass({ wake }, "other");
+  vi.advanceTimersByTime(500);
+  expect(wake).toHaveBeenCalledTimes(passed);
 });
 
 test("cancels that come together share a command", async () => {

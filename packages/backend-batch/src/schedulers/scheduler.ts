@@ -13,7 +13,7 @@ export interface JobSpec {
   /** POSIX sh without the `#!` line, and without secrets: schedulers keep a copy. */
   readonly script: string;
   readonly request: JobRequest;
-  /** How long the job should get between SIGTERM and SIGKILL, where the scheduler lets a job choose. */
+  /** How long the job needs to stop. Slurm warns it with SIGUSR2 that long before its end; HTCondor waits that long. */
   readonly graceSeconds: number;
   /** HTCondor copies these, absolute or relative to `dir`, into the scratch directory under their base names. */
   readonly inputFiles?: readonly string[];
@@ -61,7 +61,7 @@ export interface JobEnd {
 
 export type JobState =
   /** `reason` is the scheduler's word, such as `Resources`. */
-  | { readonly phase: "queued"; readonly reason: string }
+  | { readonly phase: "queued"; readonly reason: string; readonly startsAtMs?: number }
   | { readonly phase: "running"; readonly host?: string }
   | {
       readonly phase: "ended";

@@ -57,7 +57,8 @@ export function slurmScheduler(
         `--error=${job.dir}/${JOB_STDERR}`,
         "--open-mode=append",
       ];
-      const words = [...requestOptions(job.request), ...job.request.directives, ...ours, JOB_SCRIPT];
+      const warning = `--signal=B:USR2@${Math.min(Math.ceil(job.graceSeconds), 65_535)}`;
+      const words = [warning, ...requestOptions(job.request), ...job.request.directives, ...ours, JOB_SCRIPT];
       return {
         files: { [JOB_SCRIPT]: jobScript(job) },
         command: `(${UNSET}; exec sbatch --ignore-pbs ${quoteAll(words)})`,

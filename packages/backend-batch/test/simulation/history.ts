@@ -108,6 +108,7 @@ export function playHistory(seed, { decide, reduce }) {
     return {
       connect: () => ({ type: "submitBegan" }),
       submit: () => ({ type: "submitAnswered", revisions, ...site.submit(pods, action.afterAttempt) }),
+      readSubmit: () => ({ type: "submitAnswered", ...site.readSubmit(action.attempt) }),
       revoke: () => ({ type: "claimed", uid, by: site.revoke(uid) }),
       sendSpec: doing(() => send(desired), { type: "specSent", uid, revision: desired?.revision }),
       readReport: () => ({ type: "reported", uid, report: site.dirs[uid].visible, read: action }),

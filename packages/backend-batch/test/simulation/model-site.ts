@@ -133,9 +133,17 @@ export function modelSite(world, { hasLiveFiles, isSpooled }, plans, notify) {
     desireThroughRunner: (desired) => apply(jobs[0], dirs[desired.uid], desired),
     submit(pods, afterAttempt) {
       pods.forEach(desire);
-      if (attempts.length <= afterAttempt) attempts.push(attempt(pods));
-      return { attempt: attempts.length, outcome: attempts.at(-1) };
+      if (attempts.length > afterAttempt) return site.readSubmit(attempts.length);
+      const number = attempts.push(undefined);
+      const end = () => attempts.splice(number - 1, 1, attempt(pods));
+      const commandMs = world.fault(0.15) ? world.delay(60_000) : 0;
+      // Only a command that nears the submit's time-out may fail its pods.
+      site.hasExcuse ||= commandMs > 20_000;
+      if (commandMs > 0) site.later(commandMs, end);
+      else end();
+      return site.readSubmit(number);
     },
+    readSubmit: (number) => ({ attempt: number, outcome: attempts[number - 1] }),
     revoke(uid) {
       dirs[uid].claim ??= "podferry";
       return dirs[uid].claim;

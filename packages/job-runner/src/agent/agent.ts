@@ -11,7 +11,7 @@ import { OUT_DIR, REPORT_FILE } from "../protocol/job-directory.ts";
 import { holdImages, inspectImage } from "./images.ts";
 import { JobDirectories } from "./job-directories.ts";
 import { pipeCommand } from "./pipe.ts";
-import { submitOnce } from "./submit.ts";
+import { readSubmit, submitOnce } from "./submit.ts";
 
 const NOTIFICATION_POLL_MS = 200;
 
@@ -44,6 +44,7 @@ function operationsOn(jobs: JobDirectories): Operations<AgentApi> {
       for (const pod of request.pods) await jobs.desire(pod);
       return submitOnce(jobs.pathOf(request.id), request);
     },
+    readSubmit: ({ id, attempt }) => readSubmit(jobs.pathOf(id), attempt),
     desire: (file) => jobs.desire(file),
     revoke: (uid) => jobs.revoke(uid),
     tail: ({ id, file }) => jobs.tail(id, file),

@@ -21,13 +21,17 @@ async function resultOf(claim: string, exitCode: number): Promise<SubmitReply["r
   return { exitCode, stdout: await read("stdout"), stderr: await read("stderr") };
 }
 
-async function adopt(dir: string, attempt: number): Promise<SubmitReply> {
+export async function readSubmit(dir: string, attempt: number): Promise<SubmitReply> {
   const claim = claimPath(dir, attempt);
-  for (const giveUpMs = Date.now() + ADOPTED_PATIENCE_MS; Date.now() < giveUpMs; await sleep(100)) {
-    const code = await unlessMissing(readFile(join(claim, "exit"), "utf8"));
-    if (code?.endsWith("\n")) return { attempt, result: await resultOf(claim, Number(code)) };
+  const code = await unlessMissing(readFile(join(claim, "exit"), "utf8"));
+  return code?.endsWith("\n") ? { attempt, result: await resultOf(claim, Number(code)) } : { attempt };
+}
+
+async function adopt(dir: string, attempt: number): Promise<SubmitReply> {
+  for (const giveUpMs = Date.now() + ADOPTED_PATIENCE_MS; ; await sleep(100)) {
+    const reply = await readSubmit(dir, attempt);
+    if (reply.result || Date.now() >= giveUpMs) return reply;
   }
-  return { attempt };
 }
 
 /** Synchronous, so that a lost connection cannot end the agent between the claim and the command. */

@@ -53,6 +53,8 @@ export interface AgentApi {
   /** Makes the job's directory, and keeps the images until its secrets are removed. False if one is gone. */
   holdImages(request: HoldRequest): boolean;
   submit(request: SubmitRequest): SubmitReply;
+  /** The outcome of an attempt that had not ended. It never submits. */
+  readSubmit(request: { readonly id: string; readonly attempt: number }): SubmitReply;
   desire(file: DesiredFile): void;
   /** Takes the run claim. False if a runner has it. */
   revoke(uid: string): boolean;

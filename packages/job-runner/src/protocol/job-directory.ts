@@ -16,6 +16,9 @@ export const USAGE_FILE = "usage.json";
 /** Beside the job directories. A runner leaves its pod's UID here after each report, so that it is read at once. */
 export const NOTIFICATION_DIR = ".bells";
 
+/** For the runner to send its final status, after the containers' own time. */
+export const WIND_UP_SECONDS = 10;
+
 /**
  * How a job reaches its directory: through the file system, through HTCondor's chirp proxy, or not at all, when its
  * files travel with the job, as under spooling.
@@ -37,6 +40,7 @@ export interface LaunchOptions {
   readonly apptainerOptions: readonly string[];
   readonly hostDirectories?: readonly string[];
   readonly scratchDir?: string;
+  readonly startTimeoutSeconds?: number;
   /** The pod is the caller's own, or the config trusts pods. */
   readonly trusted: boolean;
 }
@@ -78,6 +82,8 @@ export interface JobReport {
   readonly eventCount: number;
   /** The scheduler began to stop the job, so the containers' exit codes do not tell how the pod ended. */
   readonly interrupted?: true;
+  /** The runner began that stop itself, ahead of the job's time limit. */
+  readonly isOutOfTime?: true;
   /** Run inside the job, this connects its standard input and output to the runner. */
   readonly relay: readonly string[];
 }

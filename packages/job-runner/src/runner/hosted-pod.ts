@@ -2,8 +2,10 @@ import { messageOf, type PodStatus, type Provider, SetupError } from "@podferry/
 import { endedStatus, isTerminal, rejectedStatus } from "@podferry/core/status";
 import { unlessMissing } from "@podferry/system/files";
 import { KeyedQueue } from "@podferry/system/keyed-queue";
+import { timerDelay } from "@podferry/system/waiting";
 import { checkRegularly } from "../check-regularly.ts";
 import { DESIRED_FILE, type DesiredState, parseDesired, REVISION_FILE } from "../protocol/job-directory.ts";
+import { blockageOf, blocksSandbox } from "./blockage.ts";
 import { eventFilter } from "./event-filter.ts";
 import { JOB_LOG } from "./job-log.ts";
 import { Reporter } from "./reporter.ts";
@@ -27,6 +29,9 @@ export class HostedPod {
   #provider: Provider | undefined;
   #isStopping = false;
   #hasEnded = false;
+  #sandboxWarning: string | undefined;
+  #blockedTimer: NodeJS.Timeout | undefined;
+  #givenUp: string | undefined;
 
   constructor(
     public desired: DesiredState,
@@ -37,10 +42,10 @@ export class HostedPod {
   }
 
   /** The scheduler wants its slot back. It has often signalled the containers too, which must not be restarted. */
-  interrupt(): void {
+  interrupt(cause: { readonly isOutOfTime?: true } = {}): void {
     if (this.#isStopping || this.#hasEnded) return;
     this.#isStopping = true;
-    this.#reporter.change({ interrupted: true });
+    this.#reporter.change({ interrupted: true, ...cause });
     this.#provider?.delete(this.#uid).catch(() => {});
   }
 
@@ -88,12 +93,16 @@ export class HostedPod {
     const usage = publishUsage(provider, uid, this.dir.files);
     const ended = new Promise<PodStatus>((resolve) => {
       provider.watch((change) => {
-        if (change.type === "event" && change.event.uid === uid && isNew(change.event))
-          this.#reporter.addEvent(change.event);
+        if (change.type === "event" && change.event.uid === uid) {
+          if (blocksSandbox(change.event)) this.#sandboxWarning = change.event.message;
+          if (isNew(change.event)) this.#reporter.addEvent(change.event);
+          this.#watchBlockage();
+        }
         if (change.type !== "status" || change.pod.uid !== uid) return;
         this.#hasEnded = isTerminal(change.pod.status);
         if (this.#hasEnded) return resolve(change.pod.status);
         this.#reporter.change({ status: change.pod.status });
+        this.#watchBlockage();
         if (this.dir.isLive) usage.soon();
       });
     });
@@ -106,7 +115,31 @@ export class HostedPod {
     const status = await ended;
     stopPolling?.();
     usage.stop();
-    return status;
+    clearTimeout(this.#blockedTimer);
+    return this.#givenUp ? { ...status, phase: "Failed", reason: "JobCouldNotStart", message: this.#givenUp } : status;
+  }
+
+  /** A kubelet would wait for ever, but here the wait holds a machine that others queue for. */
+  #watchBlockage(): void {
+    const blockage = (): string | undefined =>
+      this.#isStopping
+        ? undefined
+        : blockageOf(this.desired.input.pod.spec, this.#reporter.status, this.#sandboxWarning);
+    const seconds = this.desired.launch.startTimeoutSeconds;
+    if (seconds === undefined || blockage() === undefined) {
+      clearTimeout(this.#blockedTimer);
+      this.#blockedTimer = undefined;
+      return;
+    }
+    this.#blockedTimer ??= setTimeout(
+      () => {
+        if (blockage() === undefined) return;
+        this.#givenUp = `nothing could run for ${seconds} s, so the job was given back: ${blockage()}`;
+        this.#isStopping = true;
+        this.#provider?.delete(this.#uid).catch(() => {});
+      },
+      timerDelay(seconds * 1000),
+    );
   }
 
   async #poll(): Promise<void> {

@@ -1,11 +1,12 @@
 import { messageOf, type Provider } from "@podferry/core";
 import { removeTree } from "@podferry/system/files";
-import type { TransportKind } from "../protocol/job-directory.ts";
+import { type TransportKind, WIND_UP_SECONDS } from "../protocol/job-directory.ts";
 import { openEngine } from "./engine.ts";
 import { claimPod, type HostedPod } from "./hosted-pod.ts";
 import { JOB_LOG } from "./job-log.ts";
 import { serveRemoteExec } from "./remote-exec.ts";
 import { makeScratchDir, removeIfKilled } from "./scratch.ts";
+import { untilOutOfTime } from "./time-limit.ts";
 import { type Transport, transportOf } from "./transport.ts";
 
 interface Host {
@@ -43,8 +44,8 @@ export async function runJob(kind: TransportKind, jobDir: string, uids: readonly
       for (const pod of pods.values()) pod.interrupt();
     });
   }
-  // Sites send these as a warning of the time limit. Node would open its debugger, or die.
-  for (const signal of ["SIGUSR1", "SIGUSR2"]) process.on(signal, () => {});
+  // podferry asks for the second as a warning of the time limit, and some sites send the first.
+  const warned = new Promise((resolve) => process.on("SIGUSR1", resolve).on("SIGUSR2", resolve));
 
   const transport = transportOf(kind, jobDir);
   for (const uid of uids) {
@@ -55,6 +56,12 @@ export async function runJob(kind: TransportKind, jobDir: string, uids: readonly
   }
   const [first] = pods.values();
   if (!first) return 1;
+  void warned.then(async () => {
+    const graces = [...pods.values()].map(({ desired }) => desired.input.pod.spec.terminationGracePeriodSeconds ?? 30);
+    if (!process.env.SLURM_JOB_ID) return;
+    await untilOutOfTime(process.env.SLURM_JOB_ID, Math.max(...graces) + WIND_UP_SECONDS);
+    for (const pod of pods.values()) pod.interrupt({ isOutOfTime: true });
+  });
   const host = openHost(first, pods, transport);
   const statuses = await Promise.all([...pods.values()].map((pod) => pod.run(host)));
   await host.then(

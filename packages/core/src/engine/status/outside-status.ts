@@ -65,8 +65,8 @@ export function waitingStatus(
     const waiting = Object.hasOwn(containers, row.status.name) ? containers[row.status.name] : undefined;
     return waiting ? { ...row, status: { ...row.status, state: { waiting } } } : row;
   });
-  // A kubelet has made the sandbox by the time that it fails to get an image.
-  const hasSandbox = Object.values(containers).some((waiting) => waiting.reason.includes("Image"));
+  // A kubelet has made the sandbox by the time that it fails to get an image or a variable.
+  const hasSandbox = Object.values(containers).some((waiting) => /Image|ConfigError/.test(waiting.reason));
   return statusAfter(pod, undefined, { rows, phase: "Pending", hasSandbox, reason, message }, startedAtMs);
 }
 
