@@ -63,6 +63,8 @@ describe.runIf(labAvailable("batch provider", "slurm", "htcondor")).concurrent("
       const uid = await rig.create({ containers: [shell("app", "true", fromSecret)] }, { ...STAY_QUEUED, secrets });
       const { jobId, status } = await rig.when(uid, (report) => /BeginTime|Idle/.test(report.status.message));
       expect(status).toMatchObject({ phase: "Pending", reason: "JobQueued", message: expect.stringContaining(jobId) });
+      expect(status.containerStatuses[0].state.waiting.reason).toBe("JobQueued");
+      if (name === "slurm") await rig.when(uid, (report) => /expects it to start at 2\d+-/.test(report.status.message));
       expect(await filesWithSecret(uid)).toContain("desired.json");
       await rig.provider.delete(uid);
       expect((await rig.ended(uid)).phase).toBe("Failed");

@@ -10,6 +10,8 @@ const sbatch = (stderr, exitCode = 1, stdout = "") => parseSbatch({ exitCode, st
 test.each([
   ["PENDING|0|0|n/a|ReqNodeNotAvail, a|b", { phase: "queued", reason: "ReqNodeNotAvail, a|b" }],
   ["PENDING|0|0|n/a|launch failed requeued held", { reason: "JobHeld", needsCancel: true }],
+  ["PENDING|0|0|n/a@1800000000|Priority", { phase: "queued", startsAtMs: 1_800_000_000_000 }],
+  ["PENDING|0|0|n/a@N/A|Priority", { phase: "queued", startsAtMs: undefined }],
   ["RUNNING|0|1|n1|None", { reason: "JobRequeued", needsCancel: true }],
   ["SUSPENDED|0|0|n1|None", { phase: "running" }],
   ["SOME_NEW_STATE|0|0|n1|None", { phase: "running" }],

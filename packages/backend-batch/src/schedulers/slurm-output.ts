@@ -3,7 +3,7 @@ import type { RunResult } from "../ssh/site-shell.ts";
 import type { Job, JobEnd, JobEndReason, JobState, SubmitOutcome } from "./scheduler.ts";
 
 /** Without its colon a field is cut at 20 characters. The reason is free text, so it comes last. */
-export const SQUEUE_FORMAT = "JobID:|,Name:|,State:|,exit_code:|,RestartCnt:|,BatchHost:|,Reason:";
+export const SQUEUE_FORMAT = "JobID:|,Name:|,State:|,exit_code:|,RestartCnt:|,BatchHost:@,StartTime:|,Reason:";
 export const SACCT_FORMAT = "JobIDRaw,JobName,State,ExitCode";
 
 const ENDS: ReadonlyMap<string, readonly [JobEndReason, string]> = new Map([
@@ -32,7 +32,8 @@ function exitEnd(job: string, waitStatus: number): JobEnd {
 }
 
 function stateOf(id: string, fields: readonly string[]): JobState {
-  const [state = "", waitStatus, restarts, host, ...rest] = fields;
+  const [state = "", waitStatus, restarts, start = "", ...rest] = fields;
+  const [host, startSeconds] = start.split("@");
   const [job, reason] = [`Slurm job ${id}`, rest.join("|").trim()];
   const ended = (end: JobEnd, { stopping = false, needsCancel = false } = {}): JobState => ({
     phase: "ended",
@@ -52,7 +53,8 @@ function stateOf(id: string, fields: readonly string[]): JobState {
   if (state === "RESV_DEL_HOLD" || (state === "PENDING" && /^JobHeld|[ _]held/.test(reason))) {
     return ended({ reason: "JobHeld", message: `${job} was held (${reason})` }, { needsCancel: true });
   }
-  if (state === "PENDING") return { phase: "queued", reason: reason === "None" ? "Pending" : reason };
+  const startsAtMs = Number(startSeconds) * 1000 || undefined;
+  if (state === "PENDING") return { phase: "queued", reason: reason === "None" ? "Pending" : reason, startsAtMs };
   if (state === "CONFIGURING") return { phase: "queued", reason: "Configuring" };
   // Suspended jobs too, and states of a later Slurm: to take a live job for ended would be the worse mistake.
   return { phase: "running", host };

@@ -67,7 +67,7 @@ export function slurmScheduler(
     prepare: async () => {},
     readSubmit: parseSbatch,
     async query() {
-      const squeue = `squeue --user="$(id -un)" --all --noheader --states=all --Format="$1"`;
+      const squeue = `SLURM_TIME_FORMAT=%s squeue --user="$(id -un)" --all --noheader --states=all --Format="$1"`;
       return parseSqueue(await call("query Slurm", squeue, [SQUEUE_FORMAT]), namePrefix);
     },
     async history(ids) {
