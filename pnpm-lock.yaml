@@ -645,19 +645,10 @@ importers:
       dockerode:
         specifier: ^5.0.0
         version: 5.0.1
-      yaml:
-        specifier: ^2.9.0
-        version: 2.9.1
     devDependencies:
       '@types/dockerode':
         specifier: ^4.0.2
         version: 4.0.2
-      fast-check:
-        specifier: ^4.11.0
-        version: 4.11.1
-      vitest:
-        specifier: ^4.1.0
-        version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
 
   tooling/e2e:
     dependencies:
@@ -695,9 +686,6 @@ importers:
       '@types/ws':
         specifier: ^8.18.0
         version: 8.18.2
-      fast-check:
-        specifier: ^4.11.0
-        version: 4.11.1
       vitest:
         specifier: ^4.1.0
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
@@ -724,9 +712,6 @@ importers:
         specifier: ^3.3.0
         version: 3.3.0(bare-buffer@3.7.4)
     devDependencies:
-      fast-check:
-        specifier: ^4.11.0
-        version: 4.11.1
       vitest:
         specifier: ^4.1.0
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
