@@ -1,9 +1,7 @@
-import { cpSync, mkdtempSync, readdirSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { SILENT_LOGGER } from "@podferry/core";
-import { removeTree } from "@podferry/system/files";
-import { eventually } from "@podferry/testkit";
+import { eventually, scratchDir } from "@podferry/testkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { PodFeed } from "../src/pod-feed.ts";
 import { UpstreamPods } from "../src/upstream/upstream-pods.ts";
@@ -13,7 +11,7 @@ const FIXTURE = new URL("./fixtures/format-1", import.meta.url);
 const ENDED_AT_MS = 1798200850485;
 
 test("records of format 1 have a delete repeated and an ended pod forgotten", async () => {
-  const stateDir = mkdtempSync(join(tmpdir(), "podferry-format-1-"));
+  const stateDir = scratchDir();
   cpSync(FIXTURE, stateDir, { recursive: true });
   vi.setSystemTime(ENDED_AT_MS + 3_600_000);
   const feed = new PodFeed();
@@ -25,7 +23,6 @@ test("records of format 1 have a delete repeated and an ended pod forgotten", as
   onTestFinished(async () => {
     await stop();
     vi.useRealTimers();
-    await removeTree(stateDir);
   });
 
   const swept = () => {

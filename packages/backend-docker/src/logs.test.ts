@@ -1,8 +1,6 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { Readable } from "node:stream";
-import { expect, onTestFinished, test } from "vitest";
+import { scratchDir } from "@podferry/testkit";
+import { expect, test } from "vitest";
 import { framed } from "../test/framed.ts";
 import { Archive } from "./archive.ts";
 import { Logs } from "./logs.ts";
@@ -14,8 +12,7 @@ const MISSING_FILE = framed("Error grabbing logs: open container.log: no such fi
 
 /** Reads a log that Docker answers with `reply`. With `moves`, it reaches the archive while the request is under way. */
 async function read({ reply, moves, running = false, selection = { follow: running } }) {
-  const dir = await mkdtemp(join(tmpdir(), "podferry-logs-"));
-  onTestFinished(() => rm(dir, { recursive: true }));
+  const dir = scratchDir();
   const archive = new Archive(() => dir);
   const containers = {
     find: async () => ({ Id: "id", State: { Running: running }, Config: { Tty: false } }),

@@ -1,8 +1,7 @@
-import { mkdtempSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync, rmdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { canRun } from "@podferry/lab";
-import { eventually } from "@podferry/testkit";
+import { eventually, scratchDir } from "@podferry/testkit";
 import { describe, expect, test, vi } from "vitest";
 import { delegatedCgroup, limitedCgroup } from "../src/limits/cgroups.ts";
 import { lab } from "./support/available.ts";
@@ -43,7 +42,7 @@ describe.runIf(lab && canRun("cgroup limits", memory && cpu ? [] : ["a delegated
 );
 
 test.runIf(lab)("a container with a GPU gets the driver's files, and another gets none", async (context) => {
-  const driver = mkdtempSync(join(tmpdir(), "podferry-driver-"));
+  const driver = scratchDir();
   writeFileSync(join(driver, "libcuda.so.1"), "the host's driver\n");
   const report = [0, 1]
     .map((index) => `GPU 0000:0${index}:00.0\n    GPU UUID : GPU-${index}\n    Minor Number : ${index}`)
@@ -51,10 +50,7 @@ test.runIf(lab)("a container with a GPU gets the driver's files, and another get
   writeFileSync(join(driver, "nvidia-smi"), `#!/bin/sh\necho "${report}"`, { mode: 0o755 });
   const job = { PATH: `${driver}:${process.env.PATH}`, LD_LIBRARY_PATH: driver, CUDA_VISIBLE_DEVICES: "1" };
   for (const [name, value] of Object.entries(job)) vi.stubEnv(name, value);
-  context.onTestFinished(() => {
-    vi.unstubAllEnvs();
-    rmSync(driver, { recursive: true });
-  });
+  context.onTestFinished(() => void vi.unstubAllEnvs());
 
   const rig = await openNative(context, { gpus: true });
   const script =

@@ -1,14 +1,13 @@
-import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readdir, readFile, writeFile } from "node:fs/promises";
+import { scratchDir } from "@podferry/testkit";
 import { expect, onTestFinished, test } from "vitest";
 import { openShell } from "../ssh/open-shell.ts";
 import { siteToken } from "./htcondor-token.ts";
 
 test("a withdrawn token leaves nothing on the submit host, and is not copied again", async () => {
-  const dir = await mkdtemp(join(tmpdir(), "token-"));
+  const dir = scratchDir();
   const shell = openShell(undefined, { resolvePath: (path) => path });
-  onTestFinished(() => shell.close().finally(() => rm(dir, { recursive: true })));
+  onTestFinished(() => shell.close());
   const token = siteToken(shell, `${dir}/token`, `${dir}/tokens/owner`);
   await writeFile(`${dir}/token`, "first\n");
   await token.refresh();
