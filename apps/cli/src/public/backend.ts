@@ -40,7 +40,7 @@ export type {
   Settings,
   StartResult,
   Usage,
-  WatchEvent,
+  WatchEvent as Notice,
 } from "@podferry/core";
 export { ProviderError, SetupError } from "@podferry/core";
 export { admit } from "@podferry/core/admission";
