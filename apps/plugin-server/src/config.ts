@@ -53,6 +53,12 @@ export const serverConfigSchema = z.strictObject({
     .strictObject({ certFile: file.describe("The certificate, with its chain."), keyFile: file.describe("Its key.") })
     .optional()
     .describe("Serve HTTPS. Renewals are picked up."),
+  skipDownwardAPIResolution: z
+    .boolean()
+    .default(false)
+    .describe(
+      "Set it as interLink's virtual kubelet has it. That then leaves `$(NAME)` in a pod's own `env` values for this server to expand.",
+    ),
   limits: z
     .strictObject({
       maxBodyBytes: z

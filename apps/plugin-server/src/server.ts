@@ -55,7 +55,10 @@ export async function startPluginServer({
   const upstreamPods = await UpstreamPods.open({ provider, feed, stateDir, retention: config.retention, log });
   const streams = new OpenStreams(config.limits.maxStreams);
   const metrics = createMetrics(provider, feed, streams);
-  const podRoutes = [...upstreamRoutes(provider, feed, upstreamPods), ...extensionRoutes(provider, feed, upstreamPods)];
+  const podRoutes = [
+    ...upstreamRoutes(provider, feed, upstreamPods, config.skipDownwardAPIResolution),
+    ...extensionRoutes(provider, feed, upstreamPods),
+  ];
   const routes = withOperatorRoutes(podRoutes, provider, metrics);
   const { maxBodyBytes } = config.limits;
 

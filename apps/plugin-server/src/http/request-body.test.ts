@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import * as z from "zod";
 import { podInputSchema } from "../untrusted-pod.ts";
 import { createSchema, deleteSchema, logsSchema, statusSchema } from "../upstream/upstream-requests.ts";
@@ -15,6 +15,36 @@ test("nesting is counted exactly, whatever the strings hold", () => {
     expect(() => parse([leaf, nested(MAX_NESTING, leaf)])).toThrow("nested more than");
   });
   fc.assert(property, { seed: 1 });
+});
+
+const many = (item) => Array(1000).fill(item);
+const badMap = Object.fromEntries(many(1).map((value, index) => [`key${index}`, value]));
+const pod = { metadata: { name: "p", uid: "u" }, spec: { containers: [{ name: "app", image: "i" }] } };
+
+test.each([
+  ["[0].metadata", statusSchema, many({})],
+  ["[0].spec.containers[0]", statusSchema, [{ metadata: { uid: "u" }, spec: { containers: many(1) } }]],
+  ["secrets[0].metadata.name", createSchema, { pod, secrets: many({}) }],
+  ["container[0].configMaps[0]", createSchema, { pod, container: [{ configMaps: many(1) }] }],
+  [
+    "projectedvolumesmaps[0].data.key0",
+    createSchema,
+    { pod, projectedvolumesmaps: [{ metadata: { name: "n" }, data: badMap }] },
+  ],
+  ["configMaps[0].metadata.name", podInputSchema, { pod, configMaps: many({}) }],
+  ["tokens[0].volume", podInputSchema, { pod, tokens: many({}) }],
+  ["serviceEnv.key0", podInputSchema, { pod, serviceEnv: badMap }],
+  ["node.allocatable.key0", podInputSchema, { pod, node: { allocatable: badMap } }],
+])("checking stops at the fault in %s", (field, schema, body) => {
+  const safeParse = vi.fn(schema.safeParse.bind(schema));
+  expect(() => parse(body, { safeParse })).toThrow(`${field}: `);
+  expect(safeParse.mock.results[0].value.error.issues).toHaveLength(1);
+});
+
+test("a body is refused before its objects outgrow its text", () => {
+  expect(() => parse(Array(20_000).fill({}))).toThrow("more than one object or list in 8 bytes");
+  const spec = { containers: Array(100_000).fill({ name: "" }) };
+  expect(() => parse({ pod: { ...pod, spec } }, podInputSchema)).toThrow("pod: holds more than 100000 objects");
 });
 
 test("a syntax error does not quote the body", () => {

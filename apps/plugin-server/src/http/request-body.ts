@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { describeFault } from "@podferry/interlink/protocol";
+import { describeFault, FIRST_FAULT } from "@podferry/interlink/protocol";
 import { HttpError } from "@podferry/provider-kit/http-error";
 import type { z } from "zod";
 
@@ -24,8 +24,13 @@ export function readBody(request: IncomingMessage, maxBytes: number): Promise<Bu
 
 const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
 
-/** Counted before parsing, so that nothing which recurses ever sees a deep value. */
-function nestsTooDeep(json: Buffer): boolean {
+/** An object takes 60 bytes of memory and more, and three of text. Kubernetes' JSON has over 15 for each. */
+const MIN_BYTES_PER_OBJECT = 8;
+const FREE_OBJECTS = 10_000;
+
+/** Counted before parsing, so that nothing which recurses sees a deep value, and memory stays in proportion. */
+function shapeFault(json: Buffer): string | undefined {
+  let objectsLeft = FREE_OBJECTS + json.length / MIN_BYTES_PER_OBJECT;
   let depth = 0;
   let inString = false;
   for (let index = 0; index < json.length; index++) {
@@ -33,13 +38,17 @@ function nestsTooDeep(json: Buffer): boolean {
     if (byte === QUOTE) inString = !inString;
     else if (inString) index += byte === BACKSLASH ? 1 : 0;
     else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) depth--;
-    else if ((byte === OPEN_LIST || byte === OPEN_OBJECT) && ++depth > MAX_NESTING) return true;
+    else if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
+      if (++depth > MAX_NESTING) return `nested more than ${MAX_NESTING} levels deep`;
+      if (--objectsLeft < 0) return `more than one object or list in ${MIN_BYTES_PER_OBJECT} bytes`;
+    }
   }
-  return false;
+  return undefined;
 }
 
 export function parseBody<Value>(body: Buffer, schema: z.ZodType<Value>): Value {
-  if (nestsTooDeep(body)) throw new HttpError(400, `body: nested more than ${MAX_NESTING} levels deep`);
+  const fault = shapeFault(body);
+  if (fault) throw new HttpError(400, `body: ${fault}`);
   let json: unknown;
   try {
     json = JSON.parse(new TextDecoder().decode(body));
@@ -51,7 +60,7 @@ export function parseBody<Value>(body: Buffer, schema: z.ZodType<Value>): Value 
 }
 
 export function validated<Value>(given: unknown, schema: z.ZodType<Value>): Value {
-  const result = schema.safeParse(given);
+  const result = schema.safeParse(given, FIRST_FAULT);
   if (!result.success) throw new HttpError(400, describeFault(result.error));
   return result.data;
 }

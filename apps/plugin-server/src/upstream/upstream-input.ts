@@ -1,4 +1,5 @@
-import type { ConfigMap, Container, PodInput, Secret, Volume } from "@podferry/core";
+import type { ConfigMap, PodInput, Secret, Volume } from "@podferry/core";
+import { withFinalValues } from "./upstream-env.ts";
 import type { CreateBody } from "./upstream-requests.ts";
 
 type Source = NonNullable<NonNullable<Volume["projected"]>["sources"]>[number];
@@ -6,12 +7,6 @@ type Files = Readonly<Record<string, string>>;
 
 function byName<Named extends ConfigMap | Secret>(objects: readonly Named[]): Map<string | undefined, Named> {
   return new Map(objects.map((object) => [object.metadata?.name, object]));
-}
-
-/** Secret values arrive as plain `value`s, and the engine would read their `$$` as an escaped `$`. */
-function withDollarsKept(container: Container): Container {
-  const env = container.env?.map((entry) => ({ ...entry, value: entry.value?.replace(/\$\$/g, () => "$$$$") }));
-  return { ...container, env };
 }
 
 function itemsOf(source: Source): readonly { readonly path: string; readonly mode?: number }[] {
@@ -43,7 +38,10 @@ function reproject(volume: Volume, files: Files, sent: ReadonlyMap<string | unde
   ];
 }
 
-export function upstreamInput({ pod, container: perContainer, ...flat }: CreateBody): PodInput {
+export function upstreamInput(
+  { pod, container: perContainer, ...flat }: CreateBody,
+  literalsAreRaw: boolean,
+): PodInput {
   const configMaps = byName([...flat.configmaps, ...perContainer.flatMap((each) => each.configMaps)]);
   const secrets = byName([...flat.secrets, ...perContainer.flatMap((each) => each.secrets)]);
   const projected = byName([...flat.projectedvolumesmaps, ...perContainer.flatMap((each) => each.projectedvolumemaps)]);
@@ -55,14 +53,9 @@ export function upstreamInput({ pod, container: perContainer, ...flat }: CreateB
   const reprojected = mounted?.map((volume): [Volume, Secret?] =>
     volume.projected ? reproject(volume, projected.get(volume.name)?.data ?? {}, secrets) : [volume],
   );
-  const spec = {
-    ...pod.spec,
-    initContainers: initContainers?.map(withDollarsKept),
-    containers: containers.map(withDollarsKept),
-    volumes: reprojected?.map(([volume]) => volume),
-  };
+  const spec = { ...pod.spec, volumes: reprojected?.map(([volume]) => volume) };
   return {
-    pod: { ...pod, spec },
+    pod: withFinalValues({ ...pod, spec }, literalsAreRaw),
     configMaps: [...configMaps.values()],
     secrets: [...secrets.values(), ...(reprojected ?? []).flatMap(([, secret]) => secret ?? [])],
   };

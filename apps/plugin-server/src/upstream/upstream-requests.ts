@@ -1,11 +1,9 @@
 import type { LogRequest } from "@podferry/core";
-import { containerNameSchema, goList, goObject, UNSET_TIME, uidSchema } from "@podferry/interlink/protocol";
+import { containerNameSchema, goList, goObject, stringMap, UNSET_TIME, uidSchema } from "@podferry/interlink/protocol";
 import * as z from "zod";
 import { configMapSchema, podSchema, secretSchema } from "../untrusted-pod.ts";
 
-const projectedMaps = goList(
-  goObject({ metadata: goObject({ name: z.string() }), data: z.record(z.string(), z.string()).default({}) }),
-);
+const projectedMaps = goList(goObject({ metadata: goObject({ name: z.string() }), data: stringMap().default({}) }));
 
 const noJobScript = z.literal("", "podferry writes its own job script: remove this from interLink's config").optional();
 

@@ -27,13 +27,18 @@ const statusReply = z.array(
 );
 
 /** interLink's own routes, for a virtual kubelet and for an API server alike. Both take nothing but 200 for success. */
-export function upstreamRoutes(provider: Provider, feed: PodFeed, pods: UpstreamPods): readonly Route[] {
+export function upstreamRoutes(
+  provider: Provider,
+  feed: PodFeed,
+  pods: UpstreamPods,
+  literalsAreRaw: boolean,
+): readonly Route[] {
   const ping = pinger(provider);
 
   async function create(body: CreateBody): Promise<UpstreamCreated> {
     const { uid } = body.pod.metadata;
     if (!feed.reports.has(uid)) {
-      const input = upstreamInput(body);
+      const input = upstreamInput(body, literalsAreRaw);
       // No upstream route could bring a missing object later, so the pod would wait for ever.
       const missing = missingObjects(input);
       if (missing.length > 0) throw new HttpError(400, `not sent by interLink: ${describeFindings(missing)}`);

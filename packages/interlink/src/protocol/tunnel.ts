@@ -5,6 +5,7 @@ import { FrameError } from "@podferry/transport/frames";
 import type { Control, SessionWire } from "@podferry/transport/session-wire";
 import type { WebSocket } from "ws";
 import { HEARTBEAT_MS, type SessionControl, sessionControlSchema } from "./extension.ts";
+import { FIRST_FAULT } from "./go-json.ts";
 
 /** A binary message is one of these, a channel number, and then the data or a 32-bit count of bytes consumed. */
 const FRAME = { data: 0, end: 1, credit: 2 } as const;
@@ -33,7 +34,7 @@ export class Tunnel implements SessionWire {
       missedHeartbeats = 0;
       try {
         if (binary) this.#receiveFrame(message);
-        else this.#receiveControl(sessionControlSchema.parse(JSON.parse(message.toString())));
+        else this.#receiveControl(sessionControlSchema.parse(JSON.parse(message.toString()), FIRST_FAULT));
       } catch {
         socket.close(PROTOCOL_ERROR, "malformed message");
       }
