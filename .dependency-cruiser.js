@@ -12,7 +12,7 @@ const MAY_IMPORT = {
   launcher: ["system", "core"],
   images: ["system", "core", "launcher"],
   "backend-local": [...KIT, "images", "launcher"],
-  "backend-docker": KIT,
+  "backend-docker": [...KIT, "launcher"],
   "backend-batch": [...KIT, "images", "launcher", "job-runner"],
   "job-runner": [...KIT, "images", "launcher", "backend-local"],
   interlink: KIT,

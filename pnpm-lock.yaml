@@ -264,6 +264,9 @@ importers:
       '@podferry/core':
         specifier: workspace:*
         version: link:../core
+      '@podferry/launcher':
+        specifier: workspace:*
+        version: link:../launcher
       '@podferry/provider-kit':
         specifier: workspace:*
         version: link:../provider-kit

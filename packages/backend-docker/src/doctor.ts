@@ -7,6 +7,8 @@ import { OwnContainers } from "./containers.ts";
 import { Daemon } from "./daemon.ts";
 import { findEndpoint } from "./endpoint.ts";
 import { DockerImages } from "./images.ts";
+import { refusalOfPodman } from "./podman.ts";
+import { PullRecords } from "./pull-records.ts";
 import { SandboxImage } from "./sandbox-image.ts";
 import { seesStateDir } from "./shared-files.ts";
 
@@ -26,8 +28,9 @@ function warnUnless(holds: boolean, name: string, details: { ok: string; otherwi
     : { name, result: "warning", detail: details.otherwise, fix };
 }
 
-async function trySandboxImage(daemon: Daemon, name: string, ownerId: string): Promise<string> {
-  const image = new SandboxImage(name, new OwnContainers(daemon, ownerId), new DockerImages(daemon));
+async function trySandboxImage(daemon: Daemon, name: string, { ownerId, stateDir }: BackendContext): Promise<string> {
+  const images = new DockerImages(daemon, new PullRecords(stateDir));
+  const image = new SandboxImage(name, new OwnContainers(daemon, ownerId), images);
   const exitCode = await image.run(["sh", "-c", 'for tool; do command -v "$tool" || exit 1; done', "sh", ...TOOLS], {});
   if (exitCode !== 0) throw new Error(`${name} lacks one of: ${TOOLS.join(", ")}`);
   return `${name} runs`;
@@ -46,6 +49,11 @@ export async function* checkDocker(config: DockerConfig, context: BackendContext
     yield { name: "Docker daemon", result: "failed", detail, fix };
     return;
   }
+  const podman = await refusalOfPodman(daemon);
+  if (podman) {
+    yield { name: "Docker daemon", result: "failed", detail: podman.message, fix: podman.fix };
+    return;
+  }
   const detail = `Docker ${info.ServerVersion} for ${info.OSType} at ${daemon.address}`;
   yield info.OSType === "linux" && !(Number.parseInt(info.ServerVersion, 10) < 20)
     ? { name: "Docker daemon", result: "ok", detail }
@@ -57,7 +65,7 @@ export async function* checkDocker(config: DockerConfig, context: BackendContext
   );
   yield runCheck(
     "sandbox image",
-    () => trySandboxImage(daemon, rewriteImage(config.sandboxImage, context.settings), context.ownerId),
+    () => trySandboxImage(daemon, rewriteImage(config.sandboxImage, context.settings), context),
     "set backend.sandboxImage to a BusyBox image that Docker holds, or can pull without logging in",
   );
   yield warnUnless(

@@ -2,7 +2,9 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import type { ImageInfo, ImageStore, RegistryCredential } from "@podferry/core";
 import { parseImageReference } from "@podferry/core/image-reference";
-import { type Daemon, ignoring } from "./daemon.ts";
+import type Docker from "dockerode";
+import { type Daemon, DaemonRefusal, ignoring, refused } from "./daemon.ts";
+import type { PullRecords } from "./pull-records.ts";
 
 /** The daemon answers a pull only once the registry has, after retries of its own. */
 const FIRST_REPLY_LIMIT_MS = 600_000;
@@ -25,18 +27,28 @@ async function followPull(progress: Readable): Promise<void> {
     // A failure midway still has status 200.
     const { error, errorDetail } = JSON.parse(line || "{}") as { error?: string; errorDetail?: { message?: string } };
     const failure = errorDetail?.message ?? error;
-    if (failure) throw new Error(failure);
+    if (failure) throw new DaemonRefusal(200, failure);
   }
 }
 
-export class DockerImages implements ImageStore {
-  constructor(private readonly daemon: Daemon) {}
+function infoOf(name: string, image: Docker.ImageInspectInfo): ImageInfo {
+  const id = repositoryDigest(name, image.RepoDigests ?? []) ?? image.Id;
+  return { id, sizeBytes: image.Size, user: image.Config?.User || undefined };
+}
 
-  async inspect(name: string): Promise<ImageInfo | undefined> {
-    const image = await this.daemon.ask((docker) => docker.getImage(name).inspect()).catch(ignoring(404));
-    if (!image) return undefined;
-    const id = repositoryDigest(name, image.RepoDigests ?? []) ?? image.Id;
-    return { id, sizeBytes: image.Size, user: image.Config?.User || undefined };
+export class DockerImages implements ImageStore {
+  constructor(
+    private readonly daemon: Daemon,
+    private readonly records: PullRecords,
+  ) {}
+
+  find(name: string): Promise<Docker.ImageInspectInfo | undefined> {
+    return this.daemon.ask((docker) => docker.getImage(name).inspect()).catch(ignoring(404));
+  }
+
+  async inspect(name: string, credentials: readonly RegistryCredential[] = []): Promise<ImageInfo | undefined> {
+    const image = await this.find(name);
+    return image && (await this.records.allows(image, credentials)) ? infoOf(name, image) : undefined;
   }
 
   async pull(name: string, credential: RegistryCredential | undefined, signal: AbortSignal): Promise<ImageInfo> {
@@ -53,10 +65,19 @@ export class DockerImages implements ImageStore {
       serveraddress: reference.registry,
     };
     const request = { _query, _body: {}, authconfig, abortSignal: signal };
-    const progress = (await this.daemon.ask((docker) => docker.createImage(request), FIRST_REPLY_LIMIT_MS)) as Readable;
-    await followPull(progress).finally(() => progress.destroy());
-    const info = await this.inspect(name);
-    if (!info) throw new Error(`image "${name}" is missing after its pull`);
-    return info;
+    const withdraw = credential && (await this.records.intend(name));
+    try {
+      const progress = await this.daemon.ask((docker) => docker.createImage(request), FIRST_REPLY_LIMIT_MS);
+      await followPull(progress as Readable).finally(() => (progress as Readable).destroy());
+    } catch (error) {
+      // A pull that was only cut off may yet have brought the image.
+      if (refused(error)) await withdraw?.();
+      throw error;
+    }
+    const image = await this.find(name);
+    if (!image) throw new Error(`image "${name}" is missing after its pull`);
+    await this.records.record(image, credential);
+    await withdraw?.();
+    return infoOf(name, image);
   }
 }

@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { type BackendContext, type ContainerRuntime, messageOf, ProviderError } from "@podferry/core";
 import { rewriteImage } from "@podferry/core/image-reference";
+import { findLauncher } from "@podferry/launcher";
 import { admitOnDocker } from "./admission.ts";
 import { Archive } from "./archive.ts";
 import { attachTo } from "./attach.ts";
@@ -11,11 +13,14 @@ import { Daemon } from "./daemon.ts";
 import { findEndpoint } from "./endpoint.ts";
 import { execInside } from "./exec.ts";
 import { ExitCache } from "./exit-cache.ts";
+import { Gates } from "./gates.ts";
 import { HostProcesses } from "./host-processes.ts";
 import { DockerImages } from "./images.ts";
 import { Instances } from "./instances.ts";
 import { instanceName, LABELS, sandboxName } from "./labels.ts";
 import { Logs } from "./logs.ts";
+import { refusalOfPodman } from "./podman.ts";
+import { PullRecords } from "./pull-records.ts";
 import { Sandboxes } from "./sandbox.ts";
 import { SandboxImage } from "./sandbox-image.ts";
 import { seesStateDir } from "./shared-files.ts";
@@ -26,8 +31,10 @@ const PING_LIMIT_MS = 10_000;
 
 export async function createDockerRuntime(config: DockerConfig, context: BackendContext): Promise<ContainerRuntime> {
   const daemon = new Daemon(findEndpoint(config, context.resolvePath));
+  const [podman, sharesFiles] = await Promise.all([refusalOfPodman(daemon), seesStateDir(daemon, context)]);
+  if (podman) throw podman;
   const containers = new OwnContainers(daemon, context.ownerId);
-  const images = new DockerImages(daemon);
+  const images = new DockerImages(daemon, new PullRecords(context.stateDir));
   const sandboxImage = new SandboxImage(rewriteImage(config.sandboxImage, context.settings), containers, images);
   const processes = new HostProcesses(sandboxImage);
   const sandboxes = new Sandboxes(containers, sandboxImage, processes, config.network);
@@ -35,7 +42,9 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
   const logs = new Logs(containers, archive);
   const markers = new StartMarkers(daemon, processes, (podUid) => context.sandboxDir(podUid));
   const exitCache = new ExitCache(daemon, context.ownerId);
-  const instances = new Instances(containers, archive, markers, exitCache, images, config);
+  const launcher = sharesFiles && process.platform === "linux" ? findLauncher() : undefined;
+  const gates = new Gates(launcher, join(context.stateDir, "backend"), (podUid) => context.sandboxDir(podUid));
+  const instances = new Instances(containers, archive, markers, gates, processes, exitCache, images, config);
   const dialer = new PodDialer(daemon);
 
   async function running(name: string, what: string): Promise<Inspection> {
@@ -45,7 +54,7 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
   }
 
   return {
-    capabilities: dockerCapabilities(await seesStateDir(daemon, context)),
+    capabilities: dockerCapabilities(sharesFiles),
     images,
     admit: async (pod, others) => admitOnDocker(pod, others, context.settings),
 
@@ -80,6 +89,7 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
 
     removeInstance: (ref) => instances.remove(ref),
     async removePod(podUid) {
+      await instances.logsCopied(podUid);
       await Promise.all((await containers.list(podUid)).map(({ Id }) => containers.remove(Id)));
     },
     async listPods() {
@@ -115,6 +125,9 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
           () => ({ reachable: true }),
           (error: unknown) => ({ reachable: false, cause: messageOf(error) }),
         ),
-    close: async () => exitCache.close(),
+    async close() {
+      exitCache.close();
+      await instances.close();
+    },
   };
 }

@@ -7,8 +7,8 @@ import type { HostProcesses } from "./host-processes.ts";
 import { instanceName } from "./labels.ts";
 
 /**
- * A daemon that is stopped in the middle of a start can run the command and still call the container "created". So each
- * start first names a witness: an exec that is never run, which Docker keeps only in memory. If the witness is gone, the
+ * A daemon that is stopped in the middle of a start can run the command and still call the container "created". So a
+ * start without a gate first names a witness: an exec that is never run, which Docker keeps only in memory. If the witness is gone, the
  * daemon has restarted since, and "created" proves nothing.
  */
 export class StartMarkers {

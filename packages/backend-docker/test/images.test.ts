@@ -174,7 +174,7 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
     expect(await outputOf(node, using(image, { imagePullPolicy: "Always" }))).toBe("new\n");
   });
 
-  test("a private image needs the right pull secret", async () => {
+  test("a private image needs the right pull secret, even once it is cached", async () => {
     const image = `${PRIVATE_REGISTRY}/private-${run}:1`;
     await publish(image, "private");
     const spec = { ...using(image, { imagePullPolicy: "Always" }), imagePullSecrets: [{ name: "login" }] };
@@ -201,6 +201,13 @@ describe.runIf(labAvailable("Docker images", "docker", "images")).concurrent("Do
     );
     expect(await outputOf(node, spec, login("secret"))).toBe("private\n");
     expect(denied.status().phase).toBe("Pending");
+
+    const cached = (name) => ({ ...spec, ...using(name, { imagePullPolicy: "Never" }) });
+    expect(await outputOf(node, cached(image), login("secret"))).toBe("private\n");
+    const id = await docker("inspect", "--format", "{{.Id}}", image);
+    for (const name of [image, id.slice("sha256:".length, 20)]) {
+      await (await createPod(node, cached(name), login("wrong"))).reaches(waitingFor("ErrImageNeverPull", name));
+    }
     await node.provider.delete(denied.uid);
   });
 

@@ -132,6 +132,21 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
     expect(await pod.ended()).toMatchObject({ phase: "Failed", reason: "Evicted" });
   });
 
+  test("behind its gate, a command has the process id, signals, descriptors and environment that Docker gives", async () => {
+    const script = "echo $$$$; grep -E '^(Sig[BI]|Cap|NoNew|Tracer)' /proc/1/status; ls /proc/1/fd /proc/1/task; env";
+    const securityContext = { runAsUser: 7, allowPrivilegeEscalation: false };
+    const confined = (name, drop) =>
+      sh(`${script}; test -e /dev/.podferry`, {
+        name,
+        securityContext: { ...securityContext, capabilities: { drop } },
+      });
+    const pod = await createPod(node, { containers: [confined("gated", ["ALL"]), confined("direct", ["all"])] });
+    const { containerStatuses } = await pod.ended();
+    const codes = Object.fromEntries(containerStatuses.map(({ name, state }) => [name, state.terminated.exitCode]));
+    expect(codes).toEqual({ gated: 0, direct: 1 });
+    expect(await pod.logs({ container: "gated" })).toBe(await pod.logs({ container: "direct" }));
+  });
+
   test("runAsNonRoot holds back an image that runs as root", async () => {
     const pod = await createPod(node, { securityContext: { runAsNonRoot: true }, containers: [sh("true")] });
     const waiting = { reason: "CreateContainerConfigError", message: expect.stringContaining("runAsNonRoot") };

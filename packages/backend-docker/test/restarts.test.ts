@@ -1,9 +1,15 @@
 import { readFile, rm, writeFile } from "node:fs/promises";
+import { release } from "node:os";
 import { labAvailable, runLab, startLab } from "@podferry/lab";
 import { eventually } from "@podferry/testkit";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { OwnContainers } from "../src/containers.ts";
+import { ExitCache } from "../src/exit-cache.ts";
+import { Gates } from "../src/gates.ts";
 import { containersOfPod, createPod, dockerCommand, openNode, sh, UNTIL_STOPPED } from "./harness.ts";
+
+const [major, minor] = release().split(".").map(Number);
+const KERNEL_TELLS_EXITS = major * 1000 + minor >= 6015;
 
 describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("restarts of podferry and Docker", () => {
   const labDir = `/var/tmp/podferry-restarts-${process.pid}`;
@@ -59,10 +65,20 @@ describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("resta
     await node.open();
 
     expect(await ending.ended()).toMatchObject(failedWith42);
-    expect((await removed.ended()).containerStatuses[0].state.terminated.reason).toBe("ContainerStatusUnknown");
+    expect((await removed.ended()).containerStatuses[0].state.terminated.reason).toBe(
+      KERNEL_TELLS_EXITS ? "Error" : "ContainerStatusUnknown",
+    );
     await eventually(async () => expect(await containersOfPod(host, "orphan")).toEqual([]));
     expect((await docker("ps", "-aq", "--no-trunc")).split("\n")).toEqual(expect.arrayContaining(foreign));
     expect(survivor.status()).toEqual(before);
+  });
+
+  test("a prune leaves the log of a live pod's ended container", async () => {
+    const pod = await start(`echo up; ${UNTIL_STOPPED}`, { initContainers: [sh("echo first", { name: "init" })] });
+    await node.provider.close();
+    await docker("container", "prune", "--force", "--filter", `label=io.podferry.pod-uid=${pod.uid}`);
+    await node.open();
+    expect(await pod.logs({ container: "init" })).toBe("first\n");
   });
 
   test("while Docker is down nothing changes, and afterwards exit codes are right", async () => {
@@ -85,26 +101,20 @@ describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("resta
     expect(await survivor.exec("echo alive")).toBe("alive\n");
   });
 
-  test.each([
-    ["is repeated if Docker kept running", [], "Completed"],
-    [
-      "is not repeated if Docker restarted, since it may have run",
-      ["stop-daemon", "start-daemon"],
-      "ContainerStatusUnknown",
-    ],
-  ])("a start that was cut off %s", async (_, verbs, reason) => {
+  /** A container that has no gate: see gate-options.ts. */
+  const UNGATED = { securityContext: { runAsUser: 7, allowPrivilegeEscalation: false } };
+
+  test("without a gate, a start that was cut off is repeated if Docker kept running", async () => {
     const realStart = OwnContainers.prototype.start;
     let starts = 0;
     const spy = vi.spyOn(OwnContainers.prototype, "start").mockImplementation(async function (id) {
       const name = await docker("inspect", "--format", "{{.Name}}", id);
       if (!name.startsWith("/podferry_cut_") || starts++ > 0) return realStart.call(this, id);
-      for (const verb of verbs) await runLab("docker", verb);
       throw new Error("socket hang up");
     });
     onTestFinished(() => spy.mockRestore());
-    const pod = await createPod(node, { containers: [sh("true", { name: "cut" })] });
-    expect((await pod.ended()).containerStatuses[0].state.terminated.reason).toBe(reason);
-    expect(starts).toBe(reason === "Completed" ? 2 : 1);
+    const pod = await createPod(node, { containers: [sh("true", { name: "cut", ...UNGATED })] });
+    expect([(await pod.ended()).phase, starts]).toEqual(["Succeeded", 2]);
   });
 
   /** Leaves on disk what a daemon leaves that is stopped just before it would have stored the container's new state. */
@@ -116,39 +126,49 @@ describe.runIf(labAvailable("restarts of podferry and Docker", "docker"))("resta
     await runLab("docker", "start-daemon");
   }
 
-  test("an exit that Docker announced, and lost in a restart, keeps its code", async () => {
-    const realEnded = OwnContainers.prototype.ended;
-    let madeUp;
-    const spy = vi.spyOn(OwnContainers.prototype, "ended").mockImplementation(async function (name, signal) {
-      const ended = await realEnded.call(this, name, signal);
-      if (!name.startsWith("forgotten_")) return ended;
-      await restartWithState(ended.Id, { Running: true, ExitCode: 0 });
-      madeUp = await realEnded.call(this, name, signal);
-      return madeUp;
-    });
-    onTestFinished(() => spy.mockRestore());
-    const pod = await createPod(node, { containers: [sh("exit 42", { name: "forgotten" })] });
-    expect(await pod.ended()).toMatchObject(failedWith42);
-    expect(madeUp.State.ExitCode).not.toBe(42);
-  });
+  test.for(["Docker", "the kernel"])(
+    "an exit that a restart lost keeps the code that %s told",
+    async (teller, { skip }) => {
+      skip(teller === "the kernel" && !KERNEL_TELLS_EXITS, "needs Linux 6.15");
+      const silent = teller === "Docker" ? vi.spyOn(Gates.prototype, "exitOf") : vi.spyOn(ExitCache.prototype, "of");
+      silent.mockReturnValue(undefined);
+      onTestFinished(() => silent.mockRestore());
+      const realEnded = OwnContainers.prototype.ended;
+      let madeUp;
+      const spy = vi.spyOn(OwnContainers.prototype, "ended").mockImplementation(async function (name, signal) {
+        const ended = await realEnded.call(this, name, signal);
+        if (!name.startsWith("forgotten_")) return ended;
+        await restartWithState(ended.Id, { Running: true, ExitCode: 0 });
+        madeUp = await realEnded.call(this, name, signal);
+        return madeUp;
+      });
+      onTestFinished(() => spy.mockRestore());
+      const pod = await createPod(node, { containers: [sh("exit 42", { name: "forgotten" })] });
+      expect(await pod.ended()).toMatchObject(failedWith42);
+      expect(madeUp.State.ExitCode).not.toBe(42);
+    },
+  );
 
-  test("a command that runs although Docker forgot its start is ended, and not started again", async () => {
+  test.each([
+    ["behind a gate has not run the command, and is repeated", {}, { exitCode: 42 }, 1],
+    ["without a gate is not repeated", UNGATED, { reason: "ContainerStatusUnknown" }, 0],
+  ])("a start that Docker forgot %s, and its process is ended", async (_, more, terminated, repeats) => {
     const realStart = OwnContainers.prototype.start;
     const pids = [];
+    let command;
     const spy = vi.spyOn(OwnContainers.prototype, "start").mockImplementation(async function (id) {
       await realStart.call(this, id);
       const [name, pid] = (await docker("inspect", "--format", "{{.Name}} {{.State.Pid}}", id)).split(" ");
-      if (!name.startsWith("/podferry_untracked_")) return;
-      pids.push(pid);
+      if (!name.startsWith("/podferry_untracked_") || pids.push(pid) > 1) return;
       await restartWithState(id, { Running: false, Pid: 0, StartedAt: "0001-01-01T00:00:00Z" });
-      await runLab("docker", "run", "test", "-d", `/proc/${pid}`);
-      pids.push("alive");
+      command = await runLab("docker", "run", "cat", `/proc/${pid}/comm`);
       throw new Error("socket hang up");
     });
     onTestFinished(() => spy.mockRestore());
-    const pod = await createPod(node, { containers: [sh("sleep 600", { name: "untracked" })] });
-    expect((await pod.ended()).containerStatuses[0].state.terminated.reason).toBe("ContainerStatusUnknown");
-    expect(pids).toEqual([expect.any(String), "alive"]);
+    const script = repeats ? "exit 42" : "exec sleep 600";
+    const pod = await createPod(node, { containers: [sh(script, { name: "untracked", ...more })] });
+    expect((await pod.ended()).containerStatuses).toMatchObject([{ restartCount: 0, state: { terminated } }]);
+    expect([command.trim(), pids.length]).toEqual([repeats ? "launcher" : "sleep", 1 + repeats]);
     await eventually(() => runLab("docker", "run", "test", "!", "-d", `/proc/${pids[0]}`));
   });
 

@@ -44,6 +44,13 @@ _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)
 void report(const char *line);
 unsigned long long number(const char *text);
 
+// gate.c
+int wait_at_gate(const char *path, char **command);
+int record_exit(const char *path);
+
+// process.c
+_Noreturn void become(const char *program, char **args, char **environment);
+
 // descriptors.c
 int send_descriptors(int socket, const int *fds, int count);
 int receive_descriptors(int socket, int *fds, int count);

@@ -38,13 +38,16 @@ static void open_as(int wanted, const char *path, int flags) {
 }
 
 int main(int argc, char **argv) {
+  if (argc >= 3 && strcmp(argv[1], "--gate") == 0) return argc > 3 ? wait_at_gate(argv[2], argv + 3) : EXIT_LAUNCHER;
+
   // A scheduler signals every process of a job. The launcher and its helpers must outlast the container's handler.
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, NULL);
 
   if (argc == 4 && strcmp(argv[1], "--call") == 0) return call_server(argv[2], argv[3]);
-  if (argc != 1 && argc != 3) fail("usage: podferry-launcher [PLAN REPORT | --call DIRECTORY SOCKET]");
+  if (argc == 3 && strcmp(argv[1], "--record-exit") == 0) return record_exit(argv[2]);
+  if (argc != 1 && argc != 3) fail("usage: podferry-launcher [PLAN REPORT | --call DIRECTORY SOCKET | --gate FILE COMMAND... | --record-exit FILE]");
   run_from_sealed_copy(argv);
   close_strangers();
   prctl(PR_SET_NAME, "podferry-launch");

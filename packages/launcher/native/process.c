@@ -113,7 +113,11 @@ int execute(char **args) {
   close(LISTENER_FD);
   close(SUPERVISOR_FD);
   restore_signals();
-  execve(program, args, variables);
+  become(program, args, variables);
+}
+
+void become(const char *program, char **args, char **environment) {
+  execve(program, args, environment);
   char why[128];
   snprintf(why, sizeof why, "%m");
   *why |= 'a' - 'A';
