@@ -1,18 +1,13 @@
-import { runLab } from "@podferry/lab";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { runCampaign } from "../src/campaign.ts";
 
-const instance = 6;
-
-/** Nine faults are enough to meet each kind once. */
-export function testCampaigns(backends) {
-  afterAll(() => runLab({ service: "cluster", instance }, "down"));
-
+/** Without `faults`, each kind comes once. */
+export function testCampaigns(backends, faults) {
   test.each(backends)(
     "%s runs nothing twice, loses nothing and leaves nothing",
     { timeout: 900_000 },
     async (backend) => {
-      const { violations, pods } = await runCampaign({ backend, faults: 9, seed: 1, instance });
+      const { violations, pods } = await runCampaign({ backend, faults, seed: 1, instance: 6 });
       expect(violations).toEqual([]);
       expect(pods).toBeGreaterThan(9);
     },

@@ -3,6 +3,18 @@ import { join } from "node:path";
 import { runProgram } from "@podferry/testkit/run-program";
 import { pathsUnder } from "./leftovers.ts";
 
+/** `dir` must be on a small file system of its own. */
+export async function whileFull(dir: string, meanwhile: () => Promise<void>): Promise<void> {
+  const filler = join(dir, "filler");
+  // `dd` stops with an error when the disk is full, which is the aim.
+  await runProgram("dd", ["if=/dev/zero", `of=${filler}`, "bs=1M"]).catch(() => {});
+  try {
+    await meanwhile();
+  } finally {
+    rmSync(filler, { force: true });
+  }
+}
+
 /** A file system for the state directories, small enough to fill at once. */
 export class SmallDisk {
   private constructor(readonly dir: string) {}
@@ -11,17 +23,6 @@ export class SmallDisk {
     mkdirSync(dir);
     await runProgram("mount", ["-t", "tmpfs", "-o", "size=48m,mode=755", "podferry-faults", dir]);
     return new SmallDisk(dir);
-  }
-
-  async whileFull(meanwhile: () => Promise<void>): Promise<void> {
-    const filler = join(this.dir, "filler");
-    // `dd` stops with an error when the disk is full, which is the aim.
-    await runProgram("dd", ["if=/dev/zero", `of=${filler}`, "bs=1M"]).catch(() => {});
-    try {
-      await meanwhile();
-    } finally {
-      rmSync(filler, { force: true });
-    }
   }
 
   journals(stateDir = ""): string[] {

@@ -1,26 +1,32 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Pod, PodStatus } from "@podferry/core";
+import type { Pod } from "@podferry/core";
 import { isTerminal } from "@podferry/core/status";
 import { unlessAbsent } from "@podferry/testkit/cluster";
 import { waitUntil } from "@podferry/testkit/eventually";
 import type { TestNode } from "@podferry/testkit/test-node";
 import type { Dice } from "./dice.ts";
-import type { Site } from "./sites/site.ts";
-import { afterLostOutcome, startViolations, statusViolations } from "./verdict.ts";
+import type { Interruption, Site } from "./sites/site.ts";
+import { isInterrupted, startViolations, statusViolations } from "./verdict.ts";
 import { type Workload, workloadOf } from "./workloads.ts";
 
 const MAX_IN_FLIGHT = 10;
 /** A pod that has not ended after this long without a fault is stuck. */
 const STUCK_MS = 180_000;
 
-/** Creates pods, and judges each when it ends. */
+interface Tracked {
+  readonly workload: Workload;
+  readonly uid: string;
+  /** By the harness, just after it was created. */
+  readonly isDeleted: boolean;
+  readonly faults: Set<string>;
+  /** As it was when it had ended, or was given up. */
+  last?: Pod;
+}
+
+/** Creates pods, keeps how each ended, and judges them. */
 export class Traffic {
-  readonly uids: string[] = [];
-  lostOutcomes = 0;
-  private readonly violations: string[] = [];
-  private readonly created = new Map<string, { readonly workload: Workload; readonly interrupted: boolean }>();
-  private readonly inFlight = new Map<string, Workload>();
-  private readonly exposed = new Set<string>();
+  private readonly created: Tracked[] = [];
+  private readonly inFlight = new Map<string, Tracked>();
 
   constructor(
     private readonly node: TestNode,
@@ -29,20 +35,32 @@ export class Traffic {
     private readonly tag: string,
   ) {}
 
+  get uids(): string[] {
+    return this.created.map(({ uid }) => uid);
+  }
+
   async create(): Promise<void> {
-    const workload = await this.submit(false);
-    this.inFlight.set(workload.name, workload);
+    const pod = await this.submit(false);
+    this.inFlight.set(pod.workload.name, pod);
   }
 
   async createAndDelete(): Promise<void> {
-    const { name } = await this.submit(true);
+    const { name } = (await this.submit(true)).workload;
     await sleep(this.dice.below(400));
     await this.remove(name, this.dice.below(2));
   }
 
-  /** The pods that are under way have met the fault in which the service can lose outcomes. */
-  expose(): void {
-    for (const name of this.inFlight.keys()) this.exposed.add(name);
+  /** Waits until podferry has seen each pod. It can answer for no other. */
+  async untilTakenUp(): Promise<void> {
+    const isUnseen = ({ metadata, status }: Pod): boolean =>
+      this.inFlight.has(metadata.name) && !status?.startTime && !isTerminal(status);
+    // One that it never takes up is reported as stuck.
+    await waitUntil("pods to be taken up", async () => !(await this.node.listPods()).some(isUnseen)).catch(() => {});
+  }
+
+  /** For reports: which faults a pod was under way in. */
+  noteFault(name: string): void {
+    for (const pod of this.inFlight.values()) pod.faults.add(name);
   }
 
   /** Waits, with no fault in force, until there is room for more pods. */
@@ -50,58 +68,61 @@ export class Traffic {
     return this.drainTo(MAX_IN_FLIGHT - 2);
   }
 
-  /** Waits for every pod to end and go, and returns all that went wrong. */
+  /** Waits for every pod to end and go, and returns those that do not. */
   async finish(): Promise<string[]> {
     await this.drainTo(0);
     const remaining = async (): Promise<string[]> => (await this.node.listPods()).map(({ metadata }) => metadata.name);
     await waitUntil("deleted pods to go", async () => (await remaining()).length === 0, STUCK_MS).catch(() => {});
-    return [...this.violations, ...(await remaining()).map((name) => `${name} is stuck in deletion`)];
+    return (await remaining()).map((name) => `${name} is stuck in deletion`);
   }
 
   /** Call it last: a second run of a container could come at any time. */
-  startViolations(): string[] {
-    return [...this.created.values()].flatMap(({ workload, interrupted }) =>
-      startViolations(workload, this.site.ledgerDir, interrupted),
-    );
+  judge(interruptions: readonly Interruption[]): { violations: string[]; interrupted: number } {
+    const { ledgerDir } = this.site;
+    let interrupted = 0;
+    const violations = this.created.flatMap(({ workload, uid, isDeleted, faults, last }) => {
+      const isExcused = interruptions.some(
+        ({ job, reason }) => job.includes(uid) && isInterrupted(workload, last?.status, reason, ledgerDir),
+      );
+      if (isExcused) interrupted++;
+      const wrongStatus = isDeleted || isExcused ? [] : statusViolations(workload, last?.status);
+      const isEvicted = !isDeleted && (last === undefined || last.metadata.deletionTimestamp !== undefined);
+      const own = isEvicted ? [`${workload.name} was deleted, and not by its owner`] : wrongStatus;
+      const mayRunLess = isDeleted || isExcused || own.length > 0;
+      return [...own, ...startViolations(workload, ledgerDir, mayRunLess)].map(
+        (violation) => `${violation} (${uid}; it met: ${[...faults].join(", ")})`,
+      );
+    });
+    return { violations, interrupted };
   }
 
-  private async submit(deleted: boolean): Promise<Workload> {
-    const workload = workloadOf(`pod-${this.created.size}`, this.dice, this.site.ledgerDir, this.tag);
-    this.created.set(workload.name, { workload, interrupted: deleted });
+  private async submit(isDeleted: boolean): Promise<Tracked> {
+    const workload = workloadOf(`pod-${this.created.length}`, this.dice, this.site.ledgerDir, this.tag);
     // The API server may have only just come back.
     const create = async (): Promise<Pod> =>
       (await this.node.getPod(workload.name)) ?? this.node.createPod(workload.name, workload.spec);
-    this.uids.push((await waitUntil(`${workload.name} to be created`, create)).metadata.uid);
-    return workload;
+    const { uid } = (await waitUntil(`${workload.name} to be created`, create)).metadata;
+    const pod = { workload, uid, isDeleted, faults: new Set<string>() };
+    this.created.push(pod);
+    return pod;
   }
 
   private async remove(name: string, gracePeriodSeconds?: number): Promise<void> {
     await this.node.cluster.api("DELETE", this.node.path(`pods/${name}`), { gracePeriodSeconds }).catch(unlessAbsent);
   }
 
-  private judge(workload: Workload, status: PodStatus | undefined): void {
-    const violations = statusViolations(workload, status);
-    const lost = violations.length > 0 && this.exposed.has(workload.name) && afterLostOutcome(workload, status);
-    if (lost) {
-      this.lostOutcomes++;
-      this.created.set(workload.name, { workload: lost, interrupted: true });
-    } else {
-      this.violations.push(...violations);
-    }
-  }
-
   private async drainTo(count: number): Promise<void> {
-    const judgeEnded = async (overdue: boolean): Promise<boolean> => {
+    const collectEnded = async (overdue: boolean): Promise<boolean> => {
       const pods = await this.node.listPods();
-      for (const [name, workload] of this.inFlight) {
+      for (const [name, tracked] of this.inFlight) {
         const pod = pods.find(({ metadata }) => metadata.name === name);
         if (pod && !isTerminal(pod.status) && !overdue) continue;
         this.inFlight.delete(name);
-        this.judge(workload, pod?.status);
+        tracked.last = pod;
         await this.remove(name);
       }
       return this.inFlight.size <= count;
     };
-    await waitUntil("pods to end", () => judgeEnded(false), STUCK_MS).catch(() => judgeEnded(true));
+    await waitUntil("pods to end", () => collectEnded(false), STUCK_MS).catch(() => collectEnded(true));
   }
 }

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { filesWithSecret, pathsOfPods, pathsUnder } from "./leftovers.ts";
-import { afterLostOutcome, startViolations, statusViolations } from "./verdict.ts";
+import { isInterrupted, startViolations, statusViolations } from "./verdict.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "podferry-verdict-"));
 afterAll(() => rmSync(dir, { recursive: true }));
@@ -21,21 +21,28 @@ test("a wrong phase, exit code or restart count is caught, and so is a lost pod"
   }
 });
 
-test("a lost outcome excuses a failure, but no false success and no other container's code", () => {
-  const pair = { ...workload, expected: { ...workload.expected, b: { starts: 1, exitCode: 0 } } };
-  const excused = (phase, a, b) => {
-    const containerStatuses = [
-      ...ended(phase, a).containerStatuses,
-      { ...ended(phase, b).containerStatuses[0], name: "b" },
-    ];
-    return afterLostOutcome(pair, { phase, containerStatuses }) !== undefined;
-  };
-  expect([excused("Failed", 255, 0), excused("Failed", 3, 255)]).toEqual([true, true]);
-  expect([excused("Succeeded", 255, 0), excused("Failed", 0, 255), excused("Failed", 4, 0)]).toEqual([
-    false,
-    false,
-    false,
-  ]);
+test("an interruption excuses only a failure for its own reason, with no invented exit", () => {
+  const conditions = [{ type: "DisruptionTarget", status: "True" }];
+  const excused = (status, more = {}) =>
+    isInterrupted(
+      { ...workload, name: "hit" },
+      { ...status, reason: "JobPreempted", conditions, ...more },
+      "JobPreempted",
+      dir,
+    );
+  expect([excused(ended("Failed", 137)), excused(ended("Failed", 3))]).toEqual([true, false]);
+  writeFileSync(join(dir, "hit.a"), "x\n");
+  expect(excused(ended("Failed", 3))).toBe(true);
+  const running = [{ name: "a", restartCount: 0, state: { running: {} } }];
+  const wrong = [
+    excused(ended("Succeeded", 3)),
+    excused(ended("Failed", 0)),
+    excused(ended("Failed", 137, 1)),
+    excused(ended("Failed", 137), { reason: "JobLost" }),
+    excused(ended("Failed", 137), { conditions: [] }),
+    excused(ended("Failed", 137), { containerStatuses: running }),
+  ];
+  expect(wrong).toEqual(wrong.map(() => false));
 });
 
 test("a second start is caught even in a deleted pod, and a missing one in any other", () => {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ContainerState, PodStatus } from "@podferry/core";
+import type { ContainerStatus, PodStatus } from "@podferry/core";
 import { allContainerStatuses } from "@podferry/core/status";
 import type { Workload } from "./workloads.ts";
 
@@ -36,22 +36,34 @@ export function statusViolations({ name, phase, expected }: Workload, status: Po
   ];
 }
 
+/** SIGKILL, which also stands for an end that nobody saw, and SIGTERM. */
+const KILLED = [137, 143];
+
 /**
- * For a pod of which the service itself may have lost a run's outcome: the most starts that its status then allows.
- * Nothing if no loss explains the status. A loss must show as a failure, and spoil no other container's exit code.
+ * Whether the status is a true account of a pod whose job the scheduler ended for `reason`: it failed for that reason,
+ * nothing runs, and each container was killed or shows an exit that it really made.
  */
-export function afterLostOutcome(workload: Workload, status: PodStatus | undefined): Workload | undefined {
-  const statuses = allContainerStatuses(status);
-  const isLost = ({ terminated }: ContainerState = {}): boolean =>
-    terminated?.exitCode === 255 || terminated?.reason === "ContainerStatusUnknown";
-  // Only the last two runs show, so a third may be all that tells of the first's loss.
-  const showsLoss = statuses.some((each) => isLost(each.state) || isLost(each.lastState) || each.restartCount >= 2);
-  const areOthersRight = statuses.every(({ name, state }) => {
-    const { exitCode } = workload.expected[name] ?? {};
-    return exitCode === undefined || !state?.terminated || isLost(state) || state.terminated.exitCode === exitCode;
-  });
-  const isPhaseRight = status?.phase === "Failed" || status?.phase === workload.phase;
-  if (!showsLoss || !areOthersRight || !isPhaseRight) return undefined;
-  const expected = Object.fromEntries(statuses.map(({ name, restartCount }) => [name, { starts: restartCount + 1 }]));
-  return { ...workload, expected };
+export function isInterrupted(
+  { name, expected }: Workload,
+  status: PodStatus | undefined,
+  reason: string,
+  ledgerDir: string,
+): boolean {
+  const isTrue = ({ name: container, state, restartCount = 0 }: ContainerStatus): boolean => {
+    const starts = startsOf(ledgerDir, name, container);
+    const { starts: planned = 0, exitCode } = expected[container] ?? {};
+    if (state?.running || restartCount > Math.min(starts, Math.max(planned - 1, 0))) return false;
+    const seen = state?.terminated?.exitCode;
+    if (seen === undefined || KILLED.includes(seen)) return true;
+    // Each run before the last that was planned fails.
+    return starts > 0 && (starts < planned ? seen !== 0 : seen === (exitCode ?? seen));
+  };
+  // A Job's podFailurePolicy tells a preemption from a failure by this.
+  const isMarked = status?.conditions?.some(({ type, status }) => type === "DisruptionTarget" && status === "True");
+  return (
+    status?.phase === "Failed" &&
+    status.reason === reason &&
+    (reason !== "JobPreempted" || isMarked === true) &&
+    allContainerStatuses(status).every(isTrue)
+  );
 }

@@ -30,6 +30,11 @@ export class FaultyLink {
     return { link, ssh: { ...login, port: link.port, knownHostsFile } };
   }
 
+  /** Whether a connection is open that has not been silenced. */
+  get isInUse(): boolean {
+    return [...this.sockets].some((socket) => !socket.isPaused());
+  }
+
   cut(): void {
     for (const socket of this.sockets) socket.destroy();
   }

@@ -4,7 +4,6 @@ import { runProgram } from "@podferry/testkit/run-program";
 import type { Ground, Site } from "./site.ts";
 
 const SCRIPT = fileURLToPath(new URL("../../../lab/docker.sh", import.meta.url));
-const RESTART = "restart Docker";
 /** By cgroup, since Docker can lose track of a container's processes. */
 const CONTAINED_PROCESSES = `for file in $(grep -ls /podferry-lab- /proc/[0-9]*/cgroup); do
   tr '\\0\\n' ' ' <"\${file%cgroup}cmdline"; echo
@@ -20,10 +19,9 @@ export async function dockerSite({ dir }: Ground): Promise<Site> {
   return {
     backend: { type: "docker", host, sandboxImage: "busybox:1.36" },
     ledgerDir: join(dir, "ledger"),
-    remoteDirs: [],
-    lossyFault: RESTART,
+    remoteDirs: () => [],
     faults: {
-      [RESTART]: async (meanwhile) => {
+      "restart Docker": async (meanwhile) => {
         await lab("stop-daemon");
         await meanwhile();
         await lab("start-daemon");

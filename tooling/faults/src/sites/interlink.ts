@@ -13,7 +13,7 @@ export async function interlinkSite(ground: Ground): Promise<Site> {
   return {
     backend: { type: "interlink", url: `http://127.0.0.1:${link.port}` },
     ledgerDir,
-    remoteDirs: [],
+    remoteDirs: () => [],
     faults: {
       "cut the link": (meanwhile) => link.whileDown(meanwhile),
       "kill the plugin server": async (meanwhile) => {

@@ -7,7 +7,7 @@ export async function localSite({ dir }: Ground): Promise<Site> {
     backend: { type: "local" },
     images: publicBusybox(await startLab("images")),
     ledgerDir: join(dir, "ledger"),
-    remoteDirs: [],
+    remoteDirs: () => [],
     faults: {},
     leftovers: async () => [],
     close: async () => {},

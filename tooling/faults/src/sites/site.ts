@@ -1,7 +1,17 @@
 /** Breaks something, awaits `meanwhile`, and mends it. */
 export type Fault = (meanwhile: () => Promise<void>) => Promise<void>;
 
+/** A job that a fault had the scheduler end. */
+export interface Interruption {
+  /** Text that holds the pod's uid. */
+  readonly job: string;
+  /** The only reason with which its pod may fail. */
+  readonly reason: "JobPreempted" | "JobNodeLost";
+}
+
 export interface Ground {
+  /** Which of the lab's private copies of a service to use, and break. */
+  readonly instance: number;
   /** Unique to the run. */
   readonly tag: string;
   /** On the ordinary disk, and removed at the end. */
@@ -18,10 +28,12 @@ export interface Site {
   /** A directory that pods can mount and the harness can read. */
   readonly ledgerDir: string;
   /** Where else than in the state directory the backend keeps files. */
-  readonly remoteDirs: readonly string[];
+  remoteDirs(): readonly string[];
+  /** The compute nodes' own disks. A node that dies cannot tidy them, but no secret may be there. */
+  readonly nodeDisks?: readonly string[];
   readonly faults: Readonly<Record<string, Fault>>;
-  /** The fault in which the service itself can lose a container's outcome. Pods that it hits so are counted apart. */
-  readonly lossyFault?: string;
+  /** By the scheduler's own account, never by podferry's. */
+  interruptions?(): Promise<readonly Interruption[]>;
   /** The containers or jobs of these pods that still exist. */
   leftovers(uids: readonly string[]): Promise<string[]>;
   close(): Promise<void>;
