@@ -120,6 +120,29 @@ describe.runIf(labAvailable("podferry node under faults", "cluster")).concurrent
       expect(await starts("job")).toBe(1);
     }));
 
+  test("pods lose the default limit on an outage but keep their own, and roles without the verb hold no pod back", () =>
+    withNode(async ({ node, volumes, waiter, startWaiter }) => {
+      const key = "node.kubernetes.io/unreachable";
+      const tolerations = [{ key, operator: "Exists", effect: "NoExecute", tolerationSeconds: 600 }];
+      await node.createPod("limited", { volumes, tolerations, containers: [waiter("limited", 0)] });
+      await Promise.all([startWaiter("kept"), node.waitForPod("limited", "Ready")]);
+      const limitsOf = async (name) => (await node.getPod(name)).spec.tolerations.map((it) => it.tolerationSeconds);
+      expect(await limitsOf("kept")).toEqual([undefined, undefined]);
+      expect(await limitsOf("limited")).toEqual([600, undefined]);
+
+      const role = `/apis/rbac.authorization.k8s.io/v1/clusterroles/podferry:${node.nodeName}:pods`;
+      const { rules } = await node.cluster.api("GET", role);
+      rules.find(({ resources }) => resources[0] === "pods").verbs = ["delete"];
+      await node.cluster.api("PATCH", role, { rules });
+      const resourceAttributes = { verb: "patch", resource: "pods", namespace: node.namespace };
+      const spec = { user: `system:serviceaccount:${node.namespace}:${node.nodeName}`, resourceAttributes };
+      const review = () => node.cluster.api("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", { spec });
+      await waitUntil("the old roles", async () => !(await review()).status.allowed);
+      await startWaiter("exposed");
+      expect(await limitsOf("exposed")).toEqual([300, 300]);
+      expect(node.output).toContain("an outage of the node would evict it");
+    }));
+
   test("throttling, conflicts, lost answers and expired watches lose no final status", () =>
     withNode(async ({ node, proxy, startWaiter, release, starts, reached }) => {
       const [, missed] = await Promise.all([startWaiter("job", 5), startWaiter("missed")]);

@@ -7,7 +7,11 @@ import type { Connection } from "./connection.ts";
 
 const CREDENTIALS_MAX_AGE_MS = 60_000;
 const REQUEST_TIMEOUT_MS = 30_000;
-const PATCH_TYPES = { merge: "application/merge-patch+json", strategic: "application/strategic-merge-patch+json" };
+const PATCH_TYPES = {
+  json: "application/json-patch+json",
+  merge: "application/merge-patch+json",
+  strategic: "application/strategic-merge-patch+json",
+};
 
 interface Call {
   readonly method: string;

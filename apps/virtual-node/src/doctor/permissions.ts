@@ -17,7 +17,7 @@ const FIX = "bind the roles of the Helm chart to this user: see docs/deployment.
 
 /** These may be granted in only the namespaces whose pods come here. */
 const IN_POD_NAMESPACES: readonly Need[] = [
-  { verbs: ["delete"], resource: "pods" },
+  { verbs: ["patch", "delete"], resource: "pods" },
   { verbs: ["patch"], resource: "pods", subresource: "status" },
   { verbs: ["create", "patch"], resource: "events" },
   { verbs: FOLLOW, resource: "configmaps" },
@@ -65,6 +65,6 @@ export async function checkPermissions(api: ApiClient, config: NodeConfig): Prom
   if (forNode.length > 0)
     return { name, result: "failed", detail: `may not ${[...forNode, ...forPods].join(", ")}`, fix: FIX };
   if (forPods.length === 0) return { name, result: "ok", detail: "all that a node needs" };
-  const detail = `may not ${forPods.join(", ")} in every namespace, so pods run only from those where it may`;
+  const detail = `may not ${forPods.join(", ")} in every namespace, so pods run, and outlast an outage, only in those where it may`;
   return { name, result: "warning", detail, fix: `unless that is meant, ${FIX}` };
 }

@@ -5,7 +5,7 @@ import { PodController } from "./pod-controller.ts";
 
 const pod = (name, spec = {}, namespace = "team") => ({
   metadata: { name, namespace, uid: name, resourceVersion: "1" },
-  spec: { restartPolicy: "Always", containers: [{ name: "app" }], ...spec },
+  spec: { restartPolicy: "Always", containers: [{ name: "app" }], tolerations: [{ operator: "Exists" }], ...spec },
 });
 
 async function running(pods, onTestFinished) {

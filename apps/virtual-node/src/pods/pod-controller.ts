@@ -14,6 +14,7 @@ import type { HostPort } from "../host-port.ts";
 import { ObjectCache } from "../inputs/object-cache.ts";
 import { ServiceLinks } from "../inputs/service-links.ts";
 import { EventRecorder } from "./event-recorder.ts";
+import { OutageTolerations } from "./outage-tolerations.ts";
 import { PodDriver } from "./pod-driver.ts";
 import { PodInputs } from "./pod-inputs.ts";
 import { PodTable } from "./pod-table.ts";
@@ -66,6 +67,14 @@ export class PodController {
     const driver = new PodDriver({
       provider,
       inputs: new PodInputs({ api, node, objects: this.objects, services: this.services, warn }),
+      tolerations: new OutageTolerations({
+        api,
+        onPatched: (tracked, pod) => this.table.observe(tracked, pod),
+        onRefused: (tracked, message) => {
+          log.warn(tracked.fields, message);
+          warn(tracked, "FailedToTolerate", message);
+        },
+      }),
       onVerdict: (tracked, status) => this.onVerdict(tracked, status),
       onRemoved: (tracked) => this.table.remove(tracked),
       driveAfter: (tracked, delayMs) => this.toProvider.addAfter(tracked, delayMs),

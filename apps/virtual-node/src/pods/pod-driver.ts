@@ -1,5 +1,6 @@
 import type { Pod, PodInput, PodStatus, Provider } from "@podferry/core";
 import { endedStatus, isTerminal } from "@podferry/core/status";
+import type { OutageTolerations } from "./outage-tolerations.ts";
 import { digestOf, type PodInputs } from "./pod-inputs.ts";
 import type { TrackedPod } from "./tracked-pod.ts";
 import { lostStatus, refusedStatus, verdictBeforeCreate } from "./verdicts.ts";
@@ -10,6 +11,7 @@ const HELD_RETRY_MS = 15_000;
 interface PodDriverOptions {
   readonly provider: Provider;
   readonly inputs: PodInputs;
+  readonly tolerations: OutageTolerations;
   readonly onVerdict: (tracked: TrackedPod, status: PodStatus) => void;
   readonly onRemoved: (tracked: TrackedPod) => void;
   readonly driveAfter: (tracked: TrackedPod, delayMs: number) => void;
@@ -61,9 +63,13 @@ export class PodDriver {
   }
 
   private async gather(tracked: TrackedPod, pod: Pod): Promise<PodInput | undefined> {
-    const input = await this.options.inputs.gather(tracked, pod);
-    const renewInMs = (tracked.issued?.renewAtMs ?? Number.POSITIVE_INFINITY) - Date.now();
-    if (Number.isFinite(renewInMs)) this.options.driveAfter(tracked, Math.max(renewInMs, 0) + 1);
+    const { inputs, tolerations, driveAfter } = this.options;
+    // Before the provider gets the pod, since a later change of its spec would cost an update there.
+    const granting = tolerations.grant(tracked, pod);
+    const input = await inputs.gather(tracked, pod, granting);
+    const dueMs = [await granting, tracked.issued?.renewAtMs].filter((atMs) => atMs !== undefined);
+    const waitMs = Math.min(...dueMs) - Date.now();
+    if (Number.isFinite(waitMs)) driveAfter(tracked, Math.max(waitMs, 0) + 1);
     return tracked.gone ? undefined : input;
   }
 

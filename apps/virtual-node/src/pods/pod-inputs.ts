@@ -35,8 +35,8 @@ export function digestOf({ pod, configMaps = [], secrets = [], tokens, serviceEn
 export class PodInputs {
   constructor(private readonly options: PodInputsOptions) {}
 
-  /** Gives nothing while an object is still being read. The cache tells when it has been. */
-  async gather(tracked: TrackedPod, pod: Pod): Promise<PodInput | undefined> {
+  /** Gives nothing while an object is still being read. The cache tells when it has been. `patching` may change the pod. */
+  async gather(tracked: TrackedPod, pod: Pod, patching: Promise<unknown>): Promise<PodInput | undefined> {
     const { objects: cache, services, node, warn } = this.options;
     const { namespace } = pod.metadata;
     if (tracked.objects === undefined) {
@@ -47,7 +47,7 @@ export class PodInputs {
       ];
     }
     const { objects } = tracked;
-    await this.renewTokens(tracked, pod);
+    await Promise.all([this.renewTokens(tracked, pod), patching]);
     for (const { resource, name, problem } of objects) {
       if (problem) warn(tracked, "FailedMount", `cannot read ${resource.slice(0, -1)} "${name}": ${problem}`);
     }

@@ -25,6 +25,8 @@ export class TrackedPod {
   /** The latest status write, and the version of the pod that it gave. */
   written: { readonly status: PodStatus; readonly version: string | undefined } | undefined;
   patchedAtMs = 0;
+  /** When its tolerations may be patched again, after a failure. */
+  tolerateAtMs = 0;
 
   constructor(readonly uid: string) {}
 

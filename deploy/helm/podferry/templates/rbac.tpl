@@ -25,7 +25,8 @@
 {{- end }}
 
 {{- define "podferry.rules.pods" -}}
-- { apiGroups: [""], resources: [pods], verbs: [delete] }
+# patch is for the tolerations with which pods outlast an outage of the node.
+- { apiGroups: [""], resources: [pods], verbs: [patch, delete] }
 - { apiGroups: [""], resources: [pods/status], verbs: [patch] }
 - { apiGroups: [""], resources: [events], verbs: [create, patch] }
 - { apiGroups: [""], resources: [configmaps, secrets], verbs: [list, watch] }
