@@ -249,7 +249,9 @@ describe.runIf(labAvailable("batch provider", "slurm", "htcondor")).concurrent("
 
   test("a request that the scheduler calls invalid fails the pod with its words", () =>
     withRig("slurm", { job: { partition: "nowhere" } }, async (rig) => {
-      expect(await rig.ended(await rig.create("true"))).toMatchObject({
+      const status = await rig.ended(await rig.create("true"));
+      expect(status.containerStatuses).toBeUndefined();
+      expect(status).toMatchObject({
         phase: "Failed",
         reason: "JobRejected",
         message: expect.stringMatching(/invalid partition/i),

@@ -162,8 +162,9 @@ describe.runIf(labAvailable("podferry node", "cluster")).concurrent("podferry no
     const privileged = shell("app", "true", { securityContext: { privileged: true } });
 
     test("a pod of its own fails, naming the field", async () => {
-      await node.createPod("refused", { containers: [privileged] });
+      await node.createPod("refused", { initContainers: [shell("init", "true")], containers: [privileged] });
       expect((await node.waitForPod("refused", "Failed")).status.message).toContain("securityContext.privileged");
+      expect(await node.kubectl(["get", "pod", "refused"])).toMatch(/0\/1 +UnsupportedField /);
       await expect(node.logs("refused")).rejects.toThrow("securityContext.privileged");
     });
 

@@ -55,6 +55,8 @@ export function statusPatch(pod: Pod, status: PodStatus, jobId: string | undefin
     startTime: pod.status?.startTime ?? status.startTime,
     reason: status.reason ?? null,
     message: status.message ?? null,
+    initContainerStatuses: status.initContainerStatuses ?? null,
+    containerStatuses: status.containerStatuses ?? null,
     ephemeralContainerStatuses: refusedEphemeralContainers(pod),
   };
   const conditions = ownConditions(pod, status).map((condition) => ({ reason: null, message: null, ...condition }));

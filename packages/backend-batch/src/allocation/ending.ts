@@ -6,6 +6,7 @@ import type { JobEnd, JobState } from "../schedulers/scheduler.ts";
 export interface Explanation {
   readonly reason?: string;
   readonly message?: string;
+  readonly rejected?: boolean;
 }
 
 export type EndedState = Extract<JobState, { phase: "ended" }>;

@@ -85,7 +85,7 @@ function submitAnswered(before: Allocation, { attempt, outcome, revisions, atMs 
     case "unknown":
       return { ...state, stage: { name: "unconfirmed", sinceMs, message: outcome.message } };
     case "invalid": {
-      const why = { reason: "JobRejected", message: outcome.message };
+      const why = { reason: "JobRejected", message: outcome.message, rejected: true };
       return {
         ...state,
         pods: state.pods.map((pod) => reducePod(state, pod, { type: "failed", uid: pod.uid, why, atMs })),

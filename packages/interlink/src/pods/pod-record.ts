@@ -3,6 +3,7 @@ import type { Container, PodInput, PodReport, PodStatus } from "@podferry/core";
 export interface Failure {
   readonly reason?: string;
   readonly message?: string;
+  readonly rejected?: boolean;
 }
 
 /** What the journal holds. Each entry is the fields that changed. */

@@ -71,7 +71,7 @@ export async function submit(link: UpstreamLink, pod: SitePod): Promise<void> {
       await pod.change(() => ({ stage: "held" }));
       return pod.warn("FailedCreate", `Will try again: ${message}`);
     case "invalid":
-      return pod.fail({ reason: "ProviderFailed", message }, { stage: "held" });
+      return pod.fail({ reason: "ProviderFailed", message, rejected: true }, { stage: "held" });
     case "unknown":
       await pod.change(({ input }) => ({ input: withoutSecrets(input) }));
       return pod.warn("SubmitOutcomeUnknown", `The site may have the pod, so it is not sent again: ${message}`);

@@ -70,20 +70,29 @@ export function waitingStatus(
   return statusAfter(pod, undefined, { rows, phase: "Pending", hasSandbox, reason, message }, startedAtMs);
 }
 
+interface Ending extends Explanation {
+  readonly atMs: number;
+  readonly deleted?: boolean;
+  /** It was never taken on. As from a kubelet it gets no container statuses, whose reasons kubectl would show instead. */
+  readonly rejected?: boolean;
+}
+
 /** Failed, unless `previous` is final already: only the pod's own exits can make it Succeeded. */
 export function endedStatus(
   pod: Pod,
   previous: PodStatus | undefined,
-  { atMs, reason, message, deleted }: Explanation & { readonly atMs: number; readonly deleted?: boolean },
+  { atMs, reason, message, deleted, rejected }: Ending,
 ): PodStatus {
   if (previous && isTerminal(previous)) return previous;
   const rows = closedRows(rowsFrom(pod, previous), atMs);
   // As in the engine, a pod deleted while Pending keeps the conditions of a Pending pod.
   const phase = deleted && previous?.phase !== "Running" ? "Pending" : "Failed";
-  return { ...statusAfter(pod, previous, { rows, phase, hasSandbox: false, reason, message }, atMs), phase: "Failed" };
+  const whole = statusAfter(pod, previous, { rows, phase, hasSandbox: false, reason, message }, atMs);
+  const { containerStatuses: _apps, initContainerStatuses: _inits, ...bare } = whole;
+  return { ...(rejected ? bare : whole), phase: "Failed" };
 }
 
 export function rejectedStatus(pod: Pod, refusals: readonly Finding[], nowMs: number): PodStatus {
   const message = `Pod was rejected: ${describeFindings(refusals)}`;
-  return endedStatus(pod, undefined, { atMs: nowMs, reason: "UnsupportedField", message });
+  return endedStatus(pod, undefined, { atMs: nowMs, reason: "UnsupportedField", message, rejected: true });
 }
