@@ -1,5 +1,5 @@
 import type { Backend, Logger, Provider } from "@podferry/core";
-import { openBackend } from "@podferry/provider-kit";
+import { type BackendOptions, openBackend } from "@podferry/provider-kit";
 import type { Config } from "./config/load.ts";
 import { createLogger } from "./logger.ts";
 
@@ -24,7 +24,11 @@ function stopSignal(log: Logger): AbortSignal {
 }
 
 /** Keeps the backend open, for other people's pods, while `work` runs. */
-export async function runDaemon(config: Config, work: (daemon: Daemon) => Promise<void>): Promise<void> {
+export async function runDaemon(
+  config: Config,
+  work: (daemon: Daemon) => Promise<void>,
+  nodeOf?: (log: Logger, stopping: AbortSignal) => BackendOptions["node"],
+): Promise<void> {
   const { backendConfig, stateDir, settings, configDir } = config;
   const log = createLogger();
   const stopping = stopSignal(log);
@@ -42,7 +46,9 @@ export async function runDaemon(config: Config, work: (daemon: Daemon) => Promis
     configDir,
     log,
     servesOthers: true,
-  });
+    node: nodeOf?.(log, stopping),
+  }).catch((error: unknown) => (stopping.aborted ? undefined : Promise.reject(error)));
+  if (!provider) return;
   try {
     await work({ provider, ownerId, log, stopping });
   } finally {

@@ -1,2 +1,2 @@
 export { checkNode } from "./doctor/check-node.ts";
-export { runNode } from "./run-node.ts";
+export { inheritOwnerId, runNode } from "./run-node.ts";

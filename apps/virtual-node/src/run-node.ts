@@ -10,23 +10,30 @@ import { type HostPort, splitHostPort } from "./host-port.ts";
 import { NodeMetrics } from "./metrics.ts";
 import { NodeLease } from "./node/lease.ts";
 import { NodeController } from "./node/node-controller.ts";
+import { directoryIdOf, succeed } from "./node/succession.ts";
 import { PodController } from "./pods/pod-controller.ts";
 import { KubeletApi } from "./server/kubelet-api.ts";
 import { listen } from "./server/listener.ts";
 import { WebhookAuth } from "./server/webhook-auth.ts";
 import { ServingTls } from "./tls/serving-tls.ts";
 
-interface NodeOptions {
+interface StartOptions {
   readonly config: NodeConfig;
-  readonly provider: Provider;
-  readonly backendName: string;
-  readonly context: Pick<BackendContext, "stateDir" | "ownerId" | "log" | "resolvePath">;
+  readonly context: Pick<BackendContext, "stateDir" | "log" | "resolvePath">;
   /** Stops the node. Its pods keep running. */
   readonly signal: AbortSignal;
 }
 
+interface NodeOptions extends StartOptions {
+  readonly provider: Provider;
+  readonly backendName: string;
+  readonly context: StartOptions["context"] & Pick<BackendContext, "ownerId">;
+  /** Is given the backend's `awaitsPod`. */
+  readonly onAwaiting: (awaitsPod: (uid: string) => boolean) => void;
+}
+
 /** At start-up an API server that is away is waited for, but one that refuses us will not change its mind. */
-async function persist(what: string, step: () => Promise<void>, { context, signal }: NodeOptions): Promise<void> {
+async function persist(what: string, step: () => Promise<void>, { context, signal }: StartOptions): Promise<void> {
   const onError = (error: unknown): void => {
     if (error instanceof SetupError) throw error;
     const problem = `cannot ${what}: ${messageOf(error)}`;
@@ -51,7 +58,7 @@ async function serveAsNode(options: NodeOptions, api: ApiClient, metrics: NodeMe
   const nodeName = config.name;
   const shared = { api, provider, nodeName, log, signal };
 
-  const lease = new NodeLease({ ...shared, ownerId });
+  const lease = new NodeLease({ ...shared, directoryId: await directoryIdOf(stateDir, ownerId) });
   await persist("take the Node's Lease", () => lease.acquire(), options);
   const holdsLease = (): boolean => lease.held;
 
@@ -66,6 +73,7 @@ async function serveAsNode(options: NodeOptions, api: ApiClient, metrics: NodeMe
     onEventDropped: () => metrics.droppedEvents.inc(),
   });
   metrics.observe(pods, nodeController, lease);
+  options.onAwaiting((uid) => pods.awaits(uid));
 
   const start = async (): Promise<void> => {
     const [tls] = await Promise.all([
@@ -89,6 +97,18 @@ async function serveAsNode(options: NodeOptions, api: ApiClient, metrics: NodeMe
     nodeController.resume();
   };
   await Promise.all([lease.keep(onRenewed), start()]);
+}
+
+/** For a new state directory: the owner id of the Node's last daemon, if it had one. Rejects if that one still runs. */
+export async function inheritOwnerId(options: StartOptions): Promise<string | undefined> {
+  const { config, context, signal } = options;
+  const api = new ApiClient(await openConnection(config.kubeconfig && context.resolvePath(config.kubeconfig)));
+  let ownerId: string | undefined;
+  const step = async (): Promise<void> => {
+    ownerId = await succeed(context.stateDir, { api, nodeName: config.name, log: context.log, signal });
+  };
+  await persist("take the Node's Lease", step, options).finally(() => api.close());
+  return ownerId;
 }
 
 /** Makes the provider a Node of the cluster until aborted. Rejects if it cannot start, or another daemon takes over. */

@@ -63,6 +63,7 @@ export function runtimeOptionsOf(config: LocalConfig, context: BackendContext): 
   return {
     launcher,
     stateDir: context.stateDir,
+    ownerId: context.ownerId,
     sandboxDir: (podUid) => context.sandboxDir(podUid),
     trusted: !context.servesOthers || context.settings.security.trustPods,
     hostDirectories,

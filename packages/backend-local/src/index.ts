@@ -1,5 +1,6 @@
 import type { Backend } from "@podferry/core";
 import { type LocalConfig, localConfigSchema, runtimeOptionsOf } from "./config.ts";
+import { withUnrecordedPods } from "./instance/unrecorded.ts";
 import { createLocalRuntime } from "./runtime.ts";
 import { requireIsolation } from "./trust.ts";
 import { isRoot } from "./user.ts";
@@ -11,7 +12,10 @@ export const localBackend: Backend<LocalConfig> = {
   async open(config, context) {
     const options = runtimeOptionsOf(config, context);
     requireIsolation(config.launcher, { trusted: options.trusted, root: isRoot() });
-    return context.createProvider(await createLocalRuntime(options));
+    const runtime = await createLocalRuntime(options);
+    // The search reads every process, which `podferry run` need not wait for: its owner id is new.
+    const searches = context.servesOthers && process.platform === "linux";
+    return context.createProvider(searches ? withUnrecordedPods(runtime, context.ownerId) : runtime);
   },
   async *doctor(config, context) {
     const { checkMachine } = await import("./doctor.ts");

@@ -25,6 +25,8 @@ export interface LocalRuntimeOptions {
   /** podferry's own compiled launcher. Default: the package's. */
   readonly launcherFile?: (architecture: string) => string;
   readonly stateDir: string;
+  /** Marks the containers. */
+  readonly ownerId?: string;
   readonly sandboxDir: (podUid: string) => string;
   /** The pods are the caller's own, or may act as if they were. */
   readonly trusted: boolean;

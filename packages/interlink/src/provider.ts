@@ -60,6 +60,7 @@ export async function openProvider(config: InterlinkConfig, context: BackendCont
     },
     watch: (listener) => registry.statuses.watch(listener),
     create: async (input) => (await site()).create(input),
+    adopt: async (input, jobId) => (await site()).adopt(input, jobId),
     update: async (input) => (await site()).update(input),
     delete: async (uid, options) => (await site()).delete(uid, options),
     forget: (uid) => registry.forget(uid),

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { readdir, readFile } from "node:fs/promises";
+import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { json, text } from "node:stream/consumers";
 import { DEFAULT_SETTINGS, SILENT_LOGGER } from "@podferry/core";
@@ -69,6 +69,22 @@ describe.concurrent("the interlink backend, with an upstream site", () => {
     await self.submit(podOf());
     const options = { stateDir: self.stateDir, settings: DEFAULT_SETTINGS, log: SILENT_LOGGER, lock: false };
     await expect(openBackend({ name: "other" }, undefined, options)).rejects.toThrow("pods of the interlink backend");
+  });
+
+  test("a pod whose journal is damaged is adopted, and not sent again", async (context) => {
+    const self = await rig(context);
+    const [pod, sound] = [podOf(), podOf()];
+    await Promise.all([self.submit(pod), self.submit(sound)]);
+    const status = self.statusOf(pod);
+    await self.provider.close();
+    await writeFile(join(self.stateDir, "backend/interlink/pods", pod.metadata.uid, "journal.jsonl"), "???\n{}\n");
+    await self.open();
+    expect([self.statusOf(pod), self.statusOf(sound).phase]).toEqual([undefined, "Pending"]);
+    expect(await self.provider.create({ pod })).toEqual({ outcome: "deleted" });
+    expect(await self.provider.adopt({ pod: { ...pod, status } }, "42")).toBe(true);
+    self.site.states.set(pod.metadata.uid, { app: exited(0) });
+    await self.reach(pod, "Succeeded");
+    expect(self.site.submitted).toHaveLength(2);
   });
 
   test("asks about all pods at once, and no order of containers or of exits hides a failure", async (context) => {

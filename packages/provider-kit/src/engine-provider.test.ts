@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmdirSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DEFAULT_SETTINGS, SILENT_LOGGER } from "@podferry/core";
 import { untilAborted } from "@podferry/system/waiting";
@@ -29,9 +29,13 @@ function faultyRuntime() {
   return runtime;
 }
 
-async function open(runtime, stateDir, { name = "faulty", settings = DEFAULT_SETTINGS, log = SILENT_LOGGER } = {}) {
+async function open(
+  runtime,
+  stateDir,
+  { name = "faulty", settings = DEFAULT_SETTINGS, log = SILENT_LOGGER, node } = {},
+) {
   const backend = { apiVersion: 1, name, open: (_, context) => context.createProvider(runtime) };
-  const provider = await openBackend(backend, {}, { stateDir, settings, log, servesOthers: false });
+  const provider = await openBackend(backend, {}, { stateDir, settings, log, servesOthers: false, node });
   const seen = { provider, status: undefined };
   provider.watch((change) => {
     seen.status = (change.pod ?? change.pods?.[0])?.status ?? seen.status;
@@ -131,6 +135,50 @@ test("the input goes when the pod ends, and a forgotten or deleted UID never run
   for (const uid of ["uid-1", "uid-2"])
     expect(await provider.create({ pod: podOf({ uid }) })).toEqual({ outcome: "deleted" });
   expect(runtime.starts).toEqual(["app/0"]);
+});
+
+test.each([
+  ["a garbled line", (text) => text.replace("\n", "\n???\n")],
+  ["a snapshot of the wrong shape", (text) => text.replace('"plan"', '"plam"')],
+  ["nothing in it", () => ""],
+])("a journal with %s costs only its own pod, which is removed and never runs again", async (_, damage) => {
+  const [runtime, dir] = [faultyRuntime(), scratchDir()];
+  runtime.exit = never;
+  const before = await open(runtime, dir);
+  for (const uid of ["damaged", "sound"]) await before.provider.create({ pod: podOf({ uid }) });
+  await eventually(() => expect(runtime.starts).toHaveLength(2));
+  await before.provider.close();
+  const journal = join(dir, "pods/damaged/journal.jsonl");
+  writeFileSync(journal, damage(readFileSync(journal, "utf8")));
+  const after = await open(runtime, dir);
+  await eventually(() =>
+    expect([after.status.phase, existsSync(join(dir, "pods/damaged"))]).toEqual(["Running", false]),
+  );
+  expect(runtime.removePod.mock.calls).toEqual([["damaged"]]);
+  expect(await after.provider.create({ pod: podOf({ uid: "damaged" }) })).toEqual({ outcome: "deleted" });
+});
+
+test("a container with no record stays while its pod is awaited, and is not started again", async () => {
+  const runtime = { ...faultyRuntime(), listPods: async () => ["awaited", "unwanted"] };
+  const awaited = new Set(["awaited"]);
+  const node = { name: "n", inheritOwnerId: async () => undefined, awaitsPod: (uid) => awaited.has(uid) };
+  const { provider } = await open(runtime, scratchDir(), { node });
+  await eventually(() => expect(runtime.removePod.mock.calls).toEqual([["unwanted"]]));
+  expect(await provider.create({ pod: podOf({ uid: "awaited" }) })).toEqual({ outcome: "deleted" });
+  awaited.clear();
+  await eventually(() => expect(runtime.removePod).toHaveBeenCalledWith("awaited"));
+});
+
+test("an owner id is inherited once, and stays behind with a node's old name", async () => {
+  const dir = scratchDir();
+  const idAs = async (name, inherited) => {
+    const { provider } = await open(faultyRuntime(), dir, { node: { name, inheritOwnerId: async () => inherited } });
+    await provider.close();
+    return JSON.parse(readFileSync(join(dir, "owner.json"), "utf8")).ownerId;
+  };
+  const [first, second] = ["a", "b"].map((digit) => digit.repeat(16));
+  expect([await idAs("old", first), await idAs("old", second)]).toEqual([first, first]);
+  expect(await idAs("new", undefined)).not.toBe(first);
 });
 
 test("a state directory serves one process and one backend", async () => {

@@ -1,7 +1,7 @@
 import type { Admission, BackendContext, ContainerRuntime, Pod, PodInput, Provider } from "@podferry/core";
 import { messageOf } from "@podferry/core";
 import { admit, withEngineFeatures } from "@podferry/core/admission";
-import { hostIpOf, ImagePuller, PodWorker } from "@podferry/core/driver";
+import { hostIpOf, ImagePuller, PodFiles, PodWorker } from "@podferry/core/driver";
 import type { JournalEntry, Snapshot } from "@podferry/core/lifecycle";
 import { initialState, planOf, replay, revisionOf, unsupportedField } from "@podferry/core/lifecycle";
 import { KeyedQueue } from "@podferry/system/keyed-queue";
@@ -11,13 +11,14 @@ import { PodRegistry } from "./pod-registry.ts";
 import { damaged } from "./state/format.ts";
 
 const ORPHAN_RETRY_MS = 5000;
+const AWAITED_RETRY_MS = 250;
 
 export async function createEngineProvider(
   runtime: ContainerRuntime,
   context: BackendContext,
   durable: boolean,
 ): Promise<Provider> {
-  const registry = await PodRegistry.open<JournalEntry, PodWorker>(context.stateDir, { durable });
+  const registry = await PodRegistry.open<JournalEntry, PodWorker>(context.stateDir, { durable, log: context.log });
   const { store, statuses, pods } = registry;
   const puller = runtime.images && new ImagePuller(runtime.images, context.settings);
   const host = { runtime, context, store, statuses, puller };
@@ -55,13 +56,36 @@ export async function createEngineProvider(
     return worker;
   }
 
+  /** Their volumes and history are lost, so they cannot be taken up. A tombstone keeps them from running again. */
+  async function findOrphans(): Promise<Set<string>> {
+    const orphans = new Set(damagedUids);
+    for (const uid of (await runtime.listPods?.()) ?? [])
+      await registry.withPod(uid, async (worker) => {
+        if (worker) return;
+        await store.addTombstone(uid);
+        orphans.add(uid);
+      });
+    return orphans;
+  }
+
+  async function removeOrphan(uid: string): Promise<void> {
+    await runtime.removePod(uid);
+    await new PodFiles(uid, undefined, store, runtime, context).discard();
+    await store.discard(uid);
+  }
+
   async function removeOrphans(): Promise<void> {
     const { signal } = closing;
+    let orphans: Set<string> | undefined;
     while (!signal.aborted) {
       try {
-        for (const uid of (await runtime.listPods?.()) ?? [])
-          await registry.withPod(uid, async (worker) => (worker ? undefined : runtime.removePod(uid)));
-        return;
+        orphans ??= await findOrphans();
+        for (const uid of [...orphans].filter((orphan) => !context.awaitsPod?.(orphan))) {
+          await registry.withPod(uid, () => removeOrphan(uid));
+          orphans.delete(uid);
+        }
+        if (orphans.size === 0) return;
+        await pause(AWAITED_RETRY_MS, signal);
       } catch (error) {
         if (!signal.aborted) context.log.warn({ error: messageOf(error) }, "cannot remove orphans yet");
         await pause(ORPHAN_RETRY_MS, signal);
@@ -69,12 +93,15 @@ export async function createEngineProvider(
     }
   }
 
-  await registry.adopt(({ uid, entries, input }) => {
-    const snapshot = replay(entries);
-    if (snapshot?.plan.uid !== uid) throw damaged(store.dirOf(uid), "its journal does not begin with this pod");
-    const isUnacknowledged = !input && entries.length === 1 && snapshot.state.sandbox.stage === "absent";
-    return isUnacknowledged ? undefined : new PodWorker(host, snapshot, input);
-  });
+  const damagedUids = await registry.adopt(
+    ({ uid, entries, input }) => {
+      const snapshot = replay(entries);
+      if (snapshot?.plan.uid !== uid) throw damaged(store.dirOf(uid), "its journal does not begin with this pod");
+      const isUnacknowledged = !input && entries.length === 1 && snapshot.state.sandbox.stage === "absent";
+      return isUnacknowledged ? undefined : new PodWorker(host, snapshot, input);
+    },
+    { keepsDamaged: true },
+  );
   for (const worker of pods.values()) {
     worker.begin({ adopted: true });
     // Without its definition nothing of the pod could be started or probed again.

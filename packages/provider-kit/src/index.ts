@@ -1,4 +1,4 @@
-export { openBackend, withBackendContext } from "./open-backend.ts";
+export { type BackendOptions, openBackend, withBackendContext } from "./open-backend.ts";
 export { type PodHandle, PodRegistry, type StoredPod } from "./pod-registry.ts";
 export type { PodStore } from "./state/pod-store.ts";
 export type { StatusCache } from "./status-cache.ts";

@@ -5,9 +5,9 @@ import { messageOf, SetupError } from "@podferry/core";
 import { errorCode, makePrivateDirectory } from "@podferry/system/files";
 import { createEngineProvider } from "./engine-provider.ts";
 import { lockDirectory } from "./state/lock.ts";
-import { claimOwnerId } from "./state/owner.ts";
+import { claimOwnerId, type OwningNode } from "./state/owner.ts";
 
-interface BackendOptions {
+export interface BackendOptions {
   readonly stateDir: string;
   readonly settings: Settings;
   readonly log: Logger;
@@ -18,6 +18,8 @@ interface BackendOptions {
   readonly lock?: boolean;
   /** False where no later process will open the state, as in a job. Nothing then waits for the disk. */
   readonly durable?: boolean;
+  /** The Node whose pods these are. */
+  readonly node?: OwningNode & Pick<BackendContext, "awaitsPod">;
 }
 
 async function enter(
@@ -32,7 +34,8 @@ async function enter(
     if (lock) unlock = await lockDirectory(stateDir);
     const context: BackendContext = {
       stateDir,
-      ownerId: await claimOwnerId(stateDir, backend, durable),
+      ownerId: await claimOwnerId(stateDir, backend, durable, options.node),
+      awaitsPod: options.node?.awaitsPod,
       servesOthers,
       settings,
       log,
@@ -78,6 +81,7 @@ export async function openBackend<Config>(
         return provider.capabilities;
       },
       create: (input) => provider.create(input),
+      adopt: provider.adopt?.bind(provider),
       update: (input) => provider.update(input),
       delete: (uid, deletion) => provider.delete(uid, deletion),
       forget: (uid) => provider.forget(uid),

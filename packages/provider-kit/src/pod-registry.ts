@@ -1,4 +1,12 @@
-import { type CreateResult, type Finding, type PodInput, ProviderError } from "@podferry/core";
+import {
+  type CreateResult,
+  type Finding,
+  type Logger,
+  messageOf,
+  type PodInput,
+  ProviderError,
+  SILENT_LOGGER,
+} from "@podferry/core";
 import { KeyedQueue } from "@podferry/system/keyed-queue";
 import { openPodStore, type PodStore } from "./state/pod-store.ts";
 import { StatusCache } from "./status-cache.ts";
@@ -30,27 +38,58 @@ export class PodRegistry<Entry extends object, Handle extends PodHandle> {
   readonly #turns = new KeyedQueue();
   #isClosed = false;
 
-  private constructor(readonly store: PodStore<Entry>) {}
+  private constructor(
+    readonly store: PodStore<Entry>,
+    private readonly log: Logger,
+  ) {}
 
   /** With `durable` false nothing waits for the disk. */
   static async open<Entry extends object, Handle extends PodHandle>(
     dir: string,
-    { durable = true } = {},
+    { durable = true, log = SILENT_LOGGER } = {},
   ): Promise<PodRegistry<Entry, Handle>> {
-    return new PodRegistry(await openPodStore<Entry>(dir, durable));
+    return new PodRegistry(await openPodStore<Entry>(dir, durable), log);
   }
 
   get pods(): ReadonlyMap<string, Handle> {
     return this.#pods;
   }
 
-  /** Call it once, first. A pod that gets no handle is dropped without a tombstone, so its create can come again. */
-  async adopt(restore: (stored: StoredPod<Entry>) => Handle | undefined): Promise<void> {
-    for (const { uid, entries } of await this.store.load()) {
-      const pod = restore({ uid, entries, input: await this.store.readInput(uid) });
+  /**
+   * Call it once, first. A pod that gets no handle is dropped without a tombstone, so its create can come again. One
+   * whose journal is damaged, or for which `restore` throws, may have run: it is dropped with a tombstone, and its UID
+   * returned. `keepsDamaged` leaves its files for the caller to discard.
+   */
+  async adopt(
+    restore: (stored: StoredPod<Entry>) => Handle | undefined,
+    { keepsDamaged = false } = {},
+  ): Promise<readonly string[]> {
+    const damaged: string[] = [];
+    for (const { uid, entries, damage } of await this.store.load()) {
+      const input = await this.store.readInput(uid);
+      let pod: Handle | undefined;
+      try {
+        if (damage) throw damage;
+        pod = restore({ uid, entries, input });
+      } catch (error) {
+        this.log.error({ uid, error: messageOf(error) }, "giving up a pod's damaged record");
+        damaged.push(uid);
+        await this.store.addTombstone(uid);
+        if (keepsDamaged) continue;
+      }
       if (pod) this.#pods.set(uid, pod);
       else await this.store.discard(uid);
     }
+    return damaged;
+  }
+
+  /** For `Provider.adopt`. A tombstone does not hold here, so `bind` must itself see to it that nothing runs again. */
+  readopt(uid: string, bind: () => Promise<Handle | undefined>): Promise<boolean> {
+    return this.withPod(uid, async (known) => {
+      const pod = known ?? (await bind());
+      if (pod) this.#pods.set(uid, pod);
+      return pod !== undefined;
+    });
   }
 
   /** Only for a UID that is new does it call `admit`, which refuses the pod, or stores it and makes its handle. */

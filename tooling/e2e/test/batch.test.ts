@@ -1,7 +1,7 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { labAvailable, labLogin, publicBusybox, startLab } from "@podferry/lab";
+import { labAvailable, labLogin, publicBusybox, runLab, startLab } from "@podferry/lab";
 import { shell, waitUntil } from "@podferry/testkit";
 import { RunningCommand } from "@podferry/testkit/run-command";
 import { startNode } from "@podferry/testkit/test-node";
@@ -65,11 +65,13 @@ const isAvailable = labAvailable("podferry on batch systems", "slurm", "htcondor
 describe.runIf(isAvailable).concurrent.each(["slurm", "htcondor"])("on %s", (type) => {
   let dir;
   let node;
+  let jobsDir;
   beforeAll(async () => {
     const config = await configFor(type);
+    jobsDir = `${config.backend.workDir}/jobs`;
     dir = mkdtempSync(join(tmpdir(), "batch-e2e-"));
     writeFileSync(join(dir, "config.json"), JSON.stringify({ ...config, stateDir: "state" }));
-    node = await startNode({ config });
+    node = await startNode({ config: { ...config, backend: { ...config.backend, queryIntervalSeconds: 1 } } });
   });
   afterAll(async () => {
     await node?.cleanUp();
@@ -89,7 +91,7 @@ describe.runIf(isAvailable).concurrent.each(["slurm", "htcondor"])("on %s", (typ
     },
   );
 
-  test("the virtual node gives the kubelet's results, and a SIGKILL of it runs nothing twice", async () => {
+  test("the virtual node gives the kubelet's results, and neither a SIGKILL of it nor a lost state directory runs anything twice", async () => {
     const names = ["hello-world", "one-container-fails"];
     for (const name of names) await node.createPod(name, example(name).spec);
     await node.kubectl(["apply", "-f", "-"], { input: JSON.stringify(jobWithSidecar({ nodeName: node.nodeName })) });
@@ -104,10 +106,37 @@ describe.runIf(isAvailable).concurrent.each(["slurm", "htcondor"])("on %s", (typ
     await waitUntil("the Job", async () => (await node.kubectl(["get", "job", "with-sidecar"])).includes("Complete"));
     expect((await node.listPods("job-name=with-sidecar")).map(outcomeOf)).toEqual([OUTCOMES["with-sidecar"]]);
 
-    await node.createPod("waits", { containers: [shell("app", "trap 'exit 0' TERM; while :; do sleep 0.2; done")] });
-    await node.waitForPod("waits", "Running");
+    const script = "trap 'exit 7' TERM; while :; do sleep 0.2; done";
+    const waiting = { terminationGracePeriodSeconds: 60, containers: [shell("app", script)] };
+    await node.createPod("waits", waiting, { finalizers: ["example.org/hold"] });
+    const unwanted = await node.createPod("unwanted", waiting);
+    await Promise.all(["waits", "unwanted"].map((name) => node.waitForPod(name, "Running")));
+    // An update takes the job past the revision that a pod begins with.
+    await node.kubectl(["label", "pod", "waits", "updated=yes"]);
+    await node.kill();
+    const { ownerId } = JSON.parse(readFileSync(join(node.stateDir, "owner.json"), "utf8"));
+    const unwantedDir = join(jobsDir, ownerId, unwanted.metadata.uid);
+    expect(existsSync(unwantedDir)).toBe(true);
+    rmSync(node.stateDir, { recursive: true });
+    await node.cluster.api("DELETE", node.path("pods/unwanted"), { gracePeriodSeconds: 0 });
+    const lease = `/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/${node.nodeName}`;
+    await node.cluster.api("PATCH", lease, { spec: { leaseDurationSeconds: 1 } });
+    await node.start();
+
+    const queue = type === "slurm" ? ["squeue", "-h", "-t", "PD,R", "-o", "%j"] : ["condor_q", "-allusers", "-af", "PodferryPod"];
+    const isQueued = async (uid) => (await runLab(type, "run", ...queue)).includes(uid);
+    await waitUntil(
+      "the unwanted job to go",
+      async () => !existsSync(unwantedDir) && !(await isQueued(unwanted.metadata.uid)),
+    );
+    expect(await isQueued((await node.getPod("waits")).metadata.uid)).toBe(true);
+    expect(await node.logs("hello-world", { container: "french" })).toBe("Bonjour, le monde\n");
+    await waitUntil("the job's id", async () => (await node.tryKubectl(["exec", "waits", "--", "true"])).code === 0);
     expect(await node.kubectl(["exec", "-i", "waits", "--", "cat"], { input: "there and back" })).toBe(
       "there and back",
     );
+    await node.cluster.api("DELETE", node.path("pods/waits"));
+    expect(outcomeOf(await node.waitForPod("waits", "Failed"))).toEqual({ phase: "Failed", app: 7 });
+    await node.kubectl(["patch", "pod", "waits", "--patch", '{"metadata":{"finalizers":null}}']);
   });
 });

@@ -135,6 +135,20 @@ describe.concurrent("the interlink backend, with podferry serve", () => {
     await user.provider.forget(pod.metadata.uid);
   });
 
+  test("a client that lost its state adopts what the site has, and starts nothing", async ({ onTestFinished }) => {
+    const { site, waitsFor, open, close } = await siteBehindLink(onTestFinished);
+    const [pod, stranger] = [0, 1].map(() => podOf({ containers: [shell("app", waitsFor("go", "true"))] }));
+    const before = await open("before");
+    await before.provider.create({ pod });
+    await before.reach(pod.metadata.uid, "Running");
+    await close(before);
+    const after = await open("after");
+    expect([await after.provider.adopt({ pod }), await after.provider.adopt({ pod: stranger })]).toEqual([true, false]);
+    await writeFile(site.path("go"), "");
+    await after.reach(pod.metadata.uid, "Succeeded");
+    expect(await readdir(site.path("state/pods"))).toEqual([pod.metadata.uid]);
+  });
+
   test("podferry run and doctor work through it, and doctor names an outage", async ({ onTestFinished }) => {
     const { site } = await siteBehindLink(onTestFinished);
     const config = site.path("client.json");

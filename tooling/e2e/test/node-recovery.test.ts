@@ -4,6 +4,7 @@ import { labAvailable, runLab } from "@podferry/lab";
 import { shell, waitUntil } from "@podferry/testkit";
 import { Cluster } from "@podferry/testkit/cluster";
 import { RunningCommand } from "@podferry/testkit/run-command";
+import { tryProgram } from "@podferry/testkit/run-program";
 import { TestNode } from "@podferry/testkit/test-node";
 import { describe, expect, test } from "vitest";
 import { ApiProxy } from "../src/api-proxy.ts";
@@ -98,9 +99,9 @@ describe.runIf(labAvailable("podferry node under faults", "cluster")).concurrent
       expect(await starts("app")).toBe(2);
     }));
 
-  test("a second daemon for the name is refused; after the Lease expires it takes over, and starts no pod again", () =>
-    withNode(async ({ node, config, startWaiter, release, starts }) => {
-      await startWaiter("job");
+  test("a second daemon for the name is refused; after the Lease expires it takes over, and ends the pods that it cannot adopt", () =>
+    withNode(async ({ node, config, startWaiter, starts }) => {
+      const { uid } = (await startWaiter("job")).metadata;
       const file = join(node.dir, "second.json");
       await node.writeConfig({ ...config, stateDir: join(node.dir, "second") }, file);
       const rival = new RunningCommand(["node", "--config", file]);
@@ -108,15 +109,18 @@ describe.runIf(labAvailable("podferry node under faults", "cluster")).concurrent
       expect(rival.output).toContain(`is acting as node "${node.nodeName}"`);
 
       const lease = `/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/${node.nodeName}`;
-      await node.cluster.api("PATCH", lease, { spec: { holderIdentity: "usurper", leaseDurationSeconds: 2 } });
+      const holderIdentity = `${(await node.cluster.api("GET", lease)).spec.holderIdentity}-usurper`;
+      await node.cluster.api("PATCH", lease, { spec: { holderIdentity, leaseDurationSeconds: 2 } });
       expect((await node.daemon.ended).exitCode).toBe(2);
+      const runs = async () => (await tryProgram("pgrep", ["-f", `podferry-shim:.*:${uid}`])).code === 0;
+      expect(await runs()).toBe(true);
       await rename(file, node.configFile);
       await node.start();
       expect((await node.waitForPod("job", "Failed")).status).toMatchObject({
         reason: "PodLost",
         containerStatuses: [{ state: { terminated: { reason: "ContainerStatusUnknown" } } }],
       });
-      await release("job");
+      await waitUntil("its container to go", async () => !(await runs()));
       expect(await starts("job")).toBe(1);
     }));
 

@@ -15,5 +15,5 @@ export interface PodRegistry<Entry extends object, Handle extends PodHandle>
 export function openPodRegistry<Entry extends object, Handle extends PodHandle>(
   context: BackendContext,
 ): Promise<PodRegistry<Entry, Handle>> {
-  return Registry.open(join(context.stateDir, "backend", "registry"));
+  return Registry.open(join(context.stateDir, "backend", "registry"), { log: context.log });
 }

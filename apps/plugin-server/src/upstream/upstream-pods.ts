@@ -22,6 +22,8 @@ interface Entry {
 interface UpstreamPod extends PodHandle {
   readonly entry: Entry;
   askedAtAttendedMs: number;
+  /** Stored before this start and not yet ended, so the provider lacks it only if it has lost it. */
+  wasLive?: boolean;
 }
 
 /** A virtual kubelet pings every 30 s, so a longer silence means that it is away. */
@@ -43,8 +45,14 @@ export class UpstreamPods {
   ) {}
 
   static async open(options: Options): Promise<UpstreamPods> {
-    const pods = new UpstreamPods(await PodRegistry.open(join(options.stateDir, "server")), options);
-    await pods.registry.adopt(({ uid, entries }) => pods.#handleOf(uid, Object.assign({}, ...entries)));
+    const pods = new UpstreamPods(
+      await PodRegistry.open(join(options.stateDir, "server"), { log: options.log }),
+      options,
+    );
+    const damaged = await pods.registry.adopt(({ uid, entries }) => pods.#handleOf(uid, Object.assign({}, ...entries)));
+    // The provider still has such a pod. A delete that is forgotten here is made up for when nobody asks any more.
+    for (const uid of damaged) await pods.#note(uid, {});
+    for (const pod of pods.registry.pods.values()) pod.wasLive = !pod.hasEnded;
     return pods;
   }
 
@@ -62,6 +70,10 @@ export class UpstreamPods {
       if (feed.reports.has(uid)) await this.#note(uid, { deletion: { gracePeriodSeconds } });
       await provider.delete(uid, { gracePeriodSeconds });
     });
+  }
+
+  isLost(uid: string): boolean {
+    return this.registry.pods.get(uid)?.wasLive === true && !this.options.feed.reports.has(uid);
   }
 
   askedAbout(uids: readonly string[]): void {
@@ -106,7 +118,9 @@ export class UpstreamPods {
     const { provider, feed, retention, log } = this.options;
     const { entry } = pod;
     const report = feed.reports.get(uid);
-    if (report === undefined) return this.registry.discard(uid);
+    const isAbandoned = this.#attendedMs - pod.askedAtAttendedMs > retention.abandonedSeconds * 1000;
+    if (report === undefined)
+      return pod.wasLive && !isAbandoned && !entry.deletion ? undefined : this.registry.discard(uid);
     if (isTerminal(report.status)) {
       if (entry.endedAtMs === undefined) return this.#note(uid, { endedAtMs: Date.now() });
       const keptSeconds = entry.deletion ? retention.deletedSeconds : retention.endedSeconds;
@@ -116,7 +130,7 @@ export class UpstreamPods {
     }
     // The caller's own delete may have failed, and it will not send another.
     if (entry.deletion) return pod.delete(entry.deletion.gracePeriodSeconds);
-    if (this.#attendedMs - pod.askedAtAttendedMs > retention.abandonedSeconds * 1000) {
+    if (isAbandoned) {
       log.warn({ uid, namespace: report.namespace, name: report.name }, "stopping a pod that nobody asks about");
       await pod.delete(undefined);
       pod.askedAtAttendedMs = this.#attendedMs;

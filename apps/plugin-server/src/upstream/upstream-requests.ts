@@ -40,7 +40,7 @@ const askedContainers = goList(goObject({ name: z.string(), restartPolicy: z.str
 /** Only what `upstreamReport` reads, so that asking about many pods stays cheap. */
 export const statusSchema = goList(
   goObject({
-    metadata: goObject({ uid: z.string() }),
+    metadata: goObject({ uid: z.string(), name: z.string().optional(), namespace: z.string().optional() }),
     spec: goObject({
       restartPolicy: z.string().optional(),
       initContainers: askedContainers,

@@ -20,6 +20,8 @@ import {
   statusSchema,
 } from "./upstream-requests.ts";
 
+const LOST = { phase: "Failed", message: "The site has lost its record of this pod" } as const;
+
 const entries = z.array(z.looseObject({ name: z.string() })).describe("Kubernetes ContainerStatus objects");
 const text = z.string();
 const statusReply = z.array(
@@ -77,7 +79,9 @@ export function upstreamRoutes(
         pods.askedAbout(asked.map(({ metadata }) => metadata.uid));
         if (asked.length === 0) return { json: await ping() };
         const statuses = asked.flatMap((pod) => {
-          const report = feed.reports.get(pod.metadata.uid);
+          const { uid, name = "", namespace = "" } = pod.metadata;
+          const report =
+            feed.reports.get(uid) ?? (pods.isLost(uid) ? { uid, name, namespace, status: LOST } : undefined);
           return (report && upstreamReport(pod, report)) ?? [];
         });
         return { json: statuses };

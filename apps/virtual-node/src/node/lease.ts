@@ -16,10 +16,11 @@ interface Lease {
   readonly spec?: { readonly holderIdentity?: string; readonly leaseDurationSeconds?: number };
 }
 
-interface LeaseOptions {
+export interface LeaseOptions {
   readonly api: ApiClient;
   readonly nodeName: string;
-  readonly ownerId: string;
+  /** Of the state directory. */
+  readonly directoryId: string;
   readonly log: Logger;
   readonly signal: AbortSignal;
 }
@@ -38,7 +39,7 @@ export class NodeLease {
   private validUntilMs = 0;
 
   constructor(private readonly options: LeaseOptions) {
-    this.holder = `${options.ownerId}_${randomUUID()}`;
+    this.holder = `${options.directoryId}_${randomUUID()}`;
     this.path = `${LEASES}/${options.nodeName}`;
   }
 
@@ -51,10 +52,10 @@ export class NodeLease {
    * for its duration: the time in it comes from another machine's clock.
    */
   async acquire(): Promise<void> {
-    const { ownerId, log, signal } = this.options;
+    const { directoryId, log, signal } = this.options;
     const lease = await this.read();
     const holder = lease?.spec?.holderIdentity;
-    if (holder && !holder.startsWith(`${ownerId}_`)) {
+    if (holder && !holder.startsWith(`${directoryId}_`)) {
       const seconds = lease.spec?.leaseDurationSeconds ?? DURATION_SECONDS;
       log.info({ holder, seconds }, "waiting for another holder's Lease to expire");
       for (let waited = 0; waited < seconds; waited++) {
@@ -65,6 +66,10 @@ export class NodeLease {
       }
     }
     await this.write(lease);
+  }
+
+  async readHolder(): Promise<string | undefined> {
+    return (await this.read())?.spec?.holderIdentity;
   }
 
   /** Renews until aborted. Rejects if another daemon has taken over. */

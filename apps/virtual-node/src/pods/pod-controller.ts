@@ -129,6 +129,11 @@ export class PodController {
     );
   }
 
+  /** Whether the pod may yet be offered to the provider. Only the Lease's holder can rule that out. */
+  awaits(uid: string): boolean {
+    return !this.listed || !this.options.mayAct() || this.table.isUnsettled(uid);
+  }
+
   resume(): void {
     this.toProvider.resume();
     this.toApi.resume();

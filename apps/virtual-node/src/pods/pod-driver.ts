@@ -1,9 +1,10 @@
 import type { Pod, PodInput, PodStatus, Provider } from "@podferry/core";
-import { endedStatus, isTerminal } from "@podferry/core/status";
+import { endedStatus, hasStartedAny, isTerminal } from "@podferry/core/status";
 import type { OutageTolerations } from "./outage-tolerations.ts";
 import { digestOf, type PodInputs } from "./pod-inputs.ts";
+import { JOB_ID_ANNOTATION } from "./status-patch.ts";
 import type { TrackedPod } from "./tracked-pod.ts";
-import { lostStatus, refusedStatus, verdictBeforeCreate } from "./verdicts.ts";
+import { lostStatus, refusedStatus, verdictBeforeCreate, wasTaken } from "./verdicts.ts";
 
 /** A refusal can pass, as when another pod had the port. */
 const HELD_RETRY_MS = 15_000;
@@ -25,11 +26,27 @@ export class PodDriver {
     const { pod } = tracked;
     if (pod === undefined || tracked.gone) return this.remove(tracked);
     if (tracked.ended) return this.options.inputs.release(tracked);
+    if (!tracked.accepted && wasTaken(pod) && (await this.offerAgain(tracked, pod)) !== "lost") return;
     if (pod.metadata.deletionTimestamp || isTerminal(pod.status)) {
       await this.stop(tracked);
       if (!tracked.accepted) return this.options.onVerdict(tracked, endedStatus(pod, pod.status, { atMs: Date.now() }));
     }
     await (tracked.accepted ? this.update(tracked, pod) : this.create(tracked, pod));
+  }
+
+  /** For a pod whose record the provider has lost. Its first report brings us back, and so do objects that it waits for. */
+  private async offerAgain(tracked: TrackedPod, pod: Pod): Promise<"adopted" | "waiting" | "lost"> {
+    const { provider } = this.options;
+    const jobId = pod.metadata.annotations?.[JOB_ID_ANNOTATION];
+    const hasEnded = isTerminal(pod.status);
+    // One that has ended is worth it only for its logs.
+    if (!provider.adopt || (hasEnded && jobId === undefined && !hasStartedAny(pod.status))) return "lost";
+    const input = hasEnded || pod.metadata.deletionTimestamp ? { pod } : await this.gather(tracked, pod);
+    if (input === undefined) return "waiting";
+    if (!(await provider.adopt(input, jobId))) return "lost";
+    tracked.accepted = true;
+    tracked.inputDigest = digestOf(input);
+    return "adopted";
   }
 
   private async create(tracked: TrackedPod, pod: Pod): Promise<void> {

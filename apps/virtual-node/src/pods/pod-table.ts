@@ -27,6 +27,12 @@ export class PodTable {
     return this.byUid.get(uid)?.pod;
   }
 
+  /** Whether the API server has the pod, and it is still open whether the provider will. */
+  isUnsettled(uid: string): boolean {
+    const tracked = this.byUid.get(uid);
+    return tracked?.pod !== undefined && !tracked.gone && !tracked.accepted && !tracked.ended;
+  }
+
   all(): readonly TrackedPod[] {
     return [...this.byName.values()];
   }

@@ -32,11 +32,14 @@ export function lostStatus(pod: Pod, previous: PodStatus | undefined, atMs: numb
   return endedStatus(pod, previous, { atMs, reason: "PodLost", message });
 }
 
+/** Only a node sets startTime, and we do so only for a pod that is held or that the provider has taken. */
+export function wasTaken({ status }: Pod): boolean {
+  return status?.startTime !== undefined && status.reason !== HELD;
+}
+
 /** For a pod that the provider does not have: the status that keeps it from there, or nothing if it may be created. */
 export function verdictBeforeCreate(pod: Pod, nowMs: number): PodStatus | undefined {
-  // Only a node sets startTime, and we do so only for a pod that is held or that the provider has taken.
-  const wasTaken = pod.status?.startTime !== undefined && pod.status.reason !== HELD;
-  if (wasTaken) return lostStatus(pod, pod.status, nowMs);
+  if (wasTaken(pod)) return lostStatus(pod, pod.status, nowMs);
   if (controllerKind(pod) !== "DaemonSet") return undefined;
   const message = "metadata.ownerReferences: a virtual node is not a machine, so it runs no DaemonSet pods";
   return heldStatus(pod, `${message}; keep them away with a node affinity on the label podferry.io/backend`, nowMs);

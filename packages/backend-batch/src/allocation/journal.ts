@@ -1,4 +1,5 @@
-import type { Pod } from "@podferry/core";
+import type { Pod, PodStatus } from "@podferry/core";
+import { hasStartedAny, isTerminal } from "@podferry/core/status";
 import type { Obstacle } from "./obstacle.ts";
 import { advance } from "./reduce.ts";
 import type { Allocation, BoundPod, Launcher, Policy, Stage, StoredPod } from "./state.ts";
@@ -21,11 +22,11 @@ function fieldsOf({ submitBegan, isFormatOne, jobId, stage }: Allocation, pod: B
   const launcher = submitBegan && !isFormatOne ? pod.launcher : undefined;
   const tidied = stage.name === "ended" || undefined;
   const { namespace, name, startedAtMs, revision, digest, images, deletion, report, lastLiveStatus, final } = pod;
-  const { endedByRunner, cancelled: calledOff } = pod;
+  const { endedByRunner, adopted, cancelled: calledOff } = pod;
   // biome-ignore format: one literal, since spreads made this the slowest part of each event
   return {
     namespace, name, startedAtMs, revision, digest, images, deletion, submitBegan, launcher, jobId,
-    report, lastLiveStatus, calledOff, final, endedByRunner, tidied,
+    report, lastLiveStatus, calledOff, final, endedByRunner, tidied, adopted,
   };
 }
 
@@ -46,6 +47,15 @@ export function changeOf(
   return { entry, snapshot: whole, sync: Boolean(isPromise ?? entry.submitBegan ?? entry.calledOff ?? entry.final) };
 }
 
+/** What can be said of a pod that was seen to have a job, from the last status that was seen. */
+export function adoptedFields(status: PodStatus | undefined, launcher: Launcher): JournalEntry {
+  const fields = { submitBegan: true, adopted: true, launcher } as const;
+  if (isTerminal(status)) return { ...fields, final: status, endedByRunner: true };
+  if (!status || !hasStartedAny(status)) return fields;
+  // Any report of the runner's replaces this one.
+  return { ...fields, report: { sequence: 0, revision: 0, eventCount: 0, relay: [], status } };
+}
+
 export interface Binding {
   readonly uid: string;
   readonly fields: JournalFields;
@@ -58,12 +68,15 @@ export interface Binding {
 /** A new allocation and one that is taken up after a restart begin alike, from their pods' journals. */
 export function restore(id: string, policy: Policy, bindings: readonly Binding[], nowMs: number): Allocation {
   const shared: JournalEntry = Object.assign({}, ...bindings.map(({ fields }) => fields));
-  const { submitBegan, jobId, tidied } = shared;
+  const { submitBegan, jobId, tidied, adopted } = shared;
   const pods = bindings.map(({ uid, fields, pod, launcher, obstacle }): BoundPod => {
     const { submitBegan: _began, jobId: _jobId, tidied: _tidied, calledOff, ...stored } = fields;
     return { launcher, ...stored, uid, pod, obstacle, cancelled: calledOff, sentRevision: 0, cleanedUp: tidied };
   });
-  const unsubmitted: Stage = { name: submitBegan ? "submitting" : "staging", afterAttempt: 0 };
+  // An adopted job is looked for, and never submitted: the site may have purged the claim that prevents a second.
+  const unsubmitted: Stage = adopted
+    ? { name: "unconfirmed", sinceMs: nowMs, message: "podferry lost its record of the job" }
+    : { name: submitBegan ? "submitting" : "staging", afterAttempt: 0 };
   const stage: Stage = tidied ? { name: "ended" } : jobId === undefined ? unsubmitted : { name: "queued" };
   const isFormatOne = (submitBegan && shared.launcher === undefined) || undefined;
   return advance(

@@ -70,6 +70,8 @@ export interface StoredPod {
   readonly final?: PodStatus;
   /** The runner wrote `final`, so its job ends by itself. */
   readonly endedByRunner?: true;
+  /** Its job was submitted under a journal that is lost, and is known only by its tag. */
+  readonly adopted?: true;
 }
 
 /** The fields beyond those of `StoredPod` are learned again by looking. */

@@ -1,10 +1,11 @@
-import { type Capabilities, type Finding, type Pod, type PodInput, SetupError } from "@podferry/core";
+import type { Capabilities, Finding, Pod, PodInput } from "@podferry/core";
 import { admit } from "@podferry/core/admission";
 import { backoffOf, unsupportedField } from "@podferry/core/lifecycle";
+import { hasStartedAny, isTerminal } from "@podferry/core/status";
 import type { StoredPod } from "@podferry/provider-kit";
-import { type JournalEntry, type JournalFields, restore } from "../allocation/journal.ts";
+import { adoptedFields, type JournalEntry, type JournalFields, restore } from "../allocation/journal.ts";
 import { obstacleOf } from "../allocation/obstacle.ts";
-import type { Policy } from "../allocation/state.ts";
+import { graceOf, type Policy } from "../allocation/state.ts";
 import { planJob } from "../request/plan-job.ts";
 import { AllocationDriver } from "./allocation-driver.ts";
 import { digestOf, normalize } from "./desired-state.ts";
@@ -32,10 +33,17 @@ export function bindStored(site: Site, { uid, entries, input }: StoredPod<Journa
   const fields: JournalFields = Object.assign({}, ...entries);
   if (input || fields.final) return bind(site, uid, fields, input);
   if (entries.length === 1 && !fields.submitBegan) return undefined;
-  throw new SetupError(
-    `${site.store.dirOf(uid)} has lost the pod's definition`,
-    "restore it, or remove that directory to give the pod up",
-  );
+  throw new Error(`${site.store.dirOf(uid)} has lost the pod's definition`);
+}
+
+async function store(site: Site, given: PodInput, known: JournalEntry = {}): Promise<AllocationDriver> {
+  const { uid, namespace, name } = given.pod.metadata;
+  const input = normalize(given);
+  const startedAtMs = Date.parse(given.pod.status?.startTime ?? "") || Date.now();
+  // A job of a lost journal may be running this pod, and ignores any revision that is not above its own.
+  const fields = { namespace, name, startedAtMs, revision: Date.now(), digest: digestOf(input), ...known };
+  await site.store.create(uid, input, [fields]);
+  return bind(site, uid, fields, input);
 }
 
 export async function bindNew(
@@ -43,7 +51,7 @@ export async function bindNew(
   given: PodInput,
   capabilities: (pod: Pod) => Capabilities,
 ): Promise<AllocationDriver | { readonly refusals: readonly Finding[] }> {
-  const { uid, namespace, name } = given.pod.metadata;
+  const { uid } = given.pod.metadata;
   // Whether that can be honoured depends on the site.
   if (given.pod.spec.securityContext?.fsGroup !== undefined) await site.provision().catch(() => {});
   const verdicts = [
@@ -52,13 +60,33 @@ export async function bindNew(
   ];
   const refusals = verdicts.flatMap((verdict) => verdict.refusals);
   if (refusals.length > 0) return { refusals };
-  const input = normalize(given);
-  const startedAtMs = Date.parse(given.pod.status?.startTime ?? "") || Date.now();
-  const fields = { namespace, name, startedAtMs, revision: 1, digest: digestOf(input) };
-  await site.store.create(uid, input, [fields]);
-  const driver = bind(site, uid, fields, input);
+  const driver = await store(site, given);
   for (const finding of verdicts.flatMap(({ warnings }) => warnings))
     site.statuses.announce({ ...unsupportedField(finding), uid, atMs: Date.now() });
+  driver.wake();
+  return driver;
+}
+
+/** For a pod whose journal is lost. `jobId` only shows that it had a job: the pod's author can write any id there. */
+export async function bindLost(
+  site: Site,
+  given: PodInput,
+  jobId: string | undefined,
+  capabilities: (pod: Pod) => Capabilities,
+): Promise<AllocationDriver | undefined> {
+  const { pod } = given;
+  const { uid, deletionTimestamp, deletionGracePeriodSeconds: gracePeriodSeconds = graceOf(pod) } = pod.metadata;
+  const launcher = launcherOf(site, pod);
+  const showsJob = jobId !== undefined || hasStartedAny(pod.status);
+  if (!showsJob && isTerminal(pod.status)) return undefined;
+  if (!showsJob && !(await (await site.agent.link()).call("hasAttempt", uid))) {
+    const bound = deletionTimestamp ? undefined : await bindNew(site, given, capabilities);
+    return bound instanceof AllocationDriver ? bound : undefined;
+  }
+  const known = showsJob ? adoptedFields(pod.status, launcher) : ({ submitBegan: true, launcher } as const);
+  // It comes without its objects, so no runner may be sent it as a pod to run.
+  const deletion = deletionTimestamp ? { atMs: Date.now(), gracePeriodSeconds } : undefined;
+  const driver = await store(site, given, { ...known, deletion });
   driver.wake();
   return driver;
 }

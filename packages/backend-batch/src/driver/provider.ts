@@ -15,7 +15,7 @@ import type { BatchScheduler } from "../schedulers/scheduler.ts";
 import type { SiteShell } from "../ssh/site-shell.ts";
 import type { AllocationDriver } from "./allocation-driver.ts";
 import { batched } from "./batched.ts";
-import { bindNew, bindStored } from "./binding.ts";
+import { bindLost, bindNew, bindStored } from "./binding.ts";
 import { siteCapabilities } from "./capabilities.ts";
 import { launcherOf, requireIsolation } from "./launcher-choice.ts";
 import { podAccess } from "./pod-access.ts";
@@ -35,7 +35,7 @@ export interface BatchParts {
 export async function openBatchProvider({ config, context, shell, scheduler }: BatchParts): Promise<Provider> {
   const { log, settings } = context;
   requireIsolation(config, context);
-  const registry = await PodRegistry.open<JournalEntry, AllocationDriver>(join(context.stateDir, "backend"));
+  const registry = await PodRegistry.open<JournalEntry, AllocationDriver>(join(context.stateDir, "backend"), { log });
   const { store, statuses, pods } = registry;
   const provide = provisioner(shell, config, await readRunner());
   let expectsRealIds = false;
@@ -61,12 +61,22 @@ export async function openBatchProvider({ config, context, shell, scheduler }: B
     }
   }
 
-  async function catchUp(link: Link<AgentApi>): Promise<void> {
-    for (const uid of (await link.call("list", null)).filter((candidate) => !pods.has(candidate))) {
+  const isAwaited = (uid: string): boolean => context.awaitsPod?.(uid) ?? false;
+  /** The directories at the site that belonged to no pod when the connection was made. */
+  let orphans = new Set<string>();
+
+  function removeOrphans(): void {
+    for (const uid of [...orphans].filter((orphan) => !isAwaited(orphan))) {
+      orphans.delete(uid);
       registry
-        .withPod(uid, async (pod) => pod ?? link.call("remove", uid))
+        .withPod(uid, async (pod) => pod ?? (await agent.link()).call("remove", uid))
         .catch((error) => log.warn({ uid, cause: messageOf(error) }, "cannot remove an orphan's directory"));
     }
+  }
+
+  async function catchUp(link: Link<AgentApi>): Promise<void> {
+    orphans = new Set((await link.call("list", null)).filter((uid) => !pods.has(uid)));
+    removeOrphans();
     for (const pod of pods.values()) pod.observe({ type: "reconnected" });
   }
 
@@ -94,13 +104,21 @@ export async function openBatchProvider({ config, context, shell, scheduler }: B
   // Only now, or the directories of pods that were not adopted yet would count as orphans.
   agent.link().catch(() => {});
   for (const pod of [...pods.values()].sort((a, b) => a.pod.startedAtMs - b.pod.startedAtMs)) pod.wake();
-  const queue = new QueueWatch({ scheduler, intervalMs: config.queryIntervalSeconds * 1000, log, allocations: pods });
+  const queue = new QueueWatch({
+    scheduler,
+    intervalMs: config.queryIntervalSeconds * 1000,
+    log,
+    allocations: pods,
+    isAwaited,
+    onSwept: removeOrphans,
+  });
 
   return {
     get capabilities() {
       return capabilities();
     },
     create: (input) => registry.create(input.pod.metadata.uid, () => bindNew(site, input, capabilities)),
+    adopt: (input, jobId) => registry.readopt(input.pod.metadata.uid, () => bindLost(site, input, jobId, capabilities)),
     update: (input) => registry.update(input),
     delete: (uid, options) => registry.delete(uid, options),
     forget: (uid) => registry.forget(uid),

@@ -11,6 +11,9 @@ interface QueueWatchOptions {
   readonly log: Logger;
   /** By id. */
   readonly allocations: ReadonlyMap<string, AllocationDriver>;
+  /** Whether an allocation that is not among them may yet be adopted. */
+  readonly isAwaited: (id: string) => boolean;
+  readonly onSwept: () => void;
 }
 
 /** One query a tick for all allocations. It finds the jobs that ended without a word, and those that nobody wants. */
@@ -46,7 +49,7 @@ export class QueueWatch {
   }
 
   async #query(): Promise<void> {
-    const { scheduler, allocations } = this.options;
+    const { scheduler, allocations, isAwaited, onSwept } = this.options;
     // Taken first: a job that is submitted during the query is not missing from it.
     const watched = [...allocations.values()].filter(({ state }) => isSubmitted(state));
     const jobs = await scheduler.query();
@@ -63,9 +66,12 @@ export class QueueWatch {
     const history = await scheduler.history(ids).catch(() => []);
     const past = new Map(history.map((job) => [`${job.id} ${job.allocationId}`, job]));
     for (const driver of vanished) this.#tell(driver, past.get(`${driver.state.jobId} ${driver.state.id}`));
-    const { cancel, spared } = sweep(jobs, (id) => allocations.get(id)?.hasEnded === false, this.#spared);
+    const isWanted = (id: string): boolean => (allocations.has(id) ? !allocations.get(id)?.hasEnded : isAwaited(id));
+    const { cancel, spared } = sweep(jobs, isWanted, this.#spared);
     this.#spared = spared;
-    if (!this.#isClosed) await scheduler.cancel(cancel);
+    if (this.#isClosed) return;
+    await scheduler.cancel(cancel);
+    onSwept();
   }
 
   #tell(driver: AllocationDriver, job: Job | undefined): void {

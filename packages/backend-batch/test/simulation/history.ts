@@ -1,5 +1,5 @@
 import { isTerminal } from "@podferry/core/status";
-import { changeOf, restore } from "../../src/allocation/journal.ts";
+import { adoptedFields, changeOf, restore } from "../../src/allocation/journal.ts";
 import { isOver, isSubmitted, livePods } from "../../src/allocation/state.ts";
 import { sweep } from "../../src/allocation/sweep.ts";
 import { modelSite, QUERY_INTERVAL_MS } from "./model-site.ts";
@@ -40,6 +40,7 @@ export function playHistory(seed, { decide, reduce }) {
   const finals = new Map();
   const site = modelSite(world, policy, plans, (uid, report) => daemon && record({ type: "reported", uid, report }));
   let daemon;
+  let wasPurged = false;
 
   /** Runs only if the daemon has not died meanwhile. */
   const inDaemon = (delayMs, run, self = daemon) => world.after(delayMs, () => daemon === self && run());
@@ -164,8 +165,28 @@ export function playHistory(seed, { decide, reduce }) {
     const isPowerCut = world.chance(0.5);
     world.note(isPowerCut ? "the power is cut" : "the daemon dies");
     if (isPowerCut) for (const journal of journals.values()) journal.written = journal.synced;
+    const { jobId, pods } = daemon.state;
     daemon = undefined;
-    world.after(world.delay(40_000), boot);
+    const losesJournal = pods.length === 1 && !pods[0].final && world.chance(0.3);
+    // A new daemon first waits out the Lease, by when every request of the old one has landed.
+    world.after(world.delay(40_000) + (losesJournal ? 40_000 : 0), () => {
+      if (losesJournal) loseJournal(pods[0], jobId);
+      boot();
+    });
+  }
+
+  /** As `bindLost` takes up a pod, from a status that may be older than the job. */
+  function loseJournal({ uid, launcher, deletion, report }, jobId) {
+    const showsJob = (jobId !== undefined && world.chance(0.7)) || wasPurged;
+    world.note("the journal is lost", { showsJob });
+    // The new journal cannot know that a job which has vanished was cancelled for a cause.
+    site.hasExcuse ||= Boolean(journals.get(uid).written.calledOff);
+    const status = report && { phase: "Running", containerStatuses: [{ name: "a", containerID: "a" }] };
+    const begun = site.hasAttempt() ? { submitBegan: true, launcher } : {};
+    const known = showsJob ? adoptedFields(status, launcher) : begun;
+    const fields = { ...first, revision: world.now + 1000, deletion, ...known };
+    journals.set(uid, { written: fields, synced: fields });
+    if (showsJob && site.pending === 0 && !wasPurged) wasPurged = world.chance(0.5) && site.purgeAttempts();
   }
 
   /** A caller repeats what it could not tell a daemon that was away. */

@@ -144,6 +144,8 @@ export function modelSite(world, { hasLiveFiles, isSpooled }, plans, notify) {
       return site.readSubmit(number);
     },
     readSubmit: (number) => ({ attempt: number, outcome: attempts[number - 1] }),
+    hasAttempt: () => attempts.length > 0,
+    purgeAttempts: () => attempts.splice(0),
     revoke(uid) {
       dirs[uid].claim ??= "podferry";
       return dirs[uid].claim;

@@ -110,7 +110,9 @@ export class Instances {
     let certain: boolean;
     try {
       const launch = await launcher.prepare(spec, dir);
-      instance = this.#watch(await spawnShim({ dir, container, launcher: launcher.name, launch }, this.options));
+      instance = this.#watch(
+        await spawnShim({ dir, podUid: ref.podUid, container, launcher: launcher.name, launch }, this.options),
+      );
       certain = launch.certain;
     } catch (error) {
       removeExecContext(dir);

@@ -10,9 +10,11 @@ import { onTerminal, terminalRecord } from "../sessions/terminal.ts";
 import { type Claim, reserveExit, writeClaim, writeExecContext } from "./records.ts";
 import { RunningInstance } from "./running-instance.ts";
 import { shimScript } from "./shim.ts";
+import { shimName } from "./unrecorded.ts";
 
 interface ShimRequest {
   readonly dir: string;
+  readonly podUid: string;
   readonly container: InstanceSpec["container"];
   readonly launcher: LauncherName;
   readonly launch: Launch;
@@ -36,7 +38,7 @@ export async function spawnShim(request: ShimRequest, options: LocalRuntimeOptio
   const { argv, env } = tty ? onTerminal(launch, terminalRecord(dir)) : launch;
   reserveExit(dir);
   writeExecContext(dir, launch.execContext);
-  const shim = spawn("/bin/sh", ["-c", script, "podferry-shim", ...argv], {
+  const shim = spawn("/bin/sh", ["-c", script, shimName(options.ownerId, request.podUid), ...argv], {
     cwd: dir,
     env: { PATH: "/usr/bin:/bin", ...env },
     detached: true,

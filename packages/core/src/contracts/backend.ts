@@ -23,6 +23,8 @@ export interface BackendContext {
   readonly servesOthers: boolean;
   readonly settings: Settings;
   readonly log: Logger;
+  /** Whether the caller may yet offer this pod to `create` or `adopt`. Until it no longer may, remove nothing of it as an orphan. */
+  awaitsPod?(uid: string): boolean;
   /** Makes a path from the config absolute. */
   resolvePath(path: string): string;
   /** The directory that `SandboxSpec.dir` names for this pod. */

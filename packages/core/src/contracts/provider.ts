@@ -99,6 +99,12 @@ export interface Provider {
   readonly capabilities: Capabilities;
   /** Idempotent by pod UID. It does not wait for images, queues or containers. */
   create(input: PodInput): Promise<CreateResult>;
+  /**
+   * Takes up a pod that was accepted once and whose record is lost, as with the state directory. `input.pod.status`
+   * and `jobId` are the last that the caller saw; a pod that has ended or is being deleted comes without its objects.
+   * Nothing may run a second time. After true a status follows, and after false the caller fails the pod.
+   */
+  adopt?(input: PodInput, jobId: string | undefined): Promise<boolean>;
   /** Replaces the pod and its objects. Does nothing for a pod that is unknown or has ended. */
   update(input: PodInput): Promise<void>;
   /**

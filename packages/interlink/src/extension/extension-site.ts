@@ -92,6 +92,11 @@ export class ExtensionSite implements Site {
     return result;
   }
 
+  /** No create is sent, since a site that lacks the pod would run it again. */
+  adopt(input: PodInput): Promise<boolean> {
+    return this.#stream.adopt(withoutSecrets(input));
+  }
+
   async update(input: PodInput): Promise<void> {
     if (this.pods.registry.pods.has(input.pod.metadata.uid)) await this.#call("/update", input, z.object({}));
   }

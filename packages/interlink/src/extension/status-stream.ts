@@ -1,5 +1,13 @@
 import { EventEmitter } from "node:events";
-import { type Capabilities, type Logger, messageOf, type WatchEvent } from "@podferry/core";
+import {
+  type Capabilities,
+  type Logger,
+  messageOf,
+  type PodInput,
+  type PodReport,
+  ProviderError,
+  type WatchEvent,
+} from "@podferry/core";
 import { jitteredBackoffMs } from "@podferry/system/backoff";
 import { parseJson } from "@podferry/system/json";
 import { atMost, pause } from "@podferry/system/waiting";
@@ -22,6 +30,8 @@ export class StatusStream {
   readonly #reported = new EventEmitter().setMaxListeners(0);
   /** The pods that the site had before any snapshot still to come was taken. Only these can be missing from one. */
   #established = new Set<string>();
+  /** The site's other pods: those of other nodes, or ours whose records are lost. */
+  readonly #foreign = new Map<string, PodReport>();
 
   constructor(
     private readonly client: SiteClient,
@@ -41,6 +51,19 @@ export class StatusStream {
   async nextStatusOf(uid: string): Promise<void> {
     await atMost(FIRST_STATUS_MS, new Promise((resolve) => this.#reported.once(`pod ${uid}`, resolve)));
     this.#reported.removeAllListeners(`pod ${uid}`);
+  }
+
+  async adopt(input: PodInput): Promise<boolean> {
+    const { uid } = input.pod.metadata;
+    if (this.failure !== undefined) throw new ProviderError("unavailable", this.failure);
+    const isAdopted = await this.pods.registry.readopt(uid, async () => {
+      const { status, jobId } = this.#foreign.get(uid) ?? {};
+      return status && this.pods.store({ uid, stage: "accepted", input, status, jobId });
+    });
+    // The site may have said more while that was stored.
+    const pod = this.#foreign.get(uid);
+    if (pod) await this.#take({ type: "status", pod });
+    return isAdopted;
   }
 
   async #keepFollowing(attempted: () => void): Promise<void> {
@@ -84,6 +107,7 @@ export class StatusStream {
       case "snapshot": {
         const present = new Set(change.pods.map(({ uid }) => uid));
         for (const uid of this.#established) if (!present.has(uid)) await this.#take({ type: "forgotten", uid });
+        for (const uid of this.#foreign.keys()) if (!present.has(uid)) this.#foreign.delete(uid);
         for (const pod of change.pods) await this.#take({ type: "status", pod });
         // No create runs before the first attempt ends, so these are from an earlier process and never arrived.
         const isFirstAttempt = this.#cursor === undefined && this.failure === undefined;
@@ -92,7 +116,9 @@ export class StatusStream {
       }
       case "status": {
         const { uid, status, jobId } = change.pod;
-        if (pods.has(uid)) this.#established.add(uid);
+        if (!pods.has(uid)) return void this.#foreign.set(uid, change.pod);
+        this.#foreign.delete(uid);
+        this.#established.add(uid);
         await pods.get(uid)?.change(() => ({ stage: "accepted", status, jobId }));
         this.#reported.emit(`pod ${uid}`);
         return;
@@ -103,6 +129,7 @@ export class StatusStream {
       case "forgotten":
         await pods.get(change.uid)?.fail(LOST);
         this.#established.delete(change.uid);
+        this.#foreign.delete(change.uid);
     }
   }
 }

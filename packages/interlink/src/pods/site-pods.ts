@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type BackendContext, ProviderError, SetupError } from "@podferry/core";
+import { type BackendContext, ProviderError } from "@podferry/core";
 import { PodRegistry } from "@podferry/provider-kit";
 import type { PodRecord } from "./pod-record.ts";
 import { SitePod, type SiteRegistry } from "./site-pod.ts";
@@ -14,10 +14,10 @@ export interface SitePods {
 }
 
 export async function openSitePods(
-  { stateDir }: BackendContext,
+  { stateDir, log }: BackendContext,
   cleanUp: (record: PodRecord) => Promise<void>,
 ): Promise<SitePods> {
-  const registry: SiteRegistry = await PodRegistry.open(join(stateDir, "backend", "interlink"));
+  const registry: SiteRegistry = await PodRegistry.open(join(stateDir, "backend", "interlink"), { log });
   const handleOf = (record: PodRecord): SitePod => {
     const pod: SitePod = new SitePod(registry, record, () => cleanUp(pod.record));
     return pod;
@@ -25,8 +25,7 @@ export async function openSitePods(
   await registry.adopt(({ uid, entries, input }) => {
     if (input !== undefined) return handleOf(Object.assign({ uid, input }, ...entries));
     if (entries.length === 1) return undefined;
-    const problem = `${registry.store.dirOf(uid)} has lost its input.json`;
-    throw new SetupError(problem, "restore it, or move the directory away");
+    throw new Error(`${registry.store.dirOf(uid)} has lost its input.json`);
   });
   return {
     registry,

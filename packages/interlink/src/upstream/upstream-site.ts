@@ -12,13 +12,13 @@ import {
   type ResourceList,
 } from "@podferry/core";
 import { admit, describeGap } from "@podferry/core/admission";
-import { isTerminal, waitingStatus } from "@podferry/core/status";
+import { hasStartedAny, isTerminal, waitingStatus } from "@podferry/core/status";
 import { WorkQueue } from "@podferry/provider-kit";
 import { parseJson } from "@podferry/system/json";
 import { atMost, pause } from "@podferry/system/waiting";
 import { PINGS } from "../discovery.ts";
 import { replyStatusOf } from "../http/site-error.ts";
-import type { PodRecord } from "../pods/pod-record.ts";
+import { type PodRecord, withoutSecrets } from "../pods/pod-record.ts";
 import type { SitePod } from "../pods/site-pod.ts";
 import type { Site } from "../site.ts";
 import { sendDelete } from "./advance.ts";
@@ -67,6 +67,16 @@ export class UpstreamSite implements Site {
     });
     this.#submitIfHeld(pods.registry.pods.get(uid));
     return result;
+  }
+
+  /** As after a create that got no answer: the site is asked about the pod, and never sent it again. */
+  adopt(input: PodInput, jobId: string | undefined): Promise<boolean> {
+    const { registry, store } = this.link.pods;
+    const { metadata, status } = input.pod;
+    const stage = jobId === undefined && !hasStartedAny(status) ? "sent" : "accepted";
+    return registry.readopt(metadata.uid, () =>
+      store({ uid: metadata.uid, stage, sentAtMs: Date.now(), jobId, status, input: withoutSecrets(input) }),
+    );
   }
 
   async update(input: PodInput): Promise<void> {

@@ -11,7 +11,7 @@ import { OUT_DIR, REPORT_FILE } from "../protocol/job-directory.ts";
 import { holdImages, inspectImage } from "./images.ts";
 import { JobDirectories } from "./job-directories.ts";
 import { pipeCommand } from "./pipe.ts";
-import { readSubmit, submitOnce } from "./submit.ts";
+import { latestAttempt, readSubmit, submitOnce } from "./submit.ts";
 
 const NOTIFICATION_POLL_MS = 200;
 
@@ -45,6 +45,7 @@ function operationsOn(jobs: JobDirectories): Operations<AgentApi> {
       return submitOnce(jobs.pathOf(request.id), request);
     },
     readSubmit: ({ id, attempt }) => readSubmit(jobs.pathOf(id), attempt),
+    hasAttempt: async (id) => (await latestAttempt(jobs.pathOf(id))) > 0,
     desire: (file) => jobs.desire(file),
     revoke: (uid) => jobs.revoke(uid),
     tail: ({ id, file }) => jobs.tail(id, file),

@@ -15,6 +15,12 @@ const ADOPTED_PATIENCE_MS = 5_000;
 
 const claimPath = (dir: string, attempt: number): string => join(dir, `submit.${attempt}`);
 
+/** 0 if there has been none. */
+export async function latestAttempt(dir: string): Promise<number> {
+  const names = (await unlessMissing(readdir(dir))) ?? [];
+  return Math.max(0, ...names.map((name) => Number(CLAIM.exec(name)?.[1] ?? 0)));
+}
+
 async function resultOf(claim: string, exitCode: number): Promise<SubmitReply["result"]> {
   const read = async (name: string): Promise<string> =>
     (await unlessMissing(readFile(join(claim, name), "utf8"))) ?? "";
@@ -63,8 +69,7 @@ function claimAndStart(dir: string, claim: string, command: string): Promise<num
  * whoever asks again learns that outcome instead of submitting a second job.
  */
 export async function submitOnce(dir: string, request: Omit<SubmitRequest, "id" | "pods">): Promise<SubmitReply> {
-  const attempts = (await readdir(dir)).map((name) => Number(CLAIM.exec(name)?.[1] ?? 0));
-  const latest = Math.max(0, ...attempts);
+  const latest = await latestAttempt(dir);
   if (latest > request.afterAttempt) return adopt(dir, latest);
   for (const [name, text] of Object.entries(request.files)) await writeFile(join(dir, name), text, { mode: 0o700 });
   await rm(claimPath(dir, latest - 1), { recursive: true, force: true });

@@ -55,6 +55,8 @@ export interface AgentApi {
   submit(request: SubmitRequest): SubmitReply;
   /** The outcome of an attempt that had not ended. It never submits. */
   readSubmit(request: { readonly id: string; readonly attempt: number }): SubmitReply;
+  /** Whether a submit was ever attempted for this allocation. */
+  hasAttempt(id: string): boolean;
   desire(file: DesiredFile): void;
   /** Takes the run claim. False if a runner has it. */
   revoke(uid: string): boolean;

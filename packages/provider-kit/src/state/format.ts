@@ -13,8 +13,10 @@ export function checkFormat(path: string, header: unknown): void {
   );
 }
 
-export function damaged(where: string, problem: string): SetupError {
-  return new SetupError(
+export class DamageError extends SetupError {}
+
+export function damaged(where: string, problem: string): DamageError {
+  return new DamageError(
     `${where} is damaged: ${problem}`,
     "restore it from a backup, or move it out of the state directory to go on without it",
   );

@@ -9,6 +9,14 @@ interface Owner {
   readonly format: number;
   readonly ownerId: string;
   readonly backend?: string;
+  readonly node?: string;
+}
+
+/** A cluster's Node, which remembers the owner id beyond the state directory. */
+export interface OwningNode {
+  readonly name: string;
+  /** The id under which another state directory served this Node, which no daemon uses any more. */
+  inheritOwnerId(): Promise<string | undefined>;
 }
 
 /** Where the engine, the batch backends and the interLink client keep theirs. */
@@ -20,22 +28,38 @@ async function holdsPods(stateDir: string): Promise<boolean> {
 }
 
 /** Reads the directory's id, making one on first use. Only one backend can make sense of the pods stored in it. */
-export async function claimOwnerId(stateDir: string, backend: string | undefined, sync = true): Promise<string> {
+export async function claimOwnerId(
+  stateDir: string,
+  backend: string | undefined,
+  sync = true,
+  node?: OwningNode,
+): Promise<string> {
   const path = join(stateDir, "owner.json");
   const bytes = await readIfPresent(path);
   const stored = bytes && (parseJson(bytes.toString()) as Owner);
   if (bytes) checkFormat(path, stored);
   if (stored && !/^[0-9a-f]{16}$/.test(stored.ownerId)) throw damaged(path, "it holds no owner id");
-  if (stored && (backend === undefined || stored.backend === backend)) return stored.ownerId;
-  if (stored?.backend && (await holdsPods(stateDir))) {
+  const nodeName = node?.name ?? stored?.node;
+  if (stored && (backend === undefined || (stored.backend === backend && stored.node === nodeName)))
+    return stored.ownerId;
+  if (stored?.backend && stored.backend !== backend && (await holdsPods(stateDir))) {
     throw new SetupError(
       `${stateDir} holds pods of the ${stored.backend} backend, and backend.type is now ${backend}`,
       `delete those pods under the ${stored.backend} backend first, or use another stateDir`,
     );
   }
-  const ownerId = stored?.ownerId ?? Buffer.from(crypto.getRandomValues(new Uint8Array(8))).toString("hex");
-  await writeFileAtomically(path, `${JSON.stringify({ format: STATE_FORMAT, ownerId, backend } satisfies Owner)}\n`, {
-    sync,
-  });
+  // The id stays with the old name, whose next daemon would otherwise take this one's jobs for orphans.
+  const leavesId = stored?.node !== undefined && stored.node !== nodeName && !(await holdsPods(stateDir));
+  const ownerId =
+    (leavesId ? undefined : stored?.ownerId) ??
+    (await node?.inheritOwnerId()) ??
+    Buffer.from(crypto.getRandomValues(new Uint8Array(8))).toString("hex");
+  await writeFileAtomically(
+    path,
+    `${JSON.stringify({ format: STATE_FORMAT, ownerId, backend, node: nodeName } satisfies Owner)}\n`,
+    {
+      sync,
+    },
+  );
   return ownerId;
 }

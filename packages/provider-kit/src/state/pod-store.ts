@@ -2,15 +2,33 @@ import { appendFile, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { PodInput } from "@podferry/core";
 import { ProviderError } from "@podferry/core";
-import { makePrivateDirectory, readIfPresent, removeTree, syncPath, writeFileAtomically } from "@podferry/system/files";
+import {
+  errorCode,
+  makePrivateDirectory,
+  readIfPresent,
+  removeTree,
+  syncPath,
+  writeFileAtomically,
+} from "@podferry/system/files";
 import { parseJson } from "@podferry/system/json";
 import { KeyedQueue } from "@podferry/system/keyed-queue";
+import { DamageError, damaged } from "./format.ts";
 import { journalLines, parseJournal, wholeJournal } from "./journal-text.ts";
 import { Tombstones } from "./tombstones.ts";
 
 /** How far a journal grows before a snapshot replaces it, which bounds a pod that restarts for weeks. */
 const COMPACT_AFTER_BYTES = 64 * 1024;
 const SAFE_UID = /^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$/;
+
+/** All that a create writes. */
+const FIRST_FILES = ["input.json", "journal.jsonl"];
+
+interface LoadedPod<Entry> {
+  readonly uid: string;
+  readonly entries: readonly Entry[];
+  /** Why there are no entries. */
+  readonly damage?: unknown;
+}
 
 function checked(uid: string): string {
   if (SAFE_UID.test(uid)) return uid;
@@ -41,18 +59,21 @@ export class PodStore<Entry extends object> {
   }
 
   /** Call it once, first. A directory with no entry is from a create that was never acknowledged, and is removed. */
-  async load(): Promise<{ uid: string; entries: Entry[] }[]> {
-    const pods = [];
+  async load(): Promise<LoadedPod<Entry>[]> {
+    const pods: LoadedPod<Entry>[] = [];
     for (const entry of await readdir(this.#pods, { withFileTypes: true })) {
       if (!entry.isDirectory() || !SAFE_UID.test(entry.name)) continue;
-      const path = this.#journalOf(entry.name);
-      const bytes = (await readIfPresent(path)) ?? Buffer.alloc(0);
-      const { entries, length } = parseJournal(path, bytes);
-      if (entries.length > 0 && length === bytes.length) this.#appendedBytes.set(entry.name, length);
-      pods.push({ uid: entry.name, entries: entries as Entry[] });
+      const uid = entry.name;
+      try {
+        pods.push({ uid, entries: await this.#readJournal(uid) });
+      } catch (damage) {
+        if (!(damage instanceof DamageError) && errorCode(damage) !== "EIO") throw damage;
+        pods.push({ uid, entries: [], damage });
+      }
     }
-    for (const { uid, entries } of pods) if (entries.length === 0) await removeTree(this.dirOf(uid));
-    return pods.filter(({ entries }) => entries.length > 0);
+    const wasStored = ({ entries, damage }: LoadedPod<Entry>): unknown => entries.length > 0 || damage;
+    for (const pod of pods) if (!wasStored(pod)) await removeTree(this.dirOf(pod.uid));
+    return pods.filter(wasStored);
   }
 
   /** Durable when it returns. Needs at least one entry. */
@@ -129,6 +150,16 @@ export class PodStore<Entry extends object> {
 
   async hasTombstone(uid: string): Promise<boolean> {
     return this.#tombstones.has(checked(uid));
+  }
+
+  async #readJournal(uid: string): Promise<Entry[]> {
+    const path = this.#journalOf(uid);
+    const bytes = (await readIfPresent(path)) ?? Buffer.alloc(0);
+    const { entries, length } = parseJournal(path, bytes);
+    if (entries.length === 0 && (await readdir(this.dirOf(uid))).some((name) => !FIRST_FILES.includes(name)))
+      throw damaged(path, "it is empty, and the pod had begun");
+    if (entries.length > 0 && length === bytes.length) this.#appendedBytes.set(uid, length);
+    return entries as Entry[];
   }
 
   #journalOf(uid: string): string {

@@ -1,4 +1,4 @@
 export { statusFromContainers } from "./foreign-status.ts";
 export { chooseLogAttempt } from "./log-attempt.ts";
-export { allContainerStatuses, endedStatus, rejectedStatus, waitingStatus } from "./outside-status.ts";
+export { allContainerStatuses, endedStatus, hasStartedAny, rejectedStatus, waitingStatus } from "./outside-status.ts";
 export { DEADLINE_EXCEEDED, isTerminal } from "./phase.ts";

@@ -21,6 +21,10 @@ export function allContainerStatuses(status: PodStatus | undefined): ContainerSt
   return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
 }
 
+export function hasStartedAny(status: PodStatus | undefined): boolean {
+  return allContainerStatuses(status).some(({ containerID }) => containerID);
+}
+
 /** The rows of an earlier status. A container that it does not list is waiting. */
 export function rowsFrom(pod: Pod, previous: PodStatus | undefined): Row[] {
   const declared = containersOf(pod);
