@@ -636,6 +636,9 @@ importers:
       '@podferry/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@podferry/job-runner':
+        specifier: workspace:*
+        version: link:../../packages/job-runner
       '@podferry/lab':
         specifier: workspace:*
         version: link:../lab

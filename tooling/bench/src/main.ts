@@ -12,6 +12,7 @@ const BENCHMARKS = [
   "batch-scale",
   "logs",
   "node-scale",
+  "node-running",
 ];
 
 const [chosen, ...args] = process.argv.slice(2);

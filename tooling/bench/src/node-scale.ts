@@ -1,13 +1,12 @@
 // Queued pods on one node: a real API server of its own, and a simulated scheduler.
 
-import { request } from "node:https";
-import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runLab, simulateSlurm } from "@podferry/lab";
 import { Cluster } from "@podferry/testkit/cluster";
 import { waitUntil } from "@podferry/testkit/eventually";
 import { shell } from "@podferry/testkit/pods";
 import { startNode, type TestNode } from "@podferry/testkit/test-node";
+import { memoryOf, metric, NODE_OPTIONS } from "./daemon-figures.ts";
 import { elapsedMs, judge } from "./measure.ts";
 
 const MANY = Number(process.env.BENCH_PODS ?? 10_000);
@@ -17,42 +16,12 @@ const IDLE_SECONDS = 10;
 const TIMEOUT_MS = 3600_000;
 const TARGET = { service: "cluster", instance: 2 } as const;
 
-/** Loaded into the daemon, so that garbage is not counted as memory. */
-const ON_SIGNAL = `process.on("SIGUSR2", () => { gc(); gc(); console.error(JSON.stringify({ memory: process.memoryUsage() })); })`;
-const NODE_OPTIONS = `--expose-gc --import=data:text/javascript,${encodeURIComponent(ON_SIGNAL)}`;
-
 interface Figures {
   readonly ms: number;
   readonly liveBytes: number;
   readonly residentBytes: number;
   readonly idleWrites: number;
   readonly idleQueries: number;
-}
-
-/** The sum of the daemon's metrics whose lines match. */
-async function metric(node: TestNode, pattern: RegExp): Promise<number> {
-  const options = {
-    host: "127.0.0.1",
-    port: node.port,
-    path: "/metrics",
-    ...node.cluster.tls,
-    rejectUnauthorized: false,
-  };
-  const body = await new Promise<string>((resolve, reject) => {
-    request(options, (response) => resolve(text(response)))
-      .on("error", reject)
-      .end();
-  });
-  const lines = body.split("\n").filter((line) => pattern.test(line));
-  if (lines.length === 0) throw new Error(`no metric matches ${pattern}`);
-  return lines.reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
-}
-
-async function memoryOf({ daemon }: TestNode): Promise<NodeJS.MemoryUsage> {
-  const from = daemon.output.length;
-  process.kill(daemon.child.pid as number, "SIGUSR2");
-  const line = await waitUntil("the memory figures", () => daemon.output.slice(from).match(/^\{"memory".*\n/m)?.[0]);
-  return JSON.parse(line).memory;
 }
 
 /** From the first create until every pod has a job, and the API server has been told. */

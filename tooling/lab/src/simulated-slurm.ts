@@ -1,4 +1,4 @@
-import { chmod, mkdir, mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises";
+import { chmod, mkdir, mkdtemp, readdir, readFile, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -14,6 +14,8 @@ export interface SimulatedSlurm {
   setFault(fault: SimulatedFault | undefined): Promise<void>;
   /** How often a command has been run. */
   calls(command: "sbatch" | "squeue" | "scancel"): Promise<number>;
+  /** Lists every job as running. Nothing runs: the caller plays the runners. */
+  startAll(): Promise<void>;
   remove(): Promise<void>;
 }
 
@@ -42,7 +44,7 @@ esac
 exit 0
 `;
 
-/** A Slurm whose jobs wait for ever. It serves scale and fault injection; all else is tested on the real one. */
+/** A Slurm whose jobs never run. It serves scale and fault injection; all else is tested on the real one. */
 export async function simulateSlurm(): Promise<SimulatedSlurm> {
   const dir = await mkdtemp(join(tmpdir(), "podferry-simulated-"));
   const setFault = (fault: SimulatedFault | undefined): Promise<void> =>
@@ -59,6 +61,13 @@ export async function simulateSlurm(): Promise<SimulatedSlurm> {
     async calls(command) {
       const lines = (await readFile(join(dir, "calls"), "utf8")).split("\n");
       return lines.filter((line) => line.startsWith(`${command} `)).length;
+    },
+    async startAll() {
+      for (const id of await readdir(join(dir, "jobs"))) {
+        const path = join(dir, "jobs", id);
+        await writeFile(join(dir, "draft"), (await readFile(path, "utf8")).replace("|PENDING|", "|RUNNING|"));
+        await rename(join(dir, "draft"), path);
+      }
     },
     remove: () => rm(dir, { recursive: true, force: true }),
   };
