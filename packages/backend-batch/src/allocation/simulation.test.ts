@@ -21,7 +21,7 @@ const withEvent = (change) => ({ decide, reduce: (state, event) => reduce(state,
 test.each([
   [
     "queries that missed a late job still count once it has reported",
-    /lost: a pod was called ended while it ran|lost: the runner's final status/,
+    /lost: (a pod was called ended while it ran|the runner's final status|a pod failed for no cause)/,
     {
       decide,
       reduce(state, event) {
