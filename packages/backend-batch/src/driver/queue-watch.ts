@@ -1,9 +1,13 @@
+import { setImmediate } from "node:timers/promises";
 import { type Logger, messageOf } from "@podferry/core";
 import { parseNote } from "@podferry/job-runner/protocol";
 import { isOver, isSubmitted } from "../allocation/state.ts";
 import { sweep } from "../allocation/sweep.ts";
 import type { BatchScheduler, Job } from "../schedulers/scheduler.ts";
 import type { AllocationDriver } from "./allocation-driver.ts";
+
+/** Each allocation then reads its report again. Thousands at once would hold up every status meanwhile. */
+const TOLD_AT_ONCE = 50;
 
 interface QueueWatchOptions {
   readonly scheduler: BatchScheduler;
@@ -55,12 +59,14 @@ export class QueueWatch {
     const jobs = await scheduler.query();
     const byId = new Map(jobs.map((job) => [job.id, job]));
     const byTag = new Map(jobs.map((job) => [job.allocationId, job]));
-    const vanished = watched.filter((driver) => {
+    const vanished: AllocationDriver[] = [];
+    for (const [index, driver] of watched.entries()) {
+      if (index > 0 && index % TOLD_AT_ONCE === 0) await setImmediate();
       const { id, jobId } = driver.state;
       const job = jobId === undefined ? byTag.get(id) : byId.get(jobId);
       if (job) this.#tell(driver, job);
-      return !job && !isOver(driver.state);
-    });
+      else if (!isOver(driver.state)) vanished.push(driver);
+    }
     const ids = vanished.flatMap(({ state }) => state.jobId ?? []);
     // The history only improves the reason, and many sites keep none.
     const history = await scheduler.history(ids).catch(() => []);
