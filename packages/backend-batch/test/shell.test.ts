@@ -164,6 +164,17 @@ describe.runIf(labAvailable("the site shell", "sshd")).concurrent("the site shel
       await expect(running).rejects.toMatchObject({ outcome: "unknown" });
       await expect(shell.run("sleep 30", { timeoutMs: 200 })).rejects.toThrow("did not answer in 0.2 s");
     });
+
+    test("a script that has run out of time leaves no process, even behind a silent connection", async (context) => {
+      const sshd = await site(context);
+      const { link, shell } = await sshd.behindLink(client);
+      await shell.run("true");
+      const hung = shell.run(`sh -c 'trap "" TERM; echo $$ >pid; exec sleep 600'`, { timeoutMs: 4000 });
+      const pid = await eventually(async () => /\d+/.exec(await readFile(sshd.at("home/pid"), "utf8"))[0]);
+      link.silence();
+      await expect(hung).rejects.toThrow("did not answer");
+      await eventually(() => expect(stat(`/proc/${pid}/exe`)).rejects.toThrow("ENOENT"));
+    });
   });
 
   test("an unknown or changed host key is refused, and the command in the message trusts it", async (context) => {

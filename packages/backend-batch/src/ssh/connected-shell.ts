@@ -29,7 +29,9 @@ export class ConnectedShell implements SiteShell {
 
   run(script: string, options: RunOptions = {}): Promise<RunResult> {
     return this.#within(options, async (signal) => {
-      const stream = await this.#start({ script, args: options.args ?? [], interactive: false }, signal);
+      // A second later than here, so that the error names the time-out.
+      const limitSeconds = Math.ceil((options.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 1000) + 1;
+      const stream = await this.#start({ script, args: options.args ?? [], interactive: false, limitSeconds }, signal);
       const { stdin = "" } = options;
       if (stdin instanceof Readable) stdin.on("error", () => stream.close()).pipe(stream.stdin);
       else stream.stdin.end(stdin);

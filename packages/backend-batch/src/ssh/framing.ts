@@ -9,17 +9,27 @@ export function bootstrapCommand(nonce: string): string {
   return `/bin/sh -c '${mark} >&2; ${mark}; IFS= read -r line && eval "$line"'`;
 }
 
-export function scriptLine(nonce: string, script: string, args: readonly string[]): string {
+// sshd signals nothing when a client hangs up, but gives each session a process group of its own.
+const END_SESSION = "trap '' HUP TERM; kill -s TERM 0; sleep 2; kill -s KILL 0";
+
+/** With `limitSeconds`, all that the script has started ends then, whether or not the connection still stands. */
+export function scriptLine(nonce: string, script: string, args: readonly string[], limitSeconds?: number): string {
   const word = (text: string): string => quote(text).replaceAll("\n", `'"$podferry_nl"'`);
   const mark = `printf '</%s>%03d' ${nonce} "$code"`;
+  const run = `(eval ${word(script)}); code=$?`;
+  const marks = `${mark} >&2; ${mark}`;
+  const limited = [
+    `sleep ${limitSeconds} </dev/null >/dev/null 2>&1 & podferry_timer=$!`,
+    // A background command gets no input unless it is handed one.
+    `exec 3<&0; { ${run}; (${marks}); kill $podferry_timer; } <&3 3<&- & trap ${quote(END_SESSION)} HUP TERM`,
+    `wait $podferry_timer 2>/dev/null && { ${END_SESSION}; }`,
+    "wait",
+  ];
   return `${[
     `podferry_nl=$(printf '\\nx'); podferry_nl=\${podferry_nl%x}`,
     "umask 077",
     `set -- ${args.map(word).join(" ")}`,
-    `(eval ${word(script)})`,
-    "code=$?",
-    `${mark} >&2`,
-    mark,
+    ...(limitSeconds === undefined ? [run, marks] : limited),
   ].join("; ")}\n`;
 }
 

@@ -9,6 +9,8 @@ export interface ScriptCall {
   readonly args: readonly string[];
   /** Someone may be waiting for each byte, so none is held back for long. */
   readonly interactive: boolean;
+  /** When the site itself ends the script. */
+  readonly limitSeconds?: number;
 }
 
 interface Attempt {
@@ -23,7 +25,7 @@ const LINGER_MS = 2000;
 
 export function startScript(connection: Connection, call: ScriptCall): Attempt {
   const nonce = randomBytes(12).toString("hex");
-  const line = scriptLine(nonce, call.script, call.args);
+  const line = scriptLine(nonce, call.script, call.args, call.limitSeconds);
   const channel = connection.start(bootstrapCommand(nonce));
   const [out, err] = [new Unframer(nonce), new Unframer(nonce)];
   const stdout = new PassThrough();

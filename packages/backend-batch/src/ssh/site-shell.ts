@@ -19,7 +19,7 @@ export interface RunOptions {
   readonly args?: readonly string[];
   /** A cut connection looks like the end of input, so a script that stores it must check its length. */
   readonly stdin?: Uint8Array | string | Readable;
-  /** Default: two minutes. Running out, like aborting, hangs up and does not stop the script. */
+  /** Default: two minutes. Soon after it, the site ends what `run` started. Aborting only hangs up. */
   readonly timeoutMs?: number;
   readonly signal?: AbortSignal;
 }
