@@ -22,6 +22,8 @@ const login = {
   knownHostsFile: line.optional().describe("Trusted host keys, in OpenSSH's format. Default: ~/.ssh/known_hosts."),
 };
 
+export const KEEP_ALIVE_SECONDS = 15;
+
 const ssh = z
   .strictObject({
     ...login,
@@ -35,7 +37,11 @@ const ssh = z
       .optional()
       .describe("The system's OpenSSH client with its options and destination, such as [ssh, login], instead of host."),
     maxSessions: z.int().min(2).default(10).describe("Sessions open at once. A lower limit of the server is learned."),
-    keepAliveSeconds: z.number().positive().default(15).describe("Three missed keep-alives end a connection."),
+    keepAliveSeconds: z
+      .number()
+      .positive()
+      .default(KEEP_ALIVE_SECONDS)
+      .describe("Three missed keep-alives end a connection."),
   })
   .superRefine((value, context) => {
     const complain = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
@@ -148,7 +154,16 @@ const common = {
     .describe("What a pod's annotations may set. A pod with any other job annotation is refused."),
 };
 
-export const slurmConfigSchema = z.strictObject(common).superRefine(checkPresets("slurm"));
+export const slurmConfigSchema = z
+  .strictObject({
+    ...common,
+    cluster: z
+      .string()
+      .regex(/^(?!all$)\w[\w.-]*$/i, "must be the name of one cluster")
+      .optional()
+      .describe("The one cluster to use, as for --clusters. Default: the submit host's, or any of its federation."),
+  })
+  .superRefine(checkPresets("slurm"));
 
 export const htcondorConfigSchema = z
   .strictObject({
@@ -172,7 +187,7 @@ export const htcondorConfigSchema = z
 export type SlurmConfig = z.output<typeof slurmConfigSchema>;
 export type HtcondorConfig = z.output<typeof htcondorConfigSchema>;
 /** The keys that both backends have. */
-export type BatchConfig = SlurmConfig;
+export type BatchConfig = Omit<SlurmConfig, "cluster">;
 export type SshConfig = z.output<typeof ssh>;
 export type SshLogin = NonNullable<SshConfig["jump"]>;
 export type Preset = BatchConfig["job"];

@@ -20,10 +20,24 @@ test.each([
   ["OUT_OF_MEMORY|253|0|n1|OutOfMemory", { reason: "JobOutOfMemory" }],
   ["FAILED|4021|0|n1|JobLaunchFailure", { reason: "JobLaunchFailed" }],
   ["FAILED|9|0|n1|JobLaunchFailure", { reason: "JobExited", message: "Slurm job 7 was killed by signal 9" }],
+  ["FAILED|24832|0|n1|NonZeroExitCode", { message: "Slurm job 7 exited with code 97" }],
+  ["FAILED|97:0|0|n1|NonZeroExitCode", { message: "Slurm job 7 exited with code 97" }],
+  ["FAILED|0:9|0|n1|RaisedSignal", { message: "Slurm job 7 was killed by signal 9" }],
+  ["FAILED|0:53|0|n1|RaisedSignal", { reason: "JobLaunchFailed" }],
+  ["REVOKED|0:0|0|n/a|None", { phase: "running" }],
 ])("squeue's %s", (fields, state) => {
   expect(parseSqueue(`1|other\nname|x\n7|${PREFIX}uid|${fields}\n`, PREFIX)).toMatchObject([
     { id: "7", allocationId: "uid", state },
   ]);
+});
+
+test.each([
+  [["REVOKED", "RUNNING", "PENDING"], { phase: "running", host: "n1" }],
+  [["TIMEOUT", "REVOKED"], { reason: "JobTimedOut" }],
+  [["REVOKED", "PENDING", "PENDING"], { phase: "queued" }],
+])("a federation's copies %j are one job", (states, state) => {
+  const text = states.map((each) => `7|${PREFIX}uid|${each}|0:0|0|n1|None`).join("\n");
+  expect(parseSqueue(text, PREFIX)).toMatchObject([{ id: "7", state }]);
 });
 
 test("sacct's states and exit codes", () => {
@@ -37,6 +51,17 @@ test("sacct's states and exit codes", () => {
 test.each([
   [`sbatch: error: QOSMaxSubmitJobPerUserLimit\n${POLICY}`, 1, "retry"],
   [`sbatch: error: AssocMaxSubmitJobLimit\n${POLICY}`, 1, "retry"],
+  [`sbatch: error: MaxSubmitJobsPerAccount\n${POLICY}`, 1, "retry"],
+  [`sbatch: error: QOSGrpSubmitJobsLimit\n${POLICY}`, 1, "retry"],
+  [`sbatch: error: MaxCpuPerAccount\n${POLICY}`, 1, "invalid"],
+  ...[
+    "MaxJobCount limit reached",
+    "Requested account has breached requested QOS usage threshold",
+    "Required node not available (down, drained or reserved)",
+    "Requested nodes are busy",
+    "Partition in DOWN state",
+    "Unable to connect to database",
+  ].map((words) => [`sbatch: error: Batch job submission failed: ${words}`, 1, "retry"]),
   [POLICY, 1, "retry"],
   [`sbatch: error: QOSMaxWallDurationPerJobLimit\n${POLICY}`, 1, "invalid"],
   ["sbatch: error: Batch job submission failed: Socket timed out on send/recv operation", 1, "unknown"],
