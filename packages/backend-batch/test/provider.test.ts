@@ -197,17 +197,36 @@ describe.runIf(labAvailable("batch provider", "slurm", "htcondor")).concurrent("
       });
       expect((await rig.ended(uid)).containerStatuses[0].state.terminated.exitCode).toBe(4);
       expect(await rig.logs(uid)).toBe("at last\n");
+      const claims = await runLab("htcondor", "run", "sh", "-c", `ls ${rig.config.workDir}/jobs/*/${uid}`);
+      expect(claims, "only chirp can write this").not.toContain("run.claim");
     }));
 
   test("without reaching in, a spooled job is deleted by the scheduler's signal, gracefully", () =>
     withRig("htcondor", { ...SPOOLING, reachIn: false }, async (rig) => {
       const readinessProbe = { exec: { command: ["test", "-e", "/tmp/up"] }, periodSeconds: 1, timeoutSeconds: 20 };
-      const script = "trap 'exit 7' TERM; touch /tmp/up; while :; do sleep 0.2; done";
+      const script = "trap 'echo stopped; exit 7' TERM; touch /tmp/up; while :; do sleep 0.2; done";
       const uid = await rig.create({ containers: [shell("app", script, { readinessProbe })] });
       await rig.when(uid, ({ status }) => status.containerStatuses[0].ready);
       await rig.provider.delete(uid);
       expect((await rig.ended(uid)).containerStatuses[0].state.terminated.exitCode).toBe(7);
+      expect(await rig.logs(uid)).toBe("stopped\n");
+      await rig.provider.forget(uid);
+      await eventually(async () => expect(await leftoversOf("htcondor", rig.config.workDir, uid)).toEqual([]));
     }));
+
+  test.for([
+    ["condor_rm", { chirp: false }, "JobCancelled"],
+    ["condor_hold", SPOOLING, "JobHeld"],
+  ])("a job whose files travel with it returns its logs after %s", ([command, config, reason]) =>
+    withRig("htcondor", config, async (rig) => {
+      const mark = `${Math.random()}`.slice(2, 9);
+      const uid = await rig.create(`trap exit TERM; echo up; sleep 600.${mark} & wait`);
+      await eventually(() => runLab("htcondor", "run", "pgrep", "-fx", `sleep 600.${mark}`));
+      await runLab("htcondor", "run", command, (await rig.when(uid, ({ jobId }) => jobId)).jobId);
+      expect(await rig.ended(uid)).toMatchObject({ phase: "Failed", reason });
+      expect(await rig.logs(uid)).toBe("up\n");
+    }),
+  );
 
   test("a spooled pod whose output cannot be fetched says so, waits, and can still be deleted", () => {
     const setup = `mkdir -p ~/offline-spool; PATH=~/offline-spool:$PATH; tool=~/offline-spool/condor_transfer_data

@@ -19,7 +19,7 @@ async function site({ onTestFinished }, name, config) {
   onTestFinished(() => lab.close());
   const provision = (settings, runner = RUNNER) =>
     provisioner(lab.shell, { ...lab.config, ...settings }, { runner, launchers: new Map() })();
-  const start = (made) => lab.shell.run(`${made.preamble({ transferred: false })}exec "$node" ${made.runnerPath}`);
+  const start = (made) => lab.shell.run(`${made.preamble()}exec "$node" ${made.runnerPath}`);
   return { ...lab, provision, start };
 }
 
@@ -33,7 +33,7 @@ describe.runIf(labAvailable("provisioning", "slurm", "htcondor")).concurrent("pr
     expect(inodes(await provision())).toEqual(first);
     expect((await provision({}, Buffer.from("other"))).runnerPath).not.toBe(made.runnerPath);
 
-    const script = `${made.preamble({ transferred: true })}"$node" job-runner-*.cjs`;
+    const script = `${made.preamble('"$PWD"')}"$node" job-runner-*.cjs`;
     const job = await submit(script, { inputFiles: [made.runnerPath, made.uploadedNodePath] });
     await untilPrinted(job, "runner \n");
   });
@@ -47,10 +47,7 @@ describe.runIf(labAvailable("provisioning", "slurm", "htcondor")).concurrent("pr
     const made = await provision({ setup });
     expect(made.uploadedNodePath).toBeUndefined();
     expect(String((await start(made)).stdout)).toBe("runner it's\nnodejs\n");
-    await untilPrinted(
-      await submit(`${made.preamble({ transferred: false })}"$node" ${made.runnerPath}`),
-      "runner it's\nnodejs\n",
-    );
+    await untilPrinted(await submit(`${made.preamble()}"$node" ${made.runnerPath}`), "runner it's\nnodejs\n");
     await expect(provision({ setup: "module load nothing" })).rejects.toThrow(/not found.*backend.setup failed/);
   });
 

@@ -40,7 +40,8 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
     test("a job runs with its request, can be reached, and hears a signal", async () => {
       const site = sites[name];
       const request = { cpus: 2, memoryMiB: 384, diskMiB: 10, gpus: 1, timeLimitSeconds: 601, account: "physics" };
-      const job = await site.submit(WAITS, { request });
+      const directives = name === "slurm" ? [] : ["stream_output = true"];
+      const job = await site.submit(WAITS, { request: { ...request, directives } });
       await untilOutput(job, "started");
       await untilJob(site, job, { allocationId: job.allocationId, state: { phase: "running" } });
       const granted = {
@@ -108,6 +109,16 @@ describe.runIf(labAvailable("the schedulers", "slurm", "htcondor")).concurrent("
     const job = await site.submit("echo $SLURM_JOB_NAME", { before, request: { directives: ["--comment"] } });
     await untilOutput(job, job.allocationId);
     expect(await site.admin("scontrol", "show", "job", job.id)).toContain("Requeue=0");
+  });
+
+  test("HTCondor gets units, no wish to stream, and every condition of a directive", async () => {
+    const site = sites.htcondor;
+    const directives = [NEVER.htcondor, "periodic_remove = A", "periodic_remove = B"];
+    const before = "export _CONDOR_SUBMIT_REQUEST_MISSING_UNITS=error";
+    const job = await site.submit("true", { before, usesChirp: false, request: { diskMiB: 10, directives } });
+    expect(
+      await site.admin("condor_q", job.id, "-af:r", "StreamOut", "StreamErr", "WantIOProxy", "PeriodicRemove"),
+    ).toBe("false false false (A) || (B)\n");
   });
 
   test("a Slurm controller that is down or draining means retry, and one that is silent means unknown", async (context) => {

@@ -1,4 +1,5 @@
-import { chmodSync, existsSync, statSync } from "node:fs";
+import { accessSync, chmodSync, constants, copyFileSync, existsSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { SetupError } from "@podferry/core";
 import { NOT_BUILT_FIX } from "@podferry/launcher";
 import { launcherPathOf } from "./protocol/job-directory.ts";
@@ -10,4 +11,17 @@ export function launcherBesideRunner(architecture: string): string {
   // HTCondor does not always keep a file's mode.
   if ((statSync(path).mode & 0o100) === 0) chmodSync(path, 0o700);
   return path;
+}
+
+/** A purge of the work directory must not stop a running job. Where `dir` may hold no programs, the original serves. */
+export function launcherCopiedTo(dir: string, architecture: string): string {
+  const original = launcherBesideRunner(architecture);
+  const copy = join(dir, basename(original));
+  try {
+    if (!existsSync(copy)) copyFileSync(original, copy);
+    accessSync(copy, constants.X_OK);
+    return copy;
+  } catch {
+    return original;
+  }
 }

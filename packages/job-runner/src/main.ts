@@ -1,9 +1,9 @@
-const USAGE = `usage: job-runner.cjs agent JOBS_DIR | pull | run shared|chirp|transfer JOB_DIR POD_UID... | relay STATE_DIR
+const USAGE = `usage: job-runner.cjs agent JOBS_DIR PING_MS | pull | run shared|chirp|transfer JOB_DIR POD_UID... | relay STATE_DIR
   | survey LAUNCH_OPTIONS | remove DIRECTORY`;
 
 // Each role loads only its own code.
 async function main([role, first, second, ...uids]: readonly string[]): Promise<void> {
-  if (role === "agent" && first) return (await import("./agent/agent.ts")).runAgent(first);
+  if (role === "agent" && first && second) return (await import("./agent/agent.ts")).runAgent(first, Number(second));
   if (role === "pull") return (await import("./pull.ts")).pull();
   if (role === "relay" && first) return (await import("./relay.ts")).relay(first);
   if (role === "survey" && first) return (await import("./survey.ts")).survey(JSON.parse(first));

@@ -1,4 +1,4 @@
-import { access, createReadStream } from "node:fs";
+import { createReadStream } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { InstanceRef, LogChunk } from "@podferry/core";
@@ -34,8 +34,11 @@ export function framedLog(dir: string, instance: Instance, isOver: () => boolean
   const pathOf = (part: number | "end"): string => join(dir, logFileName(instance, part));
   const prefix = logFileName(instance, 0).slice(0, -1);
 
+  // No name is tried before it is listed: NFS would remember for up to a minute that it was missing.
+  const list = async (): Promise<string[]> => (await unlessMissing(readdir(dir))) ?? [];
+
   async function listSegments(): Promise<number[]> {
-    const names = (await unlessMissing(readdir(dir))) ?? [];
+    const names = await list();
     const parts = names.filter((name) => name.startsWith(prefix)).map((name) => Number(name.slice(prefix.length)));
     return parts.filter(Number.isInteger).sort((a, b) => a - b);
   }
@@ -67,7 +70,11 @@ export function framedLog(dir: string, instance: Instance, isOver: () => boolean
       };
     },
     watch(onChange) {
-      const look = (): void => access(pathOf("end"), (missing) => onChange(!missing || isOver()));
+      const look = (): void =>
+        void list().then(
+          (names) => onChange(names.includes(logFileName(instance, "end")) || isOver()),
+          () => onChange(isOver()),
+        );
       look();
       const poll = setInterval(look, FOLLOW_POLL_MS);
       return () => clearInterval(poll);

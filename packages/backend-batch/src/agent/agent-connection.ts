@@ -1,9 +1,10 @@
 import { type Logger, messageOf, ProviderError } from "@podferry/core";
-import type { AgentApi, ReportFile } from "@podferry/job-runner/protocol";
+import { type AgentApi, MISSED_PINGS, type ReportFile } from "@podferry/job-runner/protocol";
 import { backoffMs } from "@podferry/system/backoff";
 import { readFrames } from "@podferry/transport/frames";
 import { Link } from "@podferry/transport/link";
-import type { Provisioned } from "../provision/provisioned.ts";
+import { onSilence } from "@podferry/transport/silence";
+import type { Provision } from "../provision/provision.ts";
 import { quoteAll } from "../ssh/quote.ts";
 import type { ShellStream, SiteShell } from "../ssh/site-shell.ts";
 
@@ -12,7 +13,8 @@ const FAREWELL_MS = 2000;
 
 interface AgentOptions {
   readonly shell: SiteShell;
-  readonly provision: () => Promise<Provisioned>;
+  readonly provision: Provision;
+  readonly pingIntervalMs: number;
   /** Holds this owner's job directories. */
   readonly jobsDir: string;
   readonly log: Logger;
@@ -60,10 +62,10 @@ export class AgentConnection {
   }
 
   async #connect(): Promise<Link<AgentApi>> {
-    const { shell, provision, jobsDir, onConnected } = this.options;
-    const site = await provision();
-    const start = `exec "$node" ${quoteAll([site.runnerPath, "agent", jobsDir])}`;
-    const stream = await shell.open(`${site.preamble({ transferred: false })}\n${start}`);
+    const { shell, provision, jobsDir, pingIntervalMs, onConnected } = this.options;
+    const site = await provision({ afresh: true });
+    const start = `exec "$node" ${quoteAll([site.runnerPath, "agent", jobsDir, String(pingIntervalMs)])}`;
+    const stream = await shell.open(`${site.preamble()}\n${start}`);
     this.#stream = stream;
     const link = new Link<AgentApi>(stream.stdout, stream.stdin);
     void stream.done
@@ -72,6 +74,12 @@ export class AgentConnection {
         messageOf,
       )
       .then((cause) => link.fail(new ProviderError("unavailable", cause)));
+    const pinging = setInterval(() => link.call("ping", null).catch(() => {}), pingIntervalMs).unref();
+    stream.stdout.once("close", () => clearInterval(pinging));
+    // By then the agent has ended, so two never share the notifications.
+    onSilence(stream.stdout, pingIntervalMs, MISSED_PINGS + 1, () =>
+      link.fail(new ProviderError("unavailable", "podferry's agent on the submit host has stopped answering")),
+    );
     if (this.#isClosed) stream.close();
     const reports = await link.stream("watch", null);
     await onConnected(link);

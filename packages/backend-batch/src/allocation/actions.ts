@@ -10,6 +10,8 @@ export type Action =
   | { readonly type: "connect" }
   | { readonly type: "submit"; readonly afterAttempt: number }
   | { readonly type: "readSubmit"; readonly attempt: number }
+  /** Writes the job's directory again, after a purge. */
+  | { readonly type: "restore" }
   /** Takes the run claim, which settles the race with a runner that is just starting. */
   | { readonly type: "revoke"; readonly uid: string }
   | { readonly type: "sendSpec"; readonly uid: string; readonly revision: number }

@@ -4,11 +4,14 @@ import { explainEnding } from "./ending.ts";
 import type { Step } from "./events.ts";
 import { type Absence, type Allocation, absenceFor, graceOf, isSubmitted, type LivePod } from "./state.ts";
 
-/** The pod waits for spooled output that cannot be fetched, since ending would remove it. Only a delete gives it up. */
+/**
+ * The pod waits for spooled output that cannot be fetched, since ending would remove it. Only a delete gives it up,
+ * unless the job was stopped from outside: that may have left none.
+ */
 function awaitsOutput(state: Allocation, { deletion }: LivePod): boolean {
   const ended = state.absence?.state;
-  if (ended?.reason !== "JobExited" || !ended.needsCancel || state.isOutputFetched) return false;
-  return !(deletion && state.failures[keyOf({ type: "fetchOutput" })]);
+  if (!state.policy.isSpooled || !ended?.needsCancel || state.isOutputFetched) return false;
+  return !((deletion || ended.reason !== "JobExited") && state.failures[keyOf({ type: "fetchOutput" })]);
 }
 
 /** A notification only says "look now". Each query and each new connection says the same, so none is needed. */

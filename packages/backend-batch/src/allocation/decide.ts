@@ -3,7 +3,7 @@ import { type Action, keyOf, needsTurn, RETRY } from "./actions.ts";
 import { cleaningUp } from "./cleaning-up.ts";
 import { concluding, rereading } from "./concluding.ts";
 import type { Fact, Step } from "./events.ts";
-import { pulling, submitting } from "./starting.ts";
+import { pulling, restoring, submitting } from "./starting.ts";
 import { type Allocation, livePods } from "./state.ts";
 import { stopping, syncingSpec, withdrawing } from "./stopping.ts";
 
@@ -21,6 +21,7 @@ export interface Decision {
 export function decide(state: Allocation, nowMs: number): Decision {
   const pods = livePods(state);
   const steps = [
+    ...restoring(state),
     ...pods.flatMap((pod) => [
       ...concluding(state, pod),
       ...withdrawing(state, pod, nowMs),

@@ -19,6 +19,7 @@ export type PodFact = { readonly uid: string } & (
   | { readonly type: "imagesFound"; readonly images: Readonly<Record<string, StagedImage>> }
   | { readonly type: "pullFailed"; readonly digest: string; readonly waiting: Waiting }
   | { readonly type: "pullBackedOff" }
+  | { readonly type: "imagesPurged"; readonly paths: readonly string[] }
   | { readonly type: "specSent"; readonly revision: number }
   | { readonly type: "stopSent" }
   | { readonly type: "claimed"; readonly by: "podferry" | "runner" }
@@ -45,6 +46,7 @@ export type JobFact =
   /** No `job` means that neither the queue nor the history has it. "Could not ask" is no fact at all. */
   | { readonly type: "queried"; readonly job?: { readonly id: string; readonly state: JobState } }
   | { readonly type: "reconnected" }
+  | { readonly type: "directoryPurged" | "restored" }
   | { readonly type: "jobSignalled" | "jobCancelled" | "outputFetched" | "drained" }
   | { readonly type: "stderrRead"; readonly stderr: string; readonly written?: JobEnd }
   | { readonly type: "actionFailed"; readonly action: Action; readonly message: string; readonly isOffline: boolean };

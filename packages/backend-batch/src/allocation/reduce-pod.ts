@@ -28,6 +28,8 @@ export function reducePod(state: Allocation, bound: BoundPod, event: PodFact & E
     }
     case "imagesFound":
       return withImages(state, pod, event.images);
+    case "imagesPurged":
+      return { ...pod, purgedImages: event.paths };
     case "pullFailed": {
       const count = (pod.failedPull?.count ?? 0) + 1;
       return { ...pod, failedPull: { digest: event.digest, waiting: event.waiting, count, atMs } };
@@ -77,5 +79,6 @@ function withImages(state: Allocation, pod: BoundPod, found: Readonly<Record<str
       : isTransferred && ![...staged, ...Object.values(found)].some(clashes(path));
   const added = Object.entries(found).map(([name, image]) => [name, { ...image, isTransferred: travels(image) }]);
   const revision = pod.revision + (added.length > 0 ? 1 : 0);
-  return { ...pod, images: { ...pod.images, ...Object.fromEntries(added) }, revision };
+  const purgedImages = pod.purgedImages?.filter((path) => !Object.values(found).some((image) => image.path === path));
+  return { ...pod, images: { ...pod.images, ...Object.fromEntries(added) }, purgedImages, revision };
 }

@@ -46,6 +46,9 @@ function reduceJob(state: Allocation, event: JobFact & Event): Allocation {
       return stage.name === "ended" || !(state.submitBegan || isOver(state))
         ? state
         : { ...state, looks: state.looks + 1, failures: {} };
+    case "directoryPurged":
+    case "restored":
+      return { ...state, isDirectoryPurged: event.type === "directoryPurged" };
     case "jobSignalled":
       return { ...state, isSignalled: true };
     case "jobCancelled":

@@ -1,6 +1,6 @@
 import { backoffMs } from "@podferry/system/backoff";
 import type { Step } from "./events.ts";
-import { type Allocation, type LivePod, livePods, unstagedContainers } from "./state.ts";
+import { type Allocation, isSubmitted, type LivePod, livePods, unstagedContainers } from "./state.ts";
 import { isWithdrawn } from "./stopping.ts";
 
 /** How long a failed pull shows as itself, before it shows as the back-off that follows. */
@@ -16,6 +16,13 @@ export function* pulling(state: Allocation, pod: LivePod): Generator<Step> {
   const showMs = Math.min(SHOW_FAILURE_MS, delayMs / 2);
   if (failedPull.isBackingOff) yield { pull: uid, dueMs: failedPull.atMs + delayMs };
   else yield { fact: { type: "pullBackedOff", uid }, dueMs: failedPull.atMs + showMs };
+}
+
+/** A pod that has been withdrawn must not get back the means to start. */
+export function* restoring(state: Allocation): Generator<Step> {
+  if (!state.isDirectoryPurged || !isSubmitted(state)) return;
+  if (!livePods(state).some(({ claim, cancelled }) => cancelled || claim === "podferry"))
+    yield { action: { type: "restore" } };
 }
 
 export function* submitting(state: Allocation, nowMs: number): Generator<Step> {

@@ -85,6 +85,8 @@ export interface BoundPod extends StoredPod {
   readonly sentRevision: number;
   /** Who holds the run claim. */
   readonly claim?: "podferry" | "runner";
+  /** The paths among `images` that are no longer on the submit host. */
+  readonly purgedImages?: readonly string[];
   readonly failedPull?: {
     readonly digest: string;
     readonly count: number;
@@ -131,6 +133,7 @@ export interface Allocation {
   readonly absence?: Absence;
   /** Counts the reasons to read the reports again: queries, and new connections. */
   readonly looks: number;
+  readonly isDirectoryPurged?: boolean;
   readonly isOutputFetched?: boolean;
   /** The end of the job's own stderr, and what the scheduler wrote there. */
   readonly output?: { readonly stderr: string; readonly written?: JobEnd };
@@ -163,9 +166,16 @@ export function usesImages(launcher: Launcher): boolean {
 }
 
 /** The containers whose image is not on the submit host yet. */
-export function unstagedContainers({ pod, launcher, images = {} }: LivePod): Pod["spec"]["containers"] {
+export function unstagedContainers({
+  pod,
+  launcher,
+  images = {},
+  purgedImages = [],
+}: LivePod): Pod["spec"]["containers"] {
   const containers = usesImages(launcher) ? containersOf(pod).map(({ container }) => container) : [];
-  return containers.filter(({ image = "" }) => !Object.hasOwn(images, image));
+  return containers.filter(
+    ({ image = "" }) => !Object.hasOwn(images, image) || purgedImages.includes(images[image]?.path ?? ""),
+  );
 }
 
 export function graceOf(pod: Pod): number {

@@ -17,7 +17,7 @@ function schedulerCheck({ scheduler }: BatchParts): Promise<Check> {
 
 /** Without it no job is submitted, and the trial would wait as if for the queue. */
 function agentNodeCheck({ shell }: BatchParts, { preamble }: Provisioned): Promise<Check> {
-  const script = `${preamble({ transferred: false })}\n"$node" --version`;
+  const script = `${preamble()}\n"$node" --version`;
   return runCheck("Node on the submit host", async () => String(await runChecked(shell, "start Node", script)).trim());
 }
 

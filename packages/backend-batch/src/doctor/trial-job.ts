@@ -14,6 +14,10 @@ import { type Finding, readTrial, trialScript } from "./trial-script.ts";
 
 const QUEUE_PATIENCE_SECONDS = 300;
 const STEP_PATIENCE_MS = 90_000;
+const OUTPUT_PATIENCE_SECONDS = 30;
+/** HTCondor brings a job's output only after its pod has ended. */
+const READ_ONCE_THERE = `cd "$1" || exit; left=$3
+until ls | grep -qxF "$2" && [ -s "$2" ] || [ $((left -= 1)) -lt 0 ]; do sleep 1; done; cat "$2"`;
 
 export interface Trial {
   /** The pod when it had started, or had failed to. */
@@ -113,7 +117,8 @@ export async function runTrial({ config, context, shell, scheduler }: BatchParts
       hasRemoteExec && start.status.phase === "Running" ? await tryRemoteExec(provider, uid, commands) : undefined;
     await provider.delete(uid);
     await reportWhen(provider, ({ status }) => isTerminal(status));
-    const { stdout } = await shell.run('cat "$1"', { args: [`${jobsDir}/${uid}/${JOB_STDERR}`] });
+    const patience = String(start.status.reason === "DeadlineExceeded" ? 0 : OUTPUT_PATIENCE_SECONDS);
+    const { stdout } = await shell.run(READ_ONCE_THERE, { args: [`${jobsDir}/${uid}`, JOB_STDERR, patience] });
     const listing = await shell.run('ls "$1"/oci-*/*.squashfs', { args: [imageDirOf(config)] });
     await provider.forget(uid);
     return {

@@ -11,6 +11,7 @@ import { reduce } from "../allocation/reduce.ts";
 import { type Allocation, type BoundPod, isOver, livePods } from "../allocation/state.ts";
 import { statusOf } from "../allocation/status.ts";
 import { digestOf, normalize } from "./desired-state.ts";
+import { awaitJobOutput } from "./job-output.ts";
 import { laneOf } from "./job-script.ts";
 import { launcherOf } from "./launcher-choice.ts";
 import { perform } from "./perform.ts";
@@ -89,6 +90,7 @@ export class AllocationDriver implements PodHandle {
   /** A caller is waiting, so what is left to do is done at once, whatever its back-off. */
   async cleanUp(): Promise<void> {
     while (this.#state.stage.name !== "ended") await this.step(() => Number.POSITIVE_INFINITY);
+    if (this.pod.endedByRunner) await awaitJobOutput(this.site, this.#state);
     if (this.#state.submitBegan || this.pod.images) await (await this.site.agent.link()).call("remove", this.pod.uid);
   }
 

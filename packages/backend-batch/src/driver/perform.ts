@@ -1,7 +1,14 @@
-import { type JobReport, NewerFormatError, parseReport, type SubmitReply } from "@podferry/job-runner/protocol";
+import {
+  type JobContents,
+  type JobReport,
+  NewerFormatError,
+  parseReport,
+  type SubmitReply,
+} from "@podferry/job-runner/protocol";
 import type { Action } from "../allocation/actions.ts";
 import type { Fact } from "../allocation/events.ts";
 import { type Allocation, type BoundPod, livePods } from "../allocation/state.ts";
+import { programsOf } from "../provision/provisioned.ts";
 import { JOB_STDERR } from "../schedulers/scheduler.ts";
 import { desiredFile, readInput } from "./desired-state.ts";
 import { describeJob } from "./job-script.ts";
@@ -20,6 +27,11 @@ export async function perform(site: Site, state: Allocation, action: Action): Pr
       return submit(site, state, action.afterAttempt);
     case "readSubmit":
       return answerOf(site, await (await agent.link()).call("readSubmit", { id: state.id, attempt: action.attempt }));
+    case "restore": {
+      const started = livePods(state).flatMap(({ uid, report, claim }) => (report || claim === "runner" ? uid : []));
+      await (await agent.link()).call("restore", { ...(await contentsOf(site, state)), started });
+      return { type: "restored" };
+    }
     case "revoke": {
       const isRevoked = await (await agent.link()).call("revoke", action.uid);
       return { type: "claimed", uid: action.uid, by: isRevoked ? "podferry" : "runner" };
@@ -67,15 +79,21 @@ function reportIn(text: string | undefined): JobReport | undefined {
   }
 }
 
+async function contentsOf(site: Site, state: Allocation): Promise<JobContents & { readonly command: string }> {
+  const provisioned = await site.provision();
+  const pods = await Promise.all(
+    livePods(state).map(async (pod) => desiredFile(site, pod, await readInput(site, pod.uid))),
+  );
+  const submission = site.scheduler.render(describeJob(site, provisioned, state));
+  return { id: state.id, pods, programs: programsOf(provisioned), ...submission };
+}
+
 async function submit(site: Site, state: Allocation, afterAttempt: number): Promise<Fact> {
   const { scheduler } = site;
   const link = await site.agent.link();
   await scheduler.prepare();
-  const job = describeJob(site, await site.provision(), state);
-  const pods = await Promise.all(
-    livePods(state).map(async (pod) => desiredFile(site, pod, await readInput(site, pod.uid))),
-  );
-  const reply = await link.call("submit", { id: state.id, pods, ...scheduler.render(job), afterAttempt });
+  const { pods, ...contents } = await contentsOf(site, state);
+  const reply = await link.call("submit", { ...contents, pods, afterAttempt });
   return { ...answerOf(site, reply), revisions: Object.fromEntries(pods.map(({ uid, revision }) => [uid, revision])) };
 }
 

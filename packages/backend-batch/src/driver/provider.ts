@@ -7,9 +7,9 @@ import type { Link } from "@podferry/transport/link";
 import { AgentConnection } from "../agent/agent-connection.ts";
 import { RunnerLinks } from "../agent/runner-links.ts";
 import type { JournalEntry } from "../allocation/journal.ts";
+import { KEEP_ALIVE_SECONDS } from "../config.ts";
 import { siteImages } from "../images/site-images.ts";
-import { provisioner } from "../provision/provision.ts";
-import type { Provisioned } from "../provision/provisioned.ts";
+import { type Provision, provisioner } from "../provision/provision.ts";
 import { readRunner } from "../runner-file.ts";
 import type { BatchScheduler } from "../schedulers/scheduler.ts";
 import type { SiteShell } from "../ssh/site-shell.ts";
@@ -19,6 +19,7 @@ import { bindLost, bindNew, bindStored } from "./binding.ts";
 import { siteCapabilities } from "./capabilities.ts";
 import { launcherOf, requireIsolation } from "./launcher-choice.ts";
 import { podAccess } from "./pod-access.ts";
+import { PurgeWatch } from "./purge-watch.ts";
 import { QueueWatch } from "./queue-watch.ts";
 import { jobsDirOf, type Site, type SiteConfig, transportKindOf, trustsPods } from "./site.ts";
 import { SubmitGate } from "./submit-gate.ts";
@@ -39,8 +40,8 @@ export async function openBatchProvider({ config, context, shell, scheduler }: B
   const { store, statuses, pods } = registry;
   const provide = provisioner(shell, config, await readRunner());
   let expectsRealIds = false;
-  const provision = async (): Promise<Provisioned> => {
-    const provisioned = await provide();
+  const provision: Provision = async (options) => {
+    const provisioned = await provide(options);
     expectsRealIds = config.subordinateIds && provisioned.hasSubordinateIds;
     return provisioned;
   };
@@ -80,7 +81,16 @@ export async function openBatchProvider({ config, context, shell, scheduler }: B
     for (const pod of pods.values()) pod.observe({ type: "reconnected" });
   }
 
-  const agent = new AgentConnection({ shell, provision, jobsDir, log, onConnected: catchUp, onReport: receive });
+  const pingIntervalMs = (config.ssh?.keepAliveSeconds ?? KEEP_ALIVE_SECONDS) * 1000;
+  const agent = new AgentConnection({
+    shell,
+    provision,
+    jobsDir,
+    pingIntervalMs,
+    log,
+    onConnected: catchUp,
+    onReport: receive,
+  });
   const images = siteImages({ shell, agent, provision, config, trusted, isShared: kind === "shared" });
   const site: Site = {
     ...{ config, context, store, statuses, scheduler, jobsDir, agent, images, provision },
@@ -112,6 +122,7 @@ export async function openBatchProvider({ config, context, shell, scheduler }: B
     isAwaited,
     onSwept: removeOrphans,
   });
+  const purges = new PurgeWatch(site, pods);
 
   return {
     get capabilities() {
@@ -134,6 +145,7 @@ export async function openBatchProvider({ config, context, shell, scheduler }: B
       // Steps and calls that wait for the site end when it has been hung up on.
       const closing = Promise.all([site.steps.stop(), registry.close()]);
       queue.close();
+      purges.close();
       site.gate.close();
       site.puller.close();
       await agent.close();

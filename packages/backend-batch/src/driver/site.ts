@@ -7,7 +7,7 @@ import type { RunnerLinks } from "../agent/runner-links.ts";
 import type { JournalEntry } from "../allocation/journal.ts";
 import type { BatchConfig, HtcondorConfig } from "../config.ts";
 import type { SiteImages } from "../images/site-images.ts";
-import type { Provisioned } from "../provision/provisioned.ts";
+import type { Provision } from "../provision/provision.ts";
 import type { BatchScheduler } from "../schedulers/scheduler.ts";
 import type { Applicant, SubmitGate } from "./submit-gate.ts";
 import type { Transport } from "./transport.ts";
@@ -29,7 +29,7 @@ export interface Site {
   readonly gate: SubmitGate;
   readonly images: SiteImages;
   readonly puller: ImagePuller;
-  provision(): Promise<Provisioned>;
+  readonly provision: Provision;
   /** Whether the submit host grants subordinate ids, as far as is known. */
   expectsRealIds(): boolean;
   cancel(jobId: string): Promise<void>;

@@ -4,7 +4,7 @@ import type { PullRequest, SiteImage, SiteImageSettings } from "@podferry/job-ru
 import { singleflight } from "@podferry/system/singleflight";
 import type { AgentConnection } from "../agent/agent-connection.ts";
 import type { BatchConfig } from "../config.ts";
-import type { Provisioned } from "../provision/provisioned.ts";
+import type { Provision } from "../provision/provision.ts";
 import { wordsOf } from "../ssh/checked-run.ts";
 import { quote } from "../ssh/quote.ts";
 import { SessionSlots } from "../ssh/session-slots.ts";
@@ -23,7 +23,7 @@ export interface SiteImages extends ImageStore {
 interface Parts {
   readonly shell: SiteShell;
   readonly agent: Pick<AgentConnection, "link">;
-  readonly provision: () => Promise<Provisioned>;
+  readonly provision: Provision;
   readonly config: BatchConfig;
   readonly trusted: boolean;
   /** Whether the compute nodes see the cache. */
@@ -70,8 +70,8 @@ export function siteImages({ shell, agent, provision, config, trusted, isShared 
     });
 
   async function pull(request: PullRequest, signal: AbortSignal): Promise<SiteImage> {
-    const { preamble, runnerPath } = await provision();
-    const script = `${preamble({ transferred: false })}\nexec "$node" ${quote(runnerPath)} pull`;
+    const { preamble, runnerPath } = await provision({ afresh: true });
+    const script = `${preamble()}\nexec "$node" ${quote(runnerPath)} pull`;
     const result = await shell.run(script, { stdin: JSON.stringify(request), signal, timeoutMs: PULL_TIMEOUT_MS });
     if (result.exitCode !== 0) throw new Error(/^podferry: (.*)/m.exec(result.stderr)?.[1] ?? wordsOf(result));
     return JSON.parse(String(result.stdout));

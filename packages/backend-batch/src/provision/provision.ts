@@ -67,27 +67,32 @@ async function provision(
     launcherPaths: [...programs.keys()],
     architecture: there?.split(" ")[1] ?? "",
     hasSubordinateIds: facts.includes("subordinate-ids"),
-    preamble({ transferred }) {
-      const ours = transferred ? `"$PWD"/${quote(basename(ourNode))}; chmod u+x "$node"` : quote(ourNode);
+    preamble(dir) {
+      const ours = dir ? `${dir}/${quote(basename(ourNode))}; [ -x "$node" ] || chmod u+x "$node"` : quote(ourNode);
       return `${setup}node=${siteNode === undefined ? ours : quote(siteNode)}\n${REQUIRE_NODE}`;
     },
   };
 }
 
-/** The function that it returns puts on the submit host whatever is missing. Callers share one attempt. */
-export function provisioner(
-  shell: SiteShell,
-  config: ProvisionConfig,
-  runner: RunnerFiles,
-): () => Promise<Provisioned> {
-  let last: { readonly atMs: number; readonly result: Promise<Provisioned> } | undefined;
-  return () => {
-    if (last === undefined || Date.now() - last.atMs > RECHECK_MS) {
-      last = { atMs: Date.now(), result: provision(shell, config, runner) };
-      last.result.catch(() => {
+/** Puts on the submit host whatever is missing. With `afresh`, it looks even if it has just done so. */
+export type Provision = (options?: { readonly afresh: boolean }) => Promise<Provisioned>;
+
+/** Callers share one attempt. */
+export function provisioner(shell: SiteShell, config: ProvisionConfig, runner: RunnerFiles): Provision {
+  let last: { doneAtMs?: number; readonly result: Promise<Provisioned> } | undefined;
+  return (options) => {
+    if (last && (last.doneAtMs === undefined || (!options?.afresh && Date.now() - last.doneAtMs < RECHECK_MS)))
+      return last.result;
+    const attempt: typeof last = { result: provision(shell, config, runner) };
+    last = attempt;
+    attempt.result.then(
+      () => {
+        attempt.doneAtMs = Date.now();
+      },
+      () => {
         last = undefined;
-      });
-    }
-    return last.result;
+      },
+    );
+    return attempt.result;
   };
 }

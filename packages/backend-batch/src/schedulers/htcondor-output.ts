@@ -13,6 +13,7 @@ const adSchema = z.object({
   PodferryStatus: text,
   JobStatus: number,
   NumJobStarts: number,
+  StageInFinish: number,
   RemoteHost: text,
   HoldReason: text,
   HoldReasonCode: number,
@@ -65,7 +66,8 @@ function stateOf(ad: Ad, inQueue: boolean): JobState {
     phase: "ended",
     ...end,
     stopping: inQueue && stopping,
-    needsCancel: inQueue && ad.JobStatus !== STATUS.removed,
+    // A spooled job that has run waits for its output to be fetched, even after its removal.
+    needsCancel: inQueue && (ad.JobStatus !== STATUS.removed || Boolean(ad.StageInFinish && ad.NumJobStarts)),
   });
   const hasSlot = ad.RemoteHost !== undefined;
   switch (ad.JobStatus) {

@@ -5,6 +5,10 @@ import { JOB_SCRIPT, JOB_STDERR, JOB_STDOUT, type JobSpec } from "./scheduler.ts
 /** HTCondor's own default is too little for Node. */
 const DEFAULT_MEMORY_MIB = 1024;
 const SPOOLING_TIMEOUT_SECONDS = 1800;
+// As long as HTCondor itself keeps a spooled job that has completed.
+const KEPT_SECONDS = 10 * 24 * 3600;
+// Removing a spooled job would otherwise delete its logs with its spool.
+const HAS_OUTPUT = "JobStatus == 4 || (JobStatus == 3 && NumJobStarts > 0 && StageOutFinish =?= undefined)";
 // HTCondor has no switch against running an evicted job again. This one can match no second machine.
 const FIRST_START = "(NumJobStarts ?: 0) == 0";
 
@@ -20,20 +24,24 @@ function lines(commands: Readonly<Record<string, string | number | boolean | und
 
 export function submitFile(job: JobSpec, ownerId: string, spooled: boolean): string {
   const { request } = job;
-  const conditions = request.directives.flatMap((line) => /^requirements = (.+)/i.exec(line)?.[1] ?? []);
+  // HTCondor keeps only the last of a command, and each of these conditions must count.
+  const joined = (command: string, operator: string, ours: readonly string[]): string | undefined =>
+    [...ours, ...request.directives.flatMap((line) => new RegExp(`^${command} = (.+)`, "i").exec(line)?.[1] ?? [])]
+      .map((condition) => `(${condition})`)
+      .join(` ${operator} `) || undefined;
   const stuckSpooling = `HoldReasonCode =?= ${SPOOLING_HOLD} && time() - QDate > ${SPOOLING_TIMEOUT_SECONDS}`;
   const overridable = lines({
     request_cpus: request.cpus,
-    request_memory: request.memoryMiB ?? DEFAULT_MEMORY_MIB,
-    request_disk: request.diskMiB && request.diskMiB * 1024,
+    request_memory: `${request.memoryMiB ?? DEFAULT_MEMORY_MIB}M`,
+    request_disk: request.diskMiB && `${request.diskMiB}M`,
     request_gpus: request.gpus || undefined,
     // allowed_execute_duration was seen to leave a job running for minutes past its limit.
     allowed_job_duration: request.timeLimitSeconds,
     accounting_group: request.account && plain(request.account),
-    periodic_remove: spooled ? stuckSpooling : undefined,
   });
+  const hasOutput = Boolean(job.outputFiles?.length);
   // At a job's end the shadow makes its initial directory anew, even if the pod has been forgotten by then.
-  const staysOutOfDir = !spooled && !job.outputFiles?.length;
+  const staysOutOfDir = !spooled && !hasOutput;
   const inDir = (file: string): string => plain(staysOutOfDir ? posix.resolve(job.dir, file) : file);
   const fixed = lines({
     initialdir: staysOutOfDir ? "/" : undefined,
@@ -41,15 +49,20 @@ export function submitFile(job: JobSpec, ownerId: string, spooled: boolean): str
     executable: inDir(JOB_SCRIPT),
     output: inDir(JOB_STDOUT),
     error: inDir(JOB_STDERR),
-    stream_output: !spooled,
-    stream_error: !spooled,
+    // Or condor_submit may create those two, whose arrival tells that the job is over.
+    skip_filechecks: true,
     should_transfer_files: "YES",
-    when_to_transfer_output: "ON_EXIT",
+    // With both, a job that is removed, held or evicted returns its logs as one that exits does.
+    when_to_transfer_output: hasOutput ? "ON_EXIT_OR_EVICT" : "ON_EXIT",
+    "My.SpoolOnEvict": false,
+    leave_in_queue: spooled ? `(${HAS_OUTPUT}) && time() - EnteredCurrentStatus < ${KEPT_SECONDS}` : undefined,
     transfer_input_files: job.inputFiles?.map(inDir).join(",") || undefined,
     transfer_output_files: job.outputFiles?.map(plain).join(",") || '""',
-    want_io_proxy: true,
+    want_io_proxy: job.usesChirp ?? false,
     job_max_vacate_time: Math.ceil(job.graceSeconds),
-    requirements: [FIRST_START, ...conditions].map((condition) => `(${condition})`).join(" && "),
+    requirements: joined("requirements", "&&", [FIRST_START]),
+    periodic_remove: joined("periodic_remove", "||", spooled ? [stuckSpooling] : []),
+    periodic_hold: joined("periodic_hold", "||", []),
     "My.PodferryOwner": `"${plain(ownerId)}"`,
     "My.PodferryPod": `"${plain(job.allocationId)}"`,
   });

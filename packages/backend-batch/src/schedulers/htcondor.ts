@@ -45,6 +45,14 @@ export function htcondorScheduler(
     await call("remove HTCondor jobs", command("condor_rm", "-constraint", constraint), NO_SUCH_JOB);
   };
 
+  const cancel = async (constraint: string): Promise<void> => {
+    await remove(constraint);
+    if (!remote) return;
+    // One that is still stopping stays, for its output and the next cancel.
+    const kept = `${constraint} && JobStatus == 3 && NumJobStarts > 0 && RemoteHost =?= undefined`;
+    await call("remove HTCondor jobs", command("condor_rm", "-forcex", "-constraint", kept), NO_SUCH_JOB);
+  };
+
   return {
     name: "htcondor",
     render: (job) => ({
@@ -65,9 +73,9 @@ export function htcondorScheduler(
     },
     terminate: (id) => remove(withIds([id])),
     async cancel(ids) {
-      if (ids.length > 0) await remove(withIds(ids));
+      if (ids.length > 0) await cancel(withIds(ids));
     },
-    cancelByTag: (allocationId) => remove(`${owned} && PodferryPod =?= "${plain(allocationId)}"`),
+    cancelByTag: (allocationId) => cancel(`${owned} && PodferryPod =?= "${plain(allocationId)}"`),
     remoteExec: (id, words) => command("condor_ssh_to_job", id, words.map(bashWord).join(" ")),
     fetchOutput:
       remote &&

@@ -1,7 +1,7 @@
 import type { JobRequest } from "../request/job-request.ts";
 import type { RunResult } from "../ssh/site-shell.ts";
 
-/** Where a job's own output goes, in its directory. HTCondor streams both while the job runs, unless it is spooled. */
+/** Where a job's own output goes, in its directory. HTCondor brings both there when the job ends. */
 export const JOB_STDOUT = "job.out";
 export const JOB_STDERR = "job.err";
 export const JOB_SCRIPT = "job.sh";
@@ -17,8 +17,10 @@ export interface JobSpec {
   readonly graceSeconds: number;
   /** HTCondor copies these, absolute or relative to `dir`, into the scratch directory under their base names. */
   readonly inputFiles?: readonly string[];
-  /** HTCondor copies these back when the job exits, and holds the job if one is missing. */
+  /** HTCondor copies these back when the job exits or is stopped, and holds the job if one is missing. */
   readonly outputFiles?: readonly string[];
+  /** Asks HTCondor for its I/O proxy. */
+  readonly usesChirp?: boolean;
 }
 
 /** Slurm hands the submitter's umask on to the job, and reads directives up to the first command. */
@@ -104,6 +106,6 @@ export interface BatchScheduler {
   remoteExec(id: string, command: readonly string[]): string;
   /** Slurm only: a cause that it wrote to `JOB_STDERR`. That outlives the queue, and says more than `JobExited`. */
   endFromOutput?(stderr: string): JobEnd | undefined;
-  /** Spooling only: brings a completed job's output files into its directory. */
+  /** Spooling only: brings an ended job's output files into its directory. */
   fetchOutput?(id: string): Promise<void>;
 }

@@ -28,6 +28,7 @@ export async function labSite(name, settings = {}) {
         dir,
         script,
         graceSeconds: 5,
+        usesChirp: true,
         request: { cpus: 1, gpus: 0, directives: [], ...request },
         ...spec,
       };

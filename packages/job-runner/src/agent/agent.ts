@@ -1,15 +1,17 @@
-import { mkdir, readdir, rm } from "node:fs/promises";
+import { mkdir, readdir, unlink } from "node:fs/promises";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { serveLog } from "@podferry/logs/remote-log";
 import { unlessMissing } from "@podferry/system/files";
 import { encodeJsonFrame } from "@podferry/transport/frames";
 import { Link, type Operations } from "@podferry/transport/link";
+import { onSilence } from "@podferry/transport/silence";
 import { checkRegularly } from "../check-regularly.ts";
-import type { AgentApi } from "../protocol/apis.ts";
+import { type AgentApi, MISSED_PINGS } from "../protocol/apis.ts";
 import { OUT_DIR, REPORT_FILE } from "../protocol/job-directory.ts";
 import { holdImages, inspectImage } from "./images.ts";
 import { JobDirectories } from "./job-directories.ts";
+import { missingAmong } from "./listing.ts";
 import { pipeCommand } from "./pipe.ts";
 import { latestAttempt, readSubmit, submitOnce } from "./submit.ts";
 
@@ -23,7 +25,7 @@ async function watchReports(jobs: JobDirectories, channel: Duplex): Promise<void
     if (uids === undefined) await makeDir();
     for (const uid of uids ?? []) {
       // Removed first, so that a report written meanwhile leaves another.
-      await rm(join(jobs.notificationDir, uid), { force: true });
+      await unlessMissing(unlink(join(jobs.notificationDir, uid)));
       for (const file of await jobs.readOutputs([uid], REPORT_FILE)) channel.write(encodeJsonFrame(0, 0, file));
     }
   };
@@ -34,18 +36,20 @@ async function watchReports(jobs: JobDirectories, channel: Duplex): Promise<void
 function operationsOn(jobs: JobDirectories): Operations<AgentApi> {
   return {
     watch: (_, channel) => watchReports(jobs, channel),
+    ping: () => {},
+    missing: missingAmong,
     list: () => jobs.list(),
     reports: (requests) => jobs.readReports(requests),
     usage: (uids) => jobs.readUsage(uids),
     inspectImage,
     holdImages: async (request) => holdImages(request, await jobs.imageHolder(request.uid)),
     async submit(request) {
-      for (const id of new Set([request.id, ...request.pods.map(({ uid }) => uid)])) await jobs.create(id);
-      for (const pod of request.pods) await jobs.desire(pod);
+      await jobs.fill(request);
       return submitOnce(jobs.pathOf(request.id), request);
     },
     readSubmit: ({ id, attempt }) => readSubmit(jobs.pathOf(id), attempt),
     hasAttempt: async (id) => (await latestAttempt(jobs.pathOf(id))) > 0,
+    restore: (request) => jobs.restore(request),
     desire: (file) => jobs.desire(file),
     revoke: (uid) => jobs.revoke(uid),
     tail: ({ id, file }) => jobs.tail(id, file),
@@ -58,7 +62,7 @@ function operationsOn(jobs: JobDirectories): Operations<AgentApi> {
 }
 
 /** Serves podferry on the submit host, for as long as the connection lasts. It holds no state. */
-export function runAgent(root: string): void {
+export function runAgent(root: string, pingIntervalMs: number): void {
   const jobs = new JobDirectories(root);
   new Link<AgentApi>(process.stdin, process.stdout, operationsOn(jobs));
   const leave = (): never => {
@@ -67,4 +71,5 @@ export function runAgent(root: string): void {
   };
   process.stdin.on("close", leave).on("end", leave);
   process.stdout.on("error", leave);
+  onSilence(process.stdin, pingIntervalMs, MISSED_PINGS, leave);
 }

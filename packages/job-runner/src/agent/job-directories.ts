@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
-import { mkdir, open, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { link, mkdir, open, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
 import { type PodUsage, ProviderError } from "@podferry/core";
 import { IMAGE_HOLDER } from "@podferry/images";
 import { errorCode, unlessMissing, writeFileAtomically } from "@podferry/system/files";
 import { parseJson } from "@podferry/system/json";
-import type { DesiredFile, ReportFile, ReportRequest } from "../protocol/apis.ts";
+import type { DesiredFile, JobContents, ReportFile, ReportRequest } from "../protocol/apis.ts";
 import {
   DESIRED_FILE,
   type JobReport,
@@ -17,10 +17,22 @@ import {
   RUN_CLAIM_FILE,
   USAGE_FILE,
 } from "../protocol/job-directory.ts";
+import { isListed } from "./listing.ts";
 
 const REVOKED = "revoked\n";
 const TAIL_BYTES = 2048;
 const READS_AT_ONCE = 32;
+
+/** Where there can be no hard link, as on AFS or across file systems, the job waits for a purge to be made up for. */
+async function linkProgram(program: string, path: string): Promise<void> {
+  try {
+    await link(program, path).catch((error) =>
+      errorCode(error) === "ENOENT" ? Promise.reject(error) : symlink(program, path),
+    );
+  } catch (error) {
+    if (errorCode(error) !== "EEXIST") throw error;
+  }
+}
 
 /** One owner's job directories on the submit host. */
 export class JobDirectories {
@@ -43,6 +55,21 @@ export class JobDirectories {
     await mkdir(this.pathOf(uid, OUT_DIR), { recursive: true, mode: 0o700 });
   }
 
+  /** The revisions come last, and so show that the rest is there. */
+  async fill({ id, pods, programs }: JobContents): Promise<void> {
+    for (const each of new Set([id, ...pods.map(({ uid }) => uid)])) await this.create(each);
+    await Promise.all(programs.map((program) => linkProgram(program, this.pathOf(id, basename(program)))));
+    for (const pod of pods) await this.desire(pod);
+  }
+
+  async restore(job: JobContents & { readonly started: readonly string[] }): Promise<void> {
+    for (const each of [job.id, ...job.started]) await this.create(each);
+    for (const uid of job.started) await writeFile(this.pathOf(uid, RUN_CLAIM_FILE), "", { flag: "a" });
+    for (const [name, text] of Object.entries(job.files))
+      await writeFile(this.pathOf(job.id, name), text, { mode: 0o700 });
+    await this.fill(job);
+  }
+
   async imageHolder(uid: string): Promise<string> {
     await this.create(uid);
     await writeFile(this.pathOf(uid, IMAGE_HOLDER), "");
@@ -58,7 +85,8 @@ export class JobDirectories {
   async readOutputs(uids: readonly string[], file: string): Promise<ReportFile[]> {
     const found: ReportFile[] = [];
     const read = async (uid: string): Promise<void> => {
-      const text = await unlessMissing(readFile(this.pathOf(uid, OUT_DIR, file), "utf8"));
+      const path = this.pathOf(uid, OUT_DIR, file);
+      const text = (await isListed(path)) ? await unlessMissing(readFile(path, "utf8")) : undefined;
       if (text !== undefined) found.push({ uid, text });
     };
     for (let at = 0; at < uids.length; at += READS_AT_ONCE) {
@@ -96,12 +124,12 @@ export class JobDirectories {
       if (errorCode(error) === "EEXIST") return (await readFile(path, "utf8")) === REVOKED;
       // With the quota full, a runner is kept from starting by taking its pod away.
       await this.removeSecrets(uid);
-      return !existsSync(this.pathOf(uid, OUT_DIR, REPORT_FILE));
+      return !(await isListed(this.pathOf(uid, OUT_DIR, REPORT_FILE)));
     }
   }
 
   async tail(uid: string, name: string): Promise<string> {
-    const file = await unlessMissing(open(this.pathOf(uid, name)));
+    const file = (await isListed(this.pathOf(uid, name))) && (await unlessMissing(open(this.pathOf(uid, name))));
     if (!file) return "";
     try {
       const position = Math.max(0, (await file.stat()).size - TAIL_BYTES);

@@ -1,13 +1,25 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
 
 const KEPT_STDERR_CHARACTERS = 2000;
 const HANG_UP_GRACE_MS = 5000;
 
+const running = new Set<ChildProcess>();
+
+function stop(child: ChildProcess): void {
+  try {
+    if (running.has(child) && child.exitCode === null && child.pid !== undefined) process.kill(-child.pid, "SIGTERM");
+  } catch {
+    // It has just ended.
+  }
+}
+
+process.on("exit", () => running.forEach(stop));
+
 export function pipeCommand(command: string, channel: Duplex): void {
   const child = spawn("sh", ["-c", command], { detached: true });
   let stderr = "";
-  let hasExited = false;
+  running.add(child);
   child.stderr.on("data", (bytes) => {
     stderr = (stderr + bytes).slice(-KEPT_STDERR_CHARACTERS);
   });
@@ -16,7 +28,7 @@ export function pipeCommand(command: string, channel: Duplex): void {
   child.stdout.pipe(channel, { end: false });
   child.on("error", (error) => channel.destroy(error));
   child.on("close", (code) => {
-    hasExited = true;
+    running.delete(child);
     if (code === 0) channel.end();
     else channel.destroy(new Error(stderr.trim() || `the command ended with ${code ?? "a signal"}`));
   });
@@ -24,12 +36,6 @@ export function pipeCommand(command: string, channel: Duplex): void {
     child.stdin.end();
     child.stdout.resume();
     // A command that still waits for its turn in the job reads no input.
-    setTimeout(() => {
-      try {
-        if (!hasExited && child.exitCode === null && child.pid !== undefined) process.kill(-child.pid, "SIGTERM");
-      } catch {
-        // It has just ended.
-      }
-    }, HANG_UP_GRACE_MS);
+    setTimeout(stop, HANG_UP_GRACE_MS, child);
   });
 }

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, unlessMissing } from "@podferry/system/files";
 import type { SubmitReply, SubmitRequest } from "../protocol/apis.ts";
+import { isListed } from "./listing.ts";
 
 const CLAIM = /^submit\.(\d+)$/;
 /** After this a command that is still running is reported as unresolved, and left to run. */
@@ -29,7 +30,8 @@ async function resultOf(claim: string, exitCode: number): Promise<SubmitReply["r
 
 export async function readSubmit(dir: string, attempt: number): Promise<SubmitReply> {
   const claim = claimPath(dir, attempt);
-  const code = await unlessMissing(readFile(join(claim, "exit"), "utf8"));
+  const exit = join(claim, "exit");
+  const code = (await isListed(exit)) ? await unlessMissing(readFile(exit, "utf8")) : undefined;
   return code?.endsWith("\n") ? { attempt, result: await resultOf(claim, Number(code)) } : { attempt };
 }
 
@@ -68,7 +70,10 @@ function claimAndStart(dir: string, claim: string, command: string): Promise<num
  * Runs the command at most once for each attempt. It outlives the connection and records its outcome in the claim, so
  * whoever asks again learns that outcome instead of submitting a second job.
  */
-export async function submitOnce(dir: string, request: Omit<SubmitRequest, "id" | "pods">): Promise<SubmitReply> {
+export async function submitOnce(
+  dir: string,
+  request: Omit<SubmitRequest, "id" | "pods" | "programs">,
+): Promise<SubmitReply> {
   const latest = await latestAttempt(dir);
   if (latest > request.afterAttempt) return adopt(dir, latest);
   for (const [name, text] of Object.entries(request.files)) await writeFile(join(dir, name), text, { mode: 0o700 });

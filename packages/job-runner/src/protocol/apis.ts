@@ -1,6 +1,9 @@
 import type { ContainerAddress, LogSelection, PodUsage, SessionOptions } from "@podferry/core";
 import type { HoldRequest, InspectRequest, SiteImage } from "./images.ts";
 
+/** An agent that has heard nothing for this many intervals ends: sshd may not notice a dead connection for hours. */
+export const MISSED_PINGS = 3;
+
 export interface LogAddress extends ContainerAddress {
   readonly attempt: number;
   readonly selection: LogSelection;
@@ -13,11 +16,16 @@ export interface DesiredFile {
   readonly text: string;
 }
 
-export interface SubmitRequest {
+export interface JobContents {
   /** The allocation's, which names the job's directory. */
   readonly id: string;
   readonly pods: readonly DesiredFile[];
   readonly files: Readonly<Record<string, string>>;
+  /** Paths of the files that all jobs run. A link to each in the job's directory outlives a purge of the original. */
+  readonly programs: readonly string[];
+}
+
+export interface SubmitRequest extends JobContents {
   readonly command: string;
   /** Attempts up to this one certainly submitted nothing. If a later one was made, its result is returned instead. */
   readonly afterAttempt: number;
@@ -45,6 +53,9 @@ export interface ReportFile {
 export interface AgentApi {
   /** Streams a JSON frame of `ReportFile` for each new report. */
   watch(request: null): void;
+  ping(request: null): void;
+  /** Those of the paths that do not exist. */
+  missing(paths: readonly string[]): readonly string[];
   /** The pods that have a job directory. */
   list(request: null): readonly string[];
   reports(requests: readonly ReportRequest[]): readonly ReportFile[];
@@ -57,6 +68,8 @@ export interface AgentApi {
   readSubmit(request: { readonly id: string; readonly attempt: number }): SubmitReply;
   /** Whether a submit was ever attempted for this allocation. */
   hasAttempt(id: string): boolean;
+  /** After a purge. The `started` pods get back their run claims. */
+  restore(request: JobContents & { readonly started: readonly string[] }): void;
   desire(file: DesiredFile): void;
   /** Takes the run claim. False if a runner has it. */
   revoke(uid: string): boolean;

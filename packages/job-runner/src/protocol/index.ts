@@ -1,4 +1,4 @@
-export type * from "./apis.ts";
+export * from "./apis.ts";
 export * from "./images.ts";
 export * from "./job-directory.ts";
 export { parseNote } from "./note.ts";

@@ -30,6 +30,11 @@ export function launcherPathOf(runnerPath: string, architecture: string): string
   return `${runnerPath.replace(/\.cjs$/, "")}.${architecture}`;
 }
 
+/** The program that a link in a job's directory was made from. It is still there when the pod has been forgotten. */
+export function originalOf(program: string): string {
+  return program.replace(/\/jobs\/[^/]+\/[^/]+(\/[^/]+)$/, "/bin$1");
+}
+
 export interface LaunchOptions {
   /** `host` is bubblewrap where that works, and otherwise plain. */
   readonly launcher: "auto" | "native" | "apptainer" | "host" | "bubblewrap" | "plain";

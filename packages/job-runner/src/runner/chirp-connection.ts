@@ -1,6 +1,14 @@
 import { connect, type Socket } from "node:net";
 
-const ERROR_CODES: Readonly<Record<number, string>> = { 2: "EACCES", 3: "ENOENT", 4: "EEXIST", 6: "ENOSPC" };
+/** A starter offers its proxy to every job, and gives this answer to the commands that are turned off. */
+export const TURNED_OFF = "ENOSYS";
+const ERROR_CODES: Readonly<Record<number, string>> = {
+  2: "EACCES",
+  3: "ENOENT",
+  4: "EEXIST",
+  6: "ENOSPC",
+  8: TURNED_OFF,
+};
 
 export class ChirpRefusal extends Error {
   readonly code: string;

@@ -7,6 +7,17 @@ import type { JobFiles } from "./job-files.ts";
 
 const BLOCK_BYTES = 256 * 1024;
 const FILE_MODE = 0o600;
+/** In the line of `stat` fields with which the proxy answers an open. */
+const SIZE_FIELD = 7;
+
+async function writeAll(connection: ChirpConnection, descriptor: number, data: Uint8Array): Promise<void> {
+  for (let at = 0; at < data.length; ) {
+    const block = data.subarray(at, at + BLOCK_BYTES);
+    const count = await connection.ask(["write", descriptor, block.length], block);
+    if (count === 0) throw new ChirpRefusal("write", -6);
+    at += count;
+  }
+}
 
 /**
  * HTCondor's way for a job to use files on its submit host. It keeps to open, read and write: some of the whole-file
@@ -47,14 +58,14 @@ export class Chirp implements JobFiles {
     return this.#readBlocks(from, (block) => appendFile(to, block));
   }
 
-  write(name: string, data: Uint8Array, mode: "replace" | "append"): Promise<void> {
-    return this.#withFile(name, mode === "append" ? "wca" : "wct", async (connection, descriptor) => {
-      for (let at = 0; at < data.length; ) {
-        const block = data.subarray(at, at + BLOCK_BYTES);
-        const count = await connection.ask(["write", descriptor, block.length], block);
-        if (count === 0) throw new ChirpRefusal("write", -6);
-        at += count;
-      }
+  write(name: string, data: Uint8Array): Promise<void> {
+    return this.#withFile(name, "wct", (connection, descriptor) => writeAll(connection, descriptor, data));
+  }
+
+  append(name: string, data: Uint8Array, at: number): Promise<boolean> {
+    return this.#withFile(name, "wca", async (connection, descriptor, size) => {
+      if (size >= at) await writeAll(connection, descriptor, data.subarray(size - at));
+      return size >= at;
     });
   }
 
@@ -96,13 +107,13 @@ export class Chirp implements JobFiles {
   #withFile<T>(
     name: string,
     flags: string,
-    use: (connection: ChirpConnection, descriptor: number) => Promise<T>,
+    use: (connection: ChirpConnection, descriptor: number, size: number) => Promise<T>,
   ): Promise<T> {
     return this.#inTurn(async (connection) => {
       const descriptor = await connection.ask(["open", this.#pathOf(name), flags, FILE_MODE]);
-      await connection.line();
+      const size = Number((await connection.line()).trim().split(" ")[SIZE_FIELD]);
       try {
-        return await use(connection, descriptor);
+        return await use(connection, descriptor, size);
       } finally {
         await connection.ask(["close", descriptor]);
       }

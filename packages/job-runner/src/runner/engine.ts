@@ -1,6 +1,7 @@
 import { createLocalRuntime, type ImageSource } from "@podferry/backend-local/runtime";
 import type { Backend, Provider } from "@podferry/core";
 import { openBackend } from "@podferry/provider-kit";
+import { launcherCopiedTo } from "../launcher-file.ts";
 import type { DesiredState, StagedImage } from "../protocol/job-directory.ts";
 import type { HostedPod } from "./hosted-pod.ts";
 import { JOB_LOG } from "./job-log.ts";
@@ -40,11 +41,12 @@ export function openEngine(
     async open(_, context) {
       const runtime = await createLocalRuntime({
         ...runtimeOptionsOf(launch, context),
+        launcherFile: (architecture) => launcherCopiedTo(stateDir, architecture),
         images: stagedImages(pods, transport),
       });
       return context.createProvider({
         ...runtime,
-        ...copyingLogs(runtime, (uid) => (pods.get(uid) as HostedPod).dir.files, JOB_LOG),
+        ...copyingLogs(runtime, (uid) => (pods.get(uid) as HostedPod).logs),
       });
     },
   };

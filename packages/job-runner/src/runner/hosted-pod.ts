@@ -8,6 +8,7 @@ import { DESIRED_FILE, type DesiredState, parseDesired, REVISION_FILE } from "..
 import { blockageOf, blocksSandbox } from "./blockage.ts";
 import { eventFilter } from "./event-filter.ts";
 import { JOB_LOG } from "./job-log.ts";
+import { PodLogs } from "./log-copies.ts";
 import { Reporter } from "./reporter.ts";
 import type { PodDirectory } from "./transport.ts";
 import { publishUsage } from "./usage.ts";
@@ -23,6 +24,7 @@ export async function claimPod(dir: PodDirectory): Promise<HostedPod | undefined
 
 /** One pod from its first container to its final status, following the desired state meanwhile. */
 export class HostedPod {
+  readonly logs: PodLogs;
   readonly #uid: string;
   readonly #reporter: Reporter;
   readonly #turns = new KeyedQueue();
@@ -38,11 +40,14 @@ export class HostedPod {
     readonly dir: PodDirectory,
   ) {
     this.#uid = desired.input.pod.metadata.uid;
+    this.logs = new PodLogs(dir.files, JOB_LOG);
     this.#reporter = new Reporter(this.#uid, dir, JOB_LOG);
   }
 
   /** The scheduler wants its slot back. It has often signalled the containers too, which must not be restarted. */
   interrupt(cause: { readonly isOutOfTime?: true } = {}): void {
+    this.logs.hurry();
+    this.#reporter.jobIsEnding();
     if (this.#isStopping || this.#hasEnded) return;
     this.#isStopping = true;
     this.#reporter.change({ interrupted: true, ...cause });
@@ -61,6 +66,9 @@ export class HostedPod {
     this.#hasEnded = true;
     // podferry removes it too, but may be away for long.
     await this.dir.files.remove(DESIRED_FILE).catch(() => {});
+    // The job of a pod that has ended is cancelled, and what it has not copied goes with it.
+    if (this.desired.deletion) this.logs.hurry();
+    await this.logs.finish();
     // Removing an unpacked image takes long, so the status does not wait for it.
     const removing = this.#provider
       ?.forget(this.#uid)

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Logger, messageOf, type PodEvent } from "@podferry/core";
-import { errorCode } from "@podferry/system/files";
+import { errorCode, unlessMissing } from "@podferry/system/files";
 import { pause } from "@podferry/system/waiting";
 import { FORMAT_VERSION, type JobReport, NOTIFICATION_DIR, OUT_DIR, REPORT_FILE } from "../protocol/job-directory.ts";
 import { encodeNote, NOTE_ATTRIBUTE } from "../protocol/note.ts";
@@ -23,6 +23,7 @@ export class Reporter {
   #publishing: Promise<void> | undefined;
   readonly #finishing = new AbortController();
   #giveUpMs = Number.POSITIVE_INFINITY;
+  #isUnwanted = false;
 
   constructor(
     private readonly uid: string,
@@ -54,6 +55,11 @@ export class Reporter {
     if (this.#report.status.phase !== undefined) this.#publishing ??= this.#publishAll();
   }
 
+  /** From now on a directory that is missing is not waited for. */
+  jobIsEnding(): void {
+    this.#isUnwanted = true;
+  }
+
   addEvent(event: PodEvent): void {
     const { events, eventCount } = this.#report;
     this.#report = { ...this.#report, events: [...events, event].slice(-KEPT_EVENTS), eventCount: eventCount + 1 };
@@ -77,8 +83,8 @@ export class Reporter {
         await pause(LEAST_INTERVAL_MS, this.#finishing.signal);
       } catch (error) {
         if (failures++ === 0) this.log.warn({ error: messageOf(error) }, "cannot publish the pod's status");
-        // The directory is gone once podferry has forgotten the pod.
-        if (errorCode(error) === "ENOENT") break;
+        // podferry restores a directory that was purged. It cancels the job of one that it has removed itself.
+        if (errorCode(error) === "ENOENT" && this.#isUnwanted) break;
         await sleep(RETRY_MS);
       }
     }
@@ -88,7 +94,8 @@ export class Reporter {
   async #publish(report: JobReport): Promise<void> {
     const { files, isLive, notes } = this.dir;
     await replaceJson(files, `${OUT_DIR}/${REPORT_FILE}`, report);
-    if (isLive) await files.write(`../${NOTIFICATION_DIR}/${this.uid}`, Buffer.alloc(0), "replace");
+    // Each query reads the report anyway.
+    if (isLive) await unlessMissing(files.write(`../${NOTIFICATION_DIR}/${this.uid}`, Buffer.alloc(0)));
     const note = notes && encodeNote(report);
     if (note === undefined) return;
     // A site may forbid changes to the job ad. The file still travels back.

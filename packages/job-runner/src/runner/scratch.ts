@@ -6,6 +6,7 @@ import type { Writable } from "node:stream";
 import { FileOwner, findIdMap } from "@podferry/backend-local/runtime";
 import { ownArchitecture } from "@podferry/launcher";
 import { launcherBesideRunner } from "../launcher-file.ts";
+import { originalOf } from "../protocol/job-directory.ts";
 
 // The shell outlives a runner that is killed, whose end closes the pipe. Secret volumes must not stay on the node.
 const REMOVE_AFTER_RUNNER = `
@@ -34,7 +35,14 @@ export function makeScratchDir(configured: string | undefined): string {
 export function removeIfKilled(scratchDir: string, podUids: readonly string[]): () => void {
   const watcher = spawn(
     "sh",
-    ["-c", REMOVE_AFTER_RUNNER, "sh", scratchDir, process.execPath, process.argv[1] ?? "", podUids.join(" ")],
+    [
+      "-c",
+      REMOVE_AFTER_RUNNER,
+      "sh",
+      scratchDir,
+      ...[process.execPath, process.argv[1] ?? ""].map(originalOf),
+      podUids.join(" "),
+    ],
     {
       cwd: "/",
       detached: true,

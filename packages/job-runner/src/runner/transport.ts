@@ -2,9 +2,11 @@ import { createHash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { errorCode } from "@podferry/system/files";
 import { singleflight } from "@podferry/system/singleflight";
 import { RUN_CLAIM_FILE, type StagedImage, type TransportKind } from "../protocol/job-directory.ts";
 import { Chirp } from "./chirp.ts";
+import { TURNED_OFF } from "./chirp-connection.ts";
 import { type JobFiles, localFiles } from "./job-files.ts";
 
 /** A pod's directory as the runner reaches it. */
@@ -27,20 +29,30 @@ export interface Transport {
   locate(image: StagedImage): Promise<string>;
 }
 
-function liveDirectory(files: JobFiles, localDir?: string): PodDirectory {
+function sharedDirectory(localDir: string): PodDirectory {
+  const files = localFiles(localDir);
   return { files, localDir, isLive: true, claim: () => files.createExclusively(RUN_CLAIM_FILE) };
+}
+
+/** The claim is a job's first use of chirp, and so shows whether it has any. */
+function claimThrough(chirp: Chirp, without: () => Promise<boolean>): Promise<boolean> {
+  return chirp
+    .createExclusively(RUN_CLAIM_FILE)
+    .catch((error) => (errorCode(error) === TURNED_OFF ? without() : Promise.reject(error)));
+}
+
+function noChirp(): never {
+  throw new Error("this site gives jobs no chirp proxy; set backend.chirp to false");
 }
 
 function throughSharedFiles(jobDir: string): Transport {
   if (!existsSync(jobDir))
     throw new Error(`${jobDir} is not on this machine, or its pod is gone; backend.workDir must be shared`);
-  const dirOf = (uid: string): string => join(dirname(jobDir), uid);
-  return { open: (uid) => liveDirectory(localFiles(dirOf(uid)), dirOf(uid)), locate: async ({ path }) => path };
+  return { open: (uid) => sharedDirectory(join(dirname(jobDir), uid)), locate: async ({ path }) => path };
 }
 
 function throughChirp(jobDir: string, scratchDir: string): Transport {
-  const chirp = Chirp.find(jobDir);
-  if (!chirp) throw new Error("this site gives jobs no chirp proxy; set backend.chirp to false");
+  const chirp = Chirp.find(jobDir) ?? noChirp();
   const downloads = new Map<string, Promise<void>>();
   const download = (path: string, copy: string): Promise<void> =>
     singleflight(downloads, copy, async () => {
@@ -50,7 +62,10 @@ function throughChirp(jobDir: string, scratchDir: string): Transport {
       await rename(draft, copy);
     });
   return {
-    open: (uid) => liveDirectory(chirp.at(join(dirname(jobDir), uid))),
+    open(uid) {
+      const files = chirp.at(join(dirname(jobDir), uid));
+      return { files, isLive: true, claim: () => claimThrough(files, noChirp) };
+    },
     async locate({ path, files, isTransferred }) {
       if (isTransferred) return join(scratchDir, basename(path));
       if (existsSync(path)) return path;
@@ -70,7 +85,8 @@ function throughTransfer(jobDir: string, scratchDir: string): Transport {
       const localDir = uid === basename(jobDir) ? scratchDir : join(scratchDir, uid);
       const files = localFiles(localDir);
       const notes = localDir === scratchDir ? Chirp.find(".") : undefined;
-      return { files, localDir, notes, isLive: false, claim: () => (notes ?? files).createExclusively(RUN_CLAIM_FILE) };
+      const claimHere = (): Promise<boolean> => files.createExclusively(RUN_CLAIM_FILE);
+      return { files, localDir, notes, isLive: false, claim: notes ? () => claimThrough(notes, claimHere) : claimHere };
     },
     locate: async ({ path, isTransferred }) => (isTransferred ? join(scratchDir, basename(path)) : path),
   };
