@@ -17,6 +17,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { canRun, labAvailable, labLogin, startLab } from "@podferry/lab";
+import { IS_FULL_MATRIX } from "@podferry/testkit/matrix";
 import { RunningCommand } from "@podferry/testkit/run-command";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 
@@ -41,8 +42,8 @@ const env = {
     .join(delimiter),
   XDG_CACHE_HOME: join(root, "cache"),
   XDG_STATE_HOME: join(root, "state"),
-  // Only the first way compiles from nothing.
-  TURBO_CACHE_DIR: join(root, "turbo"),
+  // The test run began with a build from nothing, so only the full matrix makes another.
+  TURBO_CACHE_DIR: IS_FULL_MATRIX ? join(root, "turbo") : join(CHECKOUT, ".turbo/cache"),
 };
 
 async function succeed(cwd, ...program) {
@@ -127,7 +128,7 @@ describe.concurrent("installed", () => {
     expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/launcher has not been built.*install gcc/)]);
   });
 
-  test("from a git URL, it runs the example", SLOW, async () => {
+  test.runIf(IS_FULL_MATRIX)("from a git URL, it runs the example", SLOW, async () => {
     const dir = join(root, "from-git");
     mkdirSync(dir);
     writeFileSync(join(dir, "package.json"), "{}");

@@ -50,7 +50,9 @@ describe.concurrent("authentication", () => {
   ])("refuses to start with %j", async ([server, problem], { onTestFinished }) => {
     const site = await TestSite.prepare({ server }, { empty: "\n" });
     onTestFinished(() => site.cleanUp());
-    await expect(site.start()).rejects.toThrow(new RegExp(`^exited 2: podferry: .*${problem}.*\\n  fix: `));
+    await expect(site.start()).rejects.toThrow();
+    const stderr = expect.stringMatching(new RegExp(`^podferry: .*${problem}.*\\n  fix: `));
+    expect(await site.daemon.ended).toMatchObject({ exitCode: 2, stderr });
     expect(await readFile(site.path("empty"), "utf8")).toBe("\n");
   });
 
