@@ -25,8 +25,8 @@ export class TrackedPod {
   /** The latest status write, and the version of the pod that it gave. */
   written: { readonly status: PodStatus; readonly version: string | undefined } | undefined;
   patchedAtMs = 0;
-  /** When its tolerations may be patched again, after a failure. */
-  tolerateAtMs = 0;
+  /** When its tolerations may next be patched. Unset once they are as they should be. */
+  tolerateAtMs: number | undefined = 0;
 
   constructor(readonly uid: string) {}
 
