@@ -7,7 +7,7 @@ export function testCampaigns(backends, faults) {
     "%s runs nothing twice, loses nothing and leaves nothing",
     { timeout: 900_000 },
     async (backend) => {
-      const { violations, pods } = await runCampaign({ backend, faults, seed: 1, instance: 6 });
+      const { violations, pods } = await runCampaign({ backend, faults, seed: 1, instance: 3 });
       expect(violations).toEqual([]);
       expect(pods).toBeGreaterThan(9);
     },

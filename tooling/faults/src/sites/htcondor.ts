@@ -12,7 +12,7 @@ kill -KILL $(freeze "$(pidof -s condor_startd)" 2>/dev/null) 2>/dev/null; :`;
 
 export async function htcondorSite(ground: Ground): Promise<Site> {
   const service = { service: "htcondor", instance: ground.instance, env: { LAB_LEASE_SECONDS: "20" } } as const;
-  const listJobs = ["condor_q", "-allusers", "-autoformat", "GlobalJobId", "Iwd"];
+  const listJobs = ["condor_q", "-allusers", "-autoformat", "GlobalJobId", "PodferryPod"];
   const sharedDir = "LAB_SSH_SHARED_WORKDIR";
   const site = await batchSite({ type: "htcondor", service, daemon: "condor_schedd", listJobs, sharedDir }, ground);
   const admin = (...command: readonly string[]): Promise<string> => runLab(service, "run", ...command);
@@ -20,7 +20,9 @@ export async function htcondorSite(ground: Ground): Promise<Site> {
   const nodePath = join(site.lab(sharedDir), "node");
   await copyFile(process.execPath, nodePath);
   const running = async (): Promise<string[]> =>
-    (await admin("condor_q", "-allusers", "-constraint", "JobStatus == 2", "-af:j", "Iwd")).split("\n").filter(Boolean);
+    (await admin("condor_q", "-allusers", "-constraint", "JobStatus == 2", "-af:j", "PodferryPod"))
+      .split("\n")
+      .filter(Boolean);
   const someRunning = (): Promise<string[]> =>
     waitUntil("a job to run", () => running().then((jobs) => jobs.length > 0 && jobs), 5000).catch(() => []);
   const interruptions: Interruption[] = [];
