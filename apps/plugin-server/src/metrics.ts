@@ -24,32 +24,17 @@ export function createMetrics(provider: Provider, feed: PodFeed, streams: OpenSt
     labelNames: ["route"],
     registers,
   });
-  new Gauge({
-    name: "podferry_server_open_streams",
-    help: "Logs, watches and sessions in progress",
-    registers,
-    collect(): void {
-      this.set(streams.size);
-    },
+  const gauge = (name: string, help: string, labelNames: string[], read: (gauge: Gauge) => void | Promise<void>) => {
+    const made: Gauge = new Gauge({ name, help, labelNames, registers, collect: () => read(made) });
+  };
+  gauge("podferry_server_open_streams", "Logs, watches and sessions in progress", [], (it) => it.set(streams.size));
+  gauge("podferry_pods", "Pods known, by phase", ["phase"], (it) => {
+    for (const phase of ["Pending", "Running", "Succeeded", "Failed"]) it.set({ phase }, 0);
+    for (const { status } of feed.reports.values()) it.inc({ phase: status.phase });
   });
-  new Gauge({
-    name: "podferry_pods",
-    help: "Pods known, by phase",
-    labelNames: ["phase"],
-    registers,
-    collect(): void {
-      for (const phase of ["Pending", "Running", "Succeeded", "Failed"]) this.set({ phase }, 0);
-      for (const { status } of feed.reports.values()) this.inc({ phase: status.phase });
-    },
-  });
-  new Gauge({
-    name: "podferry_backend_reachable",
-    help: "1 if the backend answers",
-    registers,
-    async collect(): Promise<void> {
-      this.set((await provider.health()).reachable ? 1 : 0);
-    },
-  });
+  gauge("podferry_backend_reachable", "1 if the backend answers", [], async (it) =>
+    it.set(Number((await provider.health()).reachable)),
+  );
   return {
     registry,
     observe(route, code, seconds) {

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { EventEmitter, once } from "node:events";
 import type { PodReport, WatchEvent } from "@podferry/core";
 import { HEARTBEAT_MS, type WatchLine } from "@podferry/interlink/protocol";
+import { withTimeLimit } from "@podferry/system/waiting";
 
 /**
  * Every pod's latest report, and the most recent watch events. Each watcher reads those at its own pace, so a slow
@@ -10,7 +12,7 @@ export class PodFeed {
   readonly #reports = new Map<string, PodReport>();
   readonly #ring: WatchEvent[] = [];
   readonly #epoch = randomUUID();
-  readonly #waiting = new Set<() => void>();
+  readonly #changes = new EventEmitter().setMaxListeners(0);
   /** How many watch events there have been. */
   #end = 0;
 
@@ -29,7 +31,7 @@ export class PodFeed {
     if (change.type === "forgotten") this.#reports.delete(change.uid);
     // A snapshot is only marked: an old one would lack the pods that a watcher has created since.
     this.#ring[this.#end++ % this.capacity] = change.type === "snapshot" ? { type: "snapshot", pods: [] } : change;
-    for (const wake of this.#waiting) wake();
+    this.#changes.emit("change");
   }
 
   /** The first line comes at once. A cursor from another process still earns the events that this one has kept. */
@@ -51,8 +53,11 @@ export class PodFeed {
         for (const event of missedEvents) yield { notice: event };
       } else if (change !== undefined) {
         yield { cursor: this.#cursor(++next), notice: change };
-      } else if ((await this.#changeOrHeartbeat(signal)) === "heartbeat") {
-        yield {};
+      } else {
+        const changed = withTimeLimit(HEARTBEAT_MS, signal, (limit) =>
+          once(this.#changes, "change", { signal: limit }),
+        );
+        if (!(await changed.catch(() => signal.aborted))) yield {};
       }
     }
   }
@@ -65,20 +70,5 @@ export class PodFeed {
     const first = Math.max(position, this.#end - this.capacity);
     const kept = Array.from({ length: this.#end - first }, (_, offset) => this.#ring[(first + offset) % this.capacity]);
     return kept.filter((change) => change?.type === "event");
-  }
-
-  #changeOrHeartbeat(signal: AbortSignal): Promise<"change" | "heartbeat"> {
-    return new Promise((resolve) => {
-      const finish = (cause: "change" | "heartbeat"): void => {
-        clearTimeout(timer);
-        this.#waiting.delete(wake);
-        signal.removeEventListener("abort", wake);
-        resolve(cause);
-      };
-      const wake = (): void => finish("change");
-      const timer = setTimeout(finish, HEARTBEAT_MS, "heartbeat");
-      this.#waiting.add(wake);
-      signal.addEventListener("abort", wake);
-    });
   }
 }

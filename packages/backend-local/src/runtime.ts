@@ -119,6 +119,7 @@ function refusingImages(runtime: ContainerRuntime, { message, fix }: SetupError)
 
 /** Throws a `SetupError` if the launcher does not work on this machine. */
 export async function createLocalRuntime(options: LocalRuntimeOptions): Promise<ContainerRuntime> {
+  if (process.platform !== "linux") throw new SetupError("the local backend needs Linux", "use the docker backend");
   if (options.launcher !== "auto" || !options.trusted || options.inJob)
     return runtimeFor(await chooseLauncher(options), options);
   const chosen = await chooseLauncher(options).catch((error) =>

@@ -1,4 +1,4 @@
-import { chmod, mkdir, open, readdir, readFile, rename, rm } from "node:fs/promises";
+import { chmod, mkdir, open, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 
 export function errorCode(error: unknown): string | undefined {
@@ -50,13 +50,7 @@ export async function writeFileAtomically(
 ): Promise<void> {
   const draft = `${path}.new`;
   try {
-    const handle = await open(draft, "w", 0o600);
-    try {
-      await handle.writeFile(data);
-      if (sync) await handle.datasync();
-    } finally {
-      await handle.close();
-    }
+    await writeFile(draft, data, { mode: 0o600, flush: sync });
     await rename(draft, path);
   } catch (error) {
     await rm(draft, { force: true });

@@ -1,5 +1,6 @@
 import type { ObjectMeta } from "@podferry/core";
 import { repeat } from "@podferry/system/repeat";
+import { readLines } from "@podferry/system/streams";
 import { ApiError, hasStatus } from "./api-error.ts";
 import type { ApiClient } from "./client.ts";
 
@@ -60,16 +61,6 @@ export async function list<T extends ApiObject>(
   }
 }
 
-async function* events<T>(body: AsyncIterable<string>): AsyncIterable<ApiWatchEvent<T>> {
-  let rest = "";
-  for await (const chunk of body) {
-    const lines = chunk.split("\n");
-    lines[0] = rest + lines[0];
-    rest = lines.pop() ?? "";
-    for (const line of lines) if (line !== "") yield JSON.parse(line) as ApiWatchEvent<T>;
-  }
-}
-
 /** Keeps `handler` current until aborted, through cut connections, throttling and expired watches. */
 export function listWatch<T extends ApiObject>(
   api: ApiClient,
@@ -84,7 +75,9 @@ export function listWatch<T extends ApiObject>(
     const query = new URLSearchParams({ fieldSelector: collection.fieldSelector, resourceVersion });
     const path = `${collection.path}?${query}&watch=1&allowWatchBookmarks=true&timeoutSeconds=${seconds}`;
     const response = await api.stream(path, SILENCE_MS, signal);
-    for await (const event of events<T>(response.setEncoding("utf8"))) {
+    for await (const line of readLines(response)) {
+      if (line === "") continue;
+      const event: ApiWatchEvent<T> = JSON.parse(line);
       if (event.type === "ERROR") throw new ApiError(event.object.code, event.object.message);
       if (event.type === "DELETED") handler.deleted(slim(event.object));
       else if (event.type !== "BOOKMARK") handler.changed(slim(event.object));

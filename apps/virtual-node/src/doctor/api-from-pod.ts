@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { text } from "node:stream/consumers";
-import type { Check, Pod, PodStatus, Provider } from "@podferry/core";
+import type { Check, Pod, PodReport, Provider } from "@podferry/core";
 import { describeFindings } from "@podferry/core/admission";
 import { isTerminal } from "@podferry/core/status";
+import { reportWhen } from "@podferry/provider-kit";
 import { type HostPort, joinHostPort } from "../host-port.ts";
 import { apiServiceAt, serviceVariables } from "../inputs/service-env.ts";
 
@@ -27,37 +28,7 @@ function trialPod(): Pod {
   };
 }
 
-/** The pod's status once `done` holds for it, or its latest when the time is up. */
-function statusWhen(
-  provider: Provider,
-  uid: string,
-  done: (status: PodStatus) => boolean,
-  timeoutMs: number,
-): Promise<PodStatus> {
-  const { promise, settle } = deferred();
-  let latest: PodStatus = {};
-  const timer = setTimeout(() => settle(), timeoutMs);
-  const unwatch = provider.watch((change) => {
-    const reports = change.type === "snapshot" ? change.pods : change.type === "status" ? [change.pod] : [];
-    latest = reports.find((report) => report.uid === uid)?.status ?? latest;
-    if (done(latest)) settle();
-  });
-  return promise.then(() => {
-    clearTimeout(timer);
-    unwatch();
-    return latest;
-  });
-}
-
-function deferred(): { readonly promise: Promise<void>; readonly settle: () => void } {
-  let settle = (): void => {};
-  const promise = new Promise<void>((resolve) => {
-    settle = resolve;
-  });
-  return { promise, settle };
-}
-
-function endedOrStuck(status: PodStatus): boolean {
+function endedOrStuck({ status }: PodReport): boolean {
   return isTerminal(status) || /Err|BackOff|Invalid/.test(status.containerStatuses?.[0]?.state?.waiting?.reason ?? "");
 }
 
@@ -66,7 +37,7 @@ function untested(why: string): Check {
 }
 
 async function judge(provider: Provider, uid: string, address: string): Promise<Check> {
-  const status = await statusWhen(provider, uid, endedOrStuck, RUN_WAIT_MS);
+  const { status = {} } = (await reportWhen(provider, uid, endedOrStuck, RUN_WAIT_MS)) ?? {};
   const { terminated, waiting } = status.containerStatuses?.[0]?.state ?? {};
   if (terminated?.exitCode === 0) return { name: NAME, result: "ok", detail: `a pod connected to ${address}` };
   if (terminated?.exitCode === UNREACHABLE) {
@@ -90,6 +61,7 @@ export async function checkApiFromPod(provider: Provider, address: HostPort): Pr
     return await judge(provider, uid, joinHostPort(address));
   } finally {
     await provider.delete(uid, { gracePeriodSeconds: 0 });
-    if (isTerminal(await statusWhen(provider, uid, isTerminal, STOP_WAIT_MS))) await provider.forget(uid);
+    const last = await reportWhen(provider, uid, ({ status }) => isTerminal(status), STOP_WAIT_MS);
+    if (isTerminal(last?.status)) await provider.forget(uid);
   }
 }

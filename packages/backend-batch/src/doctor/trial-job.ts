@@ -3,6 +3,7 @@ import { text } from "node:stream/consumers";
 import { type Check, messageOf, type Pod, type PodReport, type PodStatus, type Provider } from "@podferry/core";
 import { allContainerStatuses, isTerminal } from "@podferry/core/status";
 import { TRIAL } from "@podferry/images";
+import { reportWhen } from "@podferry/provider-kit";
 import { withTimeLimit } from "@podferry/system/waiting";
 import { usesImages } from "../allocation/state.ts";
 import { launchOptionsOf } from "../driver/desired-state.ts";
@@ -62,16 +63,6 @@ export function troubleIn(status: PodStatus): string | undefined {
   })[0];
 }
 
-function reportWhen(provider: Provider, isAwaited: (report: PodReport) => boolean): Promise<PodReport> {
-  return new Promise((resolve) => {
-    provider.watch((change) => {
-      const reports = change.type === "snapshot" ? change.pods : change.type === "status" ? [change.pod] : [];
-      const found = reports.find(isAwaited);
-      if (found) resolve(found);
-    });
-  });
-}
-
 async function tryRemoteExec(provider: Provider, uid: string, { greet }: Commands): Promise<Check> {
   const name = "reaching in";
   const exec = async (): Promise<string> => {
@@ -105,14 +96,12 @@ export async function runTrial({ config, context, shell, scheduler }: BatchParts
   try {
     const created = await provider.create({ pod });
     if (created.outcome !== "accepted") throw new Error(`the trial pod was not accepted: ${JSON.stringify(created)}`);
-    const start = await reportWhen(
-      provider,
-      ({ status }) => status.phase !== "Pending" || troubleIn(status) !== undefined,
-    );
+    const isUnderWay = ({ status }: PodReport): boolean => status.phase !== "Pending" || !!troubleIn(status);
+    const start = (await reportWhen(provider, uid, isUnderWay)) as PodReport;
     const remoteExec =
       hasRemoteExec && start.status.phase === "Running" ? await tryRemoteExec(provider, uid, commands) : undefined;
     await provider.delete(uid);
-    await reportWhen(provider, ({ status }) => isTerminal(status));
+    await reportWhen(provider, uid, ({ status }) => isTerminal(status));
     const { stdout } = await shell.run('cat "$1"', { args: [`${jobsDir}/${uid}/${JOB_STDERR}`] });
     const listing = await shell.run('ls "$1"/oci-*/*.squashfs', { args: [imageDirOf(config)] });
     await provider.forget(uid);

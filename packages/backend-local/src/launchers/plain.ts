@@ -6,8 +6,6 @@ import { commandOf, environmentOf, gpusOf, requireCommand } from "./container-pr
 import { wrapInEnv } from "./env-wrapper.ts";
 import { CannotStart, type ExecContext, type HostCommand, type Launcher } from "./launcher.ts";
 
-const SEARCH_PATH = process.platform === "darwin" ? `/opt/homebrew/bin:${DEFAULT_PATH}` : DEFAULT_PATH;
-
 export function plainLauncher(options: LocalRuntimeOptions): Launcher {
   const envTool = requireTool("env", "coreutils");
 
@@ -26,7 +24,7 @@ export function plainLauncher(options: LocalRuntimeOptions): Launcher {
       const cwd = spec.container.workingDir ? resolve("/", spec.container.workingDir) : home;
       if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
         throw new CannotStart(`workingDir ${cwd} does not exist, and the plain launcher makes nothing on the host`);
-      const defaults = { PATH: SEARCH_PATH, HOME: home, ...gpusOf(spec, options) };
+      const defaults = { PATH: DEFAULT_PATH, HOME: home, ...gpusOf(spec, options) };
       const execContext = { env: environmentOf(spec, Object.entries(defaults)), cwd };
       return { ...run(execContext, commandOf(spec), "echo $$ >pid; "), execContext, certain: true };
     },

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseProcStat, procTable, psTable } from "./process-table.ts";
+import { parseProcStat, processes as table } from "./process-table.ts";
 
 test("a process's name cannot confuse its figures", () => {
   fc.assert(
@@ -19,7 +19,7 @@ test("a zombie is gone, unless its other threads run", () => {
   expect([zombie(1), zombie(2)?.pid]).toEqual([undefined, 42]);
 });
 
-describe.each(Object.entries(process.platform === "linux" ? { procTable, psTable } : { psTable }))("%s", (_, table) => {
+describe("the process table", () => {
   test("follows a process from its start to its end", async () => {
     const child = spawn("sleep", ["1000"], { detached: true });
     try {

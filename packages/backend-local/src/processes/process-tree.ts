@@ -19,7 +19,7 @@ export function sendSignal(pid: number, signal: NodeJS.Signals | number): void {
   try {
     process.kill(pid, signal);
   } catch (error) {
-    // EPERM: a setuid program, which no retry would reach, or on macOS a group of zombies.
+    // EPERM: a setuid program, which no retry would reach.
     if (errorCode(error) !== "ESRCH" && errorCode(error) !== "EPERM") throw error;
   }
 }

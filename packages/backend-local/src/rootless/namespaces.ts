@@ -30,7 +30,6 @@ export interface Namespaces {
 }
 
 export function requireLauncher({ launcherFile }: LocalRuntimeOptions): string {
-  if (process.platform !== "linux") throw new SetupError("images run only on Linux", "use the docker backend");
   const file = launcherFile?.(ownArchitecture()) ?? findLauncher();
   if (!file) throw new SetupError(`podferry's launcher has not been built for ${ownArchitecture()}`, NOT_BUILT_FIX);
   return file;

@@ -6,7 +6,6 @@ import { readIfPresent } from "../files.ts";
 import type { HostCommand } from "../launchers/launcher.ts";
 import { requireTool } from "../processes/find-command.ts";
 
-const IS_LINUX = process.platform === "linux";
 const NAME_POLL_MS = 5;
 
 function quote(word: string): string {
@@ -22,10 +21,7 @@ export function terminalRecord(dir: string, session = "main"): string {
 export function onTerminal({ argv, env }: HostCommand, record: string): HostCommand {
   const script = requireTool("script", "util-linux");
   const line = `tty >${quote(record)}; exec ${argv.map(quote).join(" ")}`;
-  return {
-    argv: IS_LINUX ? [script, "-qefc", line, "/dev/null"] : [script, "-q", "/dev/null", "/bin/sh", "-c", line],
-    env: { ...env, SHELL: "/bin/sh" },
-  };
+  return { argv: [script, "-qefc", line, "/dev/null"], env: { ...env, SHELL: "/bin/sh" } };
 }
 
 /** Sizes are applied in order, from the moment that the terminal exists. */
@@ -36,7 +32,7 @@ export function terminalResizer(record: string, isOver: () => boolean): Session[
       const device = readIfPresent(record)?.match(/^(\/dev\/\S+)\n/)?.[1];
       if (device === undefined) await sleep(NAME_POLL_MS);
       else {
-        const args = [IS_LINUX ? "-F" : "-f", device, "cols", String(columns), "rows", String(rows)];
+        const args = ["-F", device, "cols", String(columns), "rows", String(rows)];
         return new Promise((resolve) => execFile("/bin/stty", args, () => resolve()));
       }
     }

@@ -1,6 +1,4 @@
-import type { BackendContext } from "../contracts/backend.ts";
-import type { PodEvent, PodInput, PodReport } from "../contracts/provider.ts";
-import type { ContainerRuntime } from "../contracts/runtime.ts";
+import type { BackendContext, ContainerRuntime, PodEvent, PodInput, PodReport } from "../contracts/index.ts";
 import type { JournalEntry, Snapshot } from "../engine/lifecycle/events.ts";
 import type { ImagePuller } from "./image-puller.ts";
 

@@ -1,4 +1,4 @@
-import type { PodEvent } from "../contracts/provider.ts";
+import type { PodEvent } from "../contracts/index.ts";
 import type { EngineEvent, Snapshot } from "../engine/lifecycle/events.ts";
 import type { PodStorage } from "./host.ts";
 

@@ -1,5 +1,5 @@
 import { availableParallelism, networkInterfaces, totalmem } from "node:os";
-import type { PodInput } from "../contracts/provider.ts";
+import type { PodInput } from "../contracts/index.ts";
 import type { Placement } from "../engine/resolve/downward.ts";
 
 let ownIp: string | undefined;

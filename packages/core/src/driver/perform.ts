@@ -1,6 +1,6 @@
 import { makePrivateDirectory } from "@podferry/system/files";
 import { untilAborted } from "@podferry/system/waiting";
-import type { InstanceRef } from "../contracts/runtime.ts";
+import type { InstanceRef } from "../contracts/index.ts";
 import type { Action } from "../engine/lifecycle/actions.ts";
 import { warning } from "../engine/lifecycle/announcements.ts";
 import type { Fact, InstanceFact, LaunchFact, PodFact, Target } from "../engine/lifecycle/events.ts";

@@ -1,5 +1,4 @@
-import type { PodInput } from "../contracts/provider.ts";
-import type { ContainerRuntime, SandboxSpec } from "../contracts/runtime.ts";
+import type { ContainerRuntime, PodInput, SandboxSpec } from "../contracts/index.ts";
 import type { Announcement } from "../engine/lifecycle/announcements.ts";
 import type { Fact } from "../engine/lifecycle/events.ts";
 import type { Plan } from "../engine/lifecycle/plan.ts";

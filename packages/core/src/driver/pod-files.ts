@@ -2,9 +2,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { removeTree } from "@podferry/system/files";
 import { KeyedQueue } from "@podferry/system/keyed-queue";
-import type { BackendContext } from "../contracts/backend.ts";
-import type { PodInput } from "../contracts/provider.ts";
-import type { ContainerRuntime } from "../contracts/runtime.ts";
+import type { BackendContext, ContainerRuntime, PodInput } from "../contracts/index.ts";
 import type { PodStorage } from "./host.ts";
 import { PodVolumes } from "./volumes/pod-volumes.ts";
 

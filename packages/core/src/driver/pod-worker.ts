@@ -1,7 +1,5 @@
 import { timerDelay, withTimeLimit } from "@podferry/system/waiting";
-import type { PodEvent, PodInput } from "../contracts/provider.ts";
-import { messageOf } from "../contracts/provider-error.ts";
-import type { ContainerRuntime } from "../contracts/runtime.ts";
+import { type ContainerRuntime, messageOf, type PodEvent, type PodInput } from "../contracts/index.ts";
 import { ignoredChanges } from "../engine/admission/changes.ts";
 import {
   type Announcement,

@@ -1,7 +1,7 @@
 import { chmod, open, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { makePrivateDirectory } from "@podferry/system/files";
-import type { Exit, InstanceRef } from "../contracts/runtime.ts";
+import type { Exit, InstanceRef } from "../contracts/index.ts";
 import type { Ending } from "../engine/lifecycle/state.ts";
 import { containerNamed } from "../engine/spec/containers.ts";
 import { NOT_LOCATED } from "../engine/status/row.ts";

@@ -71,14 +71,3 @@ export async function send(first: URL, request: Request): Promise<IncomingMessag
   }
   throw new Error(`${first.host} redirects more than ${MAX_REDIRECTS} times`);
 }
-
-export async function readBody(response: IncomingMessage, maxBytes: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of response) {
-    bytes += chunk.length;
-    if (bytes > maxBytes) throw new Error(`the registry's answer is longer than ${maxBytes} bytes`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}

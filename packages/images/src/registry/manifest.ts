@@ -1,7 +1,7 @@
 import { parseJson } from "@podferry/system/json";
+import { readAtMost } from "@podferry/system/streams";
 import { fieldsOf, type ImageConfig, imageConfigOf } from "../config.ts";
 import { sha256 } from "../sha256.ts";
-import { readBody } from "./http.ts";
 import type { Repository } from "./repository.ts";
 
 const MANIFEST_TYPES = [
@@ -63,7 +63,7 @@ async function fetchDocument(
   kind: "manifests" | "blobs",
   name: string,
 ): Promise<{ hash: string; fields: Readonly<Record<string, unknown>> }> {
-  const body = await readBody(await repository.get(`${kind}/${name}`, MANIFEST_TYPES), MAX_DOCUMENT_BYTES);
+  const body = await readAtMost(await repository.get(`${kind}/${name}`, MANIFEST_TYPES), MAX_DOCUMENT_BYTES);
   const hash = sha256(body);
   if (name.includes(":") && name !== `sha256:${hash}`) throw new Error(`the registry sent other content for ${name}`);
   return { hash, fields: fieldsOf(parseJson(String(body))) };

@@ -3,14 +3,15 @@ import { messageOf, type RegistryCredential } from "@podferry/core";
 import type { ImageReference } from "@podferry/core/image-reference";
 import { errorCode } from "@podferry/system/files";
 import { parseJson } from "@podferry/system/json";
+import { readAtMost } from "@podferry/system/streams";
 import { fieldsOf } from "../config.ts";
-import { isLoopback, type Request, readBody, send } from "./http.ts";
+import { isLoopback, type Request, send } from "./http.ts";
 
 const MAX_ANSWER_BYTES = 2 ** 20;
 const INSECURE_KEY = "backend.apptainer.insecureRegistries";
 
 async function jsonOf(response: IncomingMessage): Promise<Readonly<Record<string, unknown>>> {
-  return fieldsOf(parseJson(String(await readBody(response, MAX_ANSWER_BYTES))));
+  return fieldsOf(parseJson(String(await readAtMost(response, MAX_ANSWER_BYTES))));
 }
 
 async function refusalOf(response: IncomingMessage): Promise<string> {

@@ -1,6 +1,6 @@
 import { errorCode } from "@podferry/system/files";
 import { pause, withTimeLimit } from "@podferry/system/waiting";
-import type { LifecycleHandler } from "../../contracts/kubernetes.ts";
+import type { LifecycleHandler } from "../../contracts/index.ts";
 import { runCommand } from "./command.ts";
 import type { HttpGet } from "./http.ts";
 import type { HandlerTarget } from "./target.ts";

@@ -1,7 +1,7 @@
 import { type IncomingMessage, request } from "node:http";
 import { isIP } from "node:net";
 import { connect as connectTls } from "node:tls";
-import type { Probe } from "../../contracts/kubernetes.ts";
+import type { Probe } from "../../contracts/index.ts";
 import { dial, type HandlerTarget, MAX_OUTPUT_BYTES, resolvePort } from "./target.ts";
 
 export type HttpGet = NonNullable<Probe["httpGet"]>;

@@ -1,7 +1,6 @@
 import { errorCode } from "@podferry/system/files";
 import { TimeLimitError, withTimeLimit } from "@podferry/system/waiting";
-import type { Probe } from "../../contracts/kubernetes.ts";
-import { messageOf } from "../../contracts/provider-error.ts";
+import { messageOf, type Probe } from "../../contracts/index.ts";
 import type { ProbeResult } from "../../engine/lifecycle/events.ts";
 import { probeCommand } from "../../engine/resolve/environment.ts";
 import { duration, quoted } from "../../engine/text.ts";

@@ -1,6 +1,5 @@
 import { addAbortSignal, type Duplex } from "node:stream";
-import type { Container } from "../../contracts/kubernetes.ts";
-import type { Session } from "../../contracts/session.ts";
+import type { Container, Session } from "../../contracts/index.ts";
 
 /** The container that a probe or hook is aimed at. */
 export interface HandlerTarget {

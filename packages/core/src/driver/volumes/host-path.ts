@@ -2,7 +2,7 @@ import type { Stats } from "node:fs";
 import { mkdir, realpath, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { unlessMissing } from "@podferry/system/files";
-import type { Volume } from "../../contracts/kubernetes.ts";
+import type { Volume } from "../../contracts/index.ts";
 import { ConfigError } from "../../engine/resolve/config-error.ts";
 import { isWithin } from "../../engine/resolve/paths.ts";
 

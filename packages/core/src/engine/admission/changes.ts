@@ -1,5 +1,4 @@
-import type { Finding } from "../../contracts/capabilities.ts";
-import type { Container, Pod } from "../../contracts/kubernetes.ts";
+import type { Container, Finding, Pod } from "../../contracts/index.ts";
 import { containersOf } from "../spec/containers.ts";
 import { parseQuantity } from "../spec/quantity.ts";
 

@@ -1,4 +1,4 @@
-import type { Capabilities, Feature, LifecycleFeature } from "../../contracts/capabilities.ts";
+import type { Capabilities, Feature, LifecycleFeature } from "../../contracts/index.ts";
 import { containersOf, isAutomaticTokenVolume } from "../spec/containers.ts";
 import { parseQuantity } from "../spec/quantity.ts";
 import { each, type FieldFinder, inAny, inContainers, inSecurity, inSpec, inVolumes } from "./findings.ts";

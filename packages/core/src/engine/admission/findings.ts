@@ -1,5 +1,4 @@
-import type { Finding } from "../../contracts/capabilities.ts";
-import type { Container, Pod, SecurityContext, Volume } from "../../contracts/kubernetes.ts";
+import type { Container, Finding, Pod, SecurityContext, Volume } from "../../contracts/index.ts";
 import { containersOf, mountedVolumes } from "../spec/containers.ts";
 
 /** Gives the fields of a pod that use something. */

@@ -1,6 +1,4 @@
-import type { Finding } from "../../contracts/capabilities.ts";
-import type { Pod } from "../../contracts/kubernetes.ts";
-import type { Settings } from "../../contracts/settings.ts";
+import type { Finding, Pod, Settings } from "../../contracts/index.ts";
 import { isWithin } from "../resolve/paths.ts";
 import { mountedVolumes } from "../spec/containers.ts";
 import { FEATURES } from "./features.ts";

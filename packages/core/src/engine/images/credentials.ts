@@ -1,5 +1,4 @@
-import type { PodInput } from "../../contracts/provider.ts";
-import type { RegistryCredential } from "../../contracts/runtime.ts";
+import type { PodInput, RegistryCredential } from "../../contracts/index.ts";
 import { dataOf } from "../resolve/objects.ts";
 import { type ImageReference, parseImageReference } from "./reference.ts";
 

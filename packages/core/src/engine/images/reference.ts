@@ -1,4 +1,4 @@
-import type { Settings } from "../../contracts/settings.ts";
+import type { Settings } from "../../contracts/index.ts";
 
 export interface ImageReference {
   readonly registry: string;

@@ -1,5 +1,4 @@
-import type { Finding } from "../../contracts/capabilities.ts";
-import type { PodEvent } from "../../contracts/provider.ts";
+import type { Finding, PodEvent } from "../../contracts/index.ts";
 import { DEADLINE_EXCEEDED, EVICTED } from "../status/phase.ts";
 import { podLabel } from "../text.ts";
 import type { EngineEvent } from "./events.ts";

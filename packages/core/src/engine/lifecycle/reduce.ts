@@ -1,4 +1,4 @@
-import type { Pod } from "../../contracts/kubernetes.ts";
+import type { Pod } from "../../contracts/index.ts";
 import { withHistory } from "../status/engine-status.ts";
 import type { EngineEvent, JournalEntry, PodFact, Snapshot } from "./events.ts";
 import type { Plan, Revision } from "./plan.ts";

@@ -1,4 +1,4 @@
-import type { PodCondition } from "../../contracts/kubernetes.ts";
+import type { PodCondition } from "../../contracts/index.ts";
 import type { Plan, PlannedContainer, ProbeKind, Revision } from "./plan.ts";
 
 export interface Ending {

@@ -1,4 +1,4 @@
-import type { Container, Pod, ResourceList } from "../../contracts/kubernetes.ts";
+import type { Container, Pod, ResourceList } from "../../contracts/index.ts";
 import { containersOf } from "../spec/containers.ts";
 import { parseQuantity } from "../spec/quantity.ts";
 import { quoted } from "../text.ts";

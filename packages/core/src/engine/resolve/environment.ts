@@ -1,5 +1,4 @@
-import type { Container } from "../../contracts/kubernetes.ts";
-import type { PodInput } from "../../contracts/provider.ts";
+import type { Container, PodInput } from "../../contracts/index.ts";
 import { ConfigError } from "./config-error.ts";
 import { fieldValue, type Placement, resourceValue } from "./downward.ts";
 import { expand } from "./expand.ts";

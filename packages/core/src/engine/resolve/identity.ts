@@ -1,5 +1,4 @@
-import type { Container, Pod } from "../../contracts/kubernetes.ts";
-import type { InstanceSpec } from "../../contracts/runtime.ts";
+import type { Container, InstanceSpec, Pod } from "../../contracts/index.ts";
 import { podLabel } from "../text.ts";
 import { ConfigError } from "./config-error.ts";
 

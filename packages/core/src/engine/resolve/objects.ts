@@ -1,4 +1,4 @@
-import type { PodInput } from "../../contracts/provider.ts";
+import type { PodInput } from "../../contracts/index.ts";
 import { ConfigError } from "./config-error.ts";
 
 export type ObjectKind = "ConfigMap" | "Secret";

@@ -1,6 +1,4 @@
-import type { Finding } from "../../contracts/capabilities.ts";
-import type { Pod } from "../../contracts/kubernetes.ts";
-import type { PodInput } from "../../contracts/provider.ts";
+import type { Finding, Pod, PodInput } from "../../contracts/index.ts";
 import { containersOf, mountedVolumes } from "../spec/containers.ts";
 import { ConfigError } from "./config-error.ts";
 import { dataOf, keyOf, type ObjectKind, type ObjectRef } from "./objects.ts";

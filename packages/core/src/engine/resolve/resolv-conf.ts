@@ -1,4 +1,4 @@
-import type { PodSpec } from "../../contracts/kubernetes.ts";
+import type { PodSpec } from "../../contracts/index.ts";
 
 const MAX_NAMESERVERS = 3;
 

@@ -1,5 +1,4 @@
-import type { Volume } from "../../contracts/kubernetes.ts";
-import type { PodInput } from "../../contracts/provider.ts";
+import type { PodInput, Volume } from "../../contracts/index.ts";
 import { ConfigError } from "./config-error.ts";
 import { fieldValue, type Placement, resourceValue } from "./downward.ts";
 import { dataOf, type ObjectKind, type ObjectRef } from "./objects.ts";

@@ -1,4 +1,4 @@
-import type { Container, Pod, Volume } from "../../contracts/kubernetes.ts";
+import type { Container, Pod, Volume } from "../../contracts/index.ts";
 
 export type Role = "init" | "sidecar" | "app";
 

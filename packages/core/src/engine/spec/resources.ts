@@ -1,4 +1,4 @@
-import type { Container, Pod } from "../../contracts/kubernetes.ts";
+import type { Container, Pod } from "../../contracts/index.ts";
 import { containersOf } from "./containers.ts";
 import { parseQuantity } from "./quantity.ts";
 

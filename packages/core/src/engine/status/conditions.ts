@@ -1,4 +1,4 @@
-import type { Phase, PodCondition } from "../../contracts/kubernetes.ts";
+import type { Phase, PodCondition } from "../../contracts/index.ts";
 import type { Revision } from "../lifecycle/plan.ts";
 import { timestamp } from "../text.ts";
 import { hasRun, passedInit, type Row } from "./row.ts";

@@ -1,4 +1,4 @@
-import type { ContainerState, ContainerStatus } from "../../contracts/kubernetes.ts";
+import type { ContainerState, ContainerStatus } from "../../contracts/index.ts";
 import type { Plan } from "../lifecycle/plan.ts";
 import { isReady, isStarted } from "../lifecycle/probing.ts";
 import { initFailed, restartDelayMs, willRestart } from "../lifecycle/restarts.ts";

@@ -1,4 +1,4 @@
-import type { Phase, PodStatus } from "../../contracts/kubernetes.ts";
+import type { Phase, PodStatus } from "../../contracts/index.ts";
 import type { Plan } from "../lifecycle/plan.ts";
 import { type PodState, slotsOf } from "../lifecycle/state.ts";
 import { timestamp } from "../text.ts";

@@ -1,4 +1,4 @@
-import type { ContainerStatus, Pod, PodStatus } from "../../contracts/kubernetes.ts";
+import type { ContainerStatus, Pod, PodStatus } from "../../contracts/index.ts";
 import { initFailed } from "../lifecycle/restarts.ts";
 import { rowsFrom, statusAfter } from "./outside-status.ts";
 import { isTerminal, phaseOf } from "./phase.ts";

@@ -1,5 +1,4 @@
-import type { LogRequest, PodReport } from "../../contracts/provider.ts";
-import { ProviderError } from "../../contracts/provider-error.ts";
+import { type LogRequest, type PodReport, ProviderError } from "../../contracts/index.ts";
 import { allContainerStatuses } from "./outside-status.ts";
 
 /** Which instance's log a request means. Its errors are the kubelet's. */

@@ -1,5 +1,4 @@
-import type { Finding } from "../../contracts/capabilities.ts";
-import type { ContainerStatus, Phase, Pod, PodStatus } from "../../contracts/kubernetes.ts";
+import type { ContainerStatus, Finding, Phase, Pod, PodStatus } from "../../contracts/index.ts";
 import { describeFindings } from "../admission/findings.ts";
 import { revisionOf } from "../lifecycle/plan.ts";
 import { containersOf } from "../spec/containers.ts";

@@ -1,4 +1,4 @@
-import type { Phase, PodStatus } from "../../contracts/kubernetes.ts";
+import type { Phase, PodStatus } from "../../contracts/index.ts";
 import { initFailed } from "../lifecycle/restarts.ts";
 import type { Termination } from "../lifecycle/state.ts";
 import { hasRun, isRunning, type Row, stoppedWith } from "./row.ts";

@@ -1,4 +1,4 @@
-import type { Phase, PodCondition, PodStatus } from "../../contracts/kubernetes.ts";
+import type { Phase, PodCondition, PodStatus } from "../../contracts/index.ts";
 import type { Revision } from "../lifecycle/plan.ts";
 import type { Row } from "./row.ts";
 

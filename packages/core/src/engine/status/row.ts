@@ -1,4 +1,4 @@
-import type { ContainerStatus } from "../../contracts/kubernetes.ts";
+import type { ContainerStatus } from "../../contracts/index.ts";
 import { initFailed } from "../lifecycle/restarts.ts";
 import type { Role } from "../spec/containers.ts";
 import { timestamp } from "../text.ts";

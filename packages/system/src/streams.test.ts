@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readLines } from "./reply.ts";
+import { readLines } from "./streams.ts";
 
 async function linesOf(chunks, maxBytes) {
   const lines = [];
