@@ -1,13 +1,13 @@
-import { type BackendContext, type Capabilities, type Health, messageOf, type Provider } from "@podferry/core";
+import { type BackendContext, type Capabilities, messageOf, type Provider } from "@podferry/core";
 import { repeat } from "@podferry/system/repeat";
-import { atMost } from "@podferry/system/waiting";
+import { atMost, TimeLimitError, withTimeLimit } from "@podferry/system/waiting";
 import type { InterlinkConfig } from "./config.ts";
 import { discover } from "./discovery.ts";
-import { ExtensionSite } from "./extension/extension-site.ts";
+import { extensionSite } from "./extension/extension-site.ts";
 import { SiteClient } from "./http/site-client.ts";
 import { openSitePods } from "./pods/site-pods.ts";
 import type { Site } from "./site.ts";
-import { UpstreamSite } from "./upstream/upstream-site.ts";
+import { upstreamSite } from "./upstream/upstream-site.ts";
 
 const UNKNOWN_CAPABILITIES: Capabilities = { supports: [], podIp: "none" };
 
@@ -19,6 +19,7 @@ export async function openProvider(config: InterlinkConfig, context: BackendCont
   const pods = await openSitePods(context, async (record) => (await site()).cleanUp(record));
   const { registry } = pods;
   const client = new SiteClient(config, context);
+  const link = { client, pods, config: config.stock, settings: context.settings };
   const closing = new AbortController();
   let found: Site | undefined;
   let finding: Promise<Site> | undefined;
@@ -29,11 +30,8 @@ export async function openProvider(config: InterlinkConfig, context: BackendCont
     context.log.info({ url: config.url, protocol: discovery.protocol }, "using site");
     found =
       discovery.protocol === "extension"
-        ? new ExtensionSite(client, pods, discovery.capabilities, context)
-        : new UpstreamSite(
-            { client, pods, protocol: discovery.protocol, config: config.stock, settings: context.settings },
-            context.log,
-          );
+        ? extensionSite(client, pods, discovery.capabilities, context)
+        : upstreamSite({ ...link, protocol: discovery.protocol }, context.log);
     await found.caughtUp;
     return found;
   }
@@ -69,16 +67,11 @@ export async function openProvider(config: InterlinkConfig, context: BackendCont
     connect: async (uid, port) => (await site()).connect(uid, port),
     stats: async () => (await site()).stats(),
     capacity: async () => (await site()).capacity(),
-    async health() {
-      let health: Health = { reachable: false, cause: `${config.url} does not answer` };
-      const ask = async (): Promise<void> => {
-        health = await (await site()).health();
-      };
-      await atMost(PATIENCE_MS, ask()).catch((error: unknown) => {
-        health = { reachable: false, cause: messageOf(error) };
-      });
-      return health;
-    },
+    health: () =>
+      withTimeLimit(PATIENCE_MS, undefined, async () => (await site()).health()).catch((error: unknown) => ({
+        reachable: false,
+        cause: error instanceof TimeLimitError ? `${config.url} does not answer` : messageOf(error),
+      })),
     async close() {
       closing.abort();
       const siteClosed = found?.close();

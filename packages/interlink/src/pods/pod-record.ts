@@ -1,9 +1,6 @@
 import type { Container, PodInput, PodReport, PodStatus } from "@podferry/core";
 
-export interface Failure {
-  readonly reason?: string;
-  readonly message?: string;
-}
+export type Failure = Pick<PodStatus, "reason" | "message">;
 
 /** What the journal holds. Each entry is the fields that changed. */
 export interface Progress {
