@@ -1,6 +1,7 @@
 import { text } from "node:stream/consumers";
 import type { ConfigMap, PodInput, PodStatus, Provider, Secret } from "@podferry/core";
 import { applyPodDefaults } from "@podferry/manifest";
+import { reportsIn } from "@podferry/provider-kit";
 import { imageAlias } from "../play/image-alias.ts";
 import { inNamespace, type Manifest } from "../play/manifest.ts";
 import type { SeenEvent, SessionResult, Subject } from "../play/subject.ts";
@@ -61,8 +62,7 @@ export class ProviderSubject implements Subject {
     this.unwatch = provider.watch((change) => {
       if (change.type === "event" && change.event.uid === this.uid) this.events.push(change.event);
       if (change.type === "forgotten" && change.uid === this.uid) this.isForgotten = true;
-      const reports = change.type === "snapshot" ? change.pods : change.type === "status" ? [change.pod] : [];
-      for (const { uid, status } of reports) if (uid === this.uid) this.statuses.push(status);
+      for (const { uid, status } of reportsIn(change)) if (uid === this.uid) this.statuses.push(status);
     });
   }
 

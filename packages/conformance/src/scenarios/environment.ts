@@ -1,5 +1,5 @@
 import type { Container } from "@podferry/core";
-import { configMap, FINAL_STATUS, logsOf, secret, shell } from "./phrases.ts";
+import { configMap, FINAL_STATUS, logsOf, secret, shell, toTheEnd } from "./phrases.ts";
 import { IMAGE, type Scenarios } from "./scenario.ts";
 
 type Variable = NonNullable<Container["env"]>[number];
@@ -29,7 +29,7 @@ export const environment: Scenarios = {
     metadata: { labels: { tier: "batch" }, annotations: { "example.com/note": "a note" } },
     configMaps: [configMap("settings", { A: "from the ConfigMap", B: "weak", C: "weak", RAW: "$(V_A)" })],
     secrets: [secret("keys", { B: "from the Secret", KEY: "s3cret" })],
-    spec: {
+    ...toTheEnd({
       containers: [
         shell("app", [printVariables("V_"), `[ "$POD_IP" ] && [ "$HOST_IP" ] && echo "has addresses"`, "pwd"], {
           workingDir: "/tmp",
@@ -60,14 +60,13 @@ export const environment: Scenarios = {
           ],
         }),
       ],
-    },
-    steps: [FINAL_STATUS, ...logsOf("app")],
+    }),
   },
   "hostile-text": {
     rule: "variables and arguments arrive byte for byte",
     needs: [],
     secrets: [secret("texts", Object.fromEntries(HOSTILE.map((text, index) => [`S${index}`, text])))],
-    spec: {
+    ...toTheEnd({
       containers: [
         {
           name: "arguments",
@@ -88,8 +87,7 @@ export const environment: Scenarios = {
           env: ["dotted.name", "with-dash", "IFS"].map((name) => ({ name, value: `<${name}>` })),
         },
       ],
-    },
-    steps: [FINAL_STATUS, ...logsOf("arguments", "variables", "names")],
+    }),
   },
   "env-appears": {
     rule: "a missing ConfigMap or key holds only the container that reads it, until it appears",

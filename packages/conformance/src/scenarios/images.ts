@@ -1,4 +1,4 @@
-import { events, FINAL_STATUS, idle, logsOf, shell, startedAt } from "./phrases.ts";
+import { events, FINAL_STATUS, idle, shell, startedAt, toTheEnd } from "./phrases.ts";
 import { IMAGE, PORT, type Scenarios } from "./scenario.ts";
 
 // Nothing listens on the pod's own port, so this pull fails without leaving the machine.
@@ -8,13 +8,12 @@ export const images: Scenarios = {
   "image-files": {
     rule: "containers have the image's files, and args alone replace its command",
     needs: ["images"],
-    spec: {
+    ...toTheEnd({
       containers: [
         { name: "args-only", image: IMAGE, args: ["echo", "from args"] },
         shell("files", "readlink /bin/sh; [ -e /etc/debian_version ] || echo 'not the host'"),
       ],
-    },
-    steps: [FINAL_STATUS, ...logsOf("args-only", "files")],
+    }),
   },
   "image-missing": {
     rule: "an image that cannot be had keeps its container waiting with the reason, under Never too",

@@ -1,4 +1,4 @@
-import { FINAL_STATUS, logsOf, mark, marked, secret, shell, until } from "./phrases.ts";
+import { FINAL_STATUS, mark, marked, secret, shell, toTheEnd, until } from "./phrases.ts";
 import type { Scenarios } from "./scenario.ts";
 
 const processField = (name: string): string => `grep '^${name}:' /proc/self/status`;
@@ -10,7 +10,7 @@ export const isolation: Scenarios = {
     rule: "containers run as the given user and groups, and volumes belong to the fsGroup",
     needs: ["runAsUser", "fsGroup", "volumeMounts"],
     secrets: [secret("keys", { key: "s3cret" })],
-    spec: {
+    ...toTheEnd({
       securityContext: { runAsUser: 1234, runAsGroup: 2345, fsGroup: 3456, supplementalGroups: [4567] },
       volumes: [
         { name: "work", emptyDir: {} },
@@ -34,8 +34,7 @@ export const isolation: Scenarios = {
         ),
         shell("own-user", PRINT_IDS, { securityContext: { runAsUser: 4321, runAsNonRoot: true } }),
       ],
-    },
-    steps: [FINAL_STATUS, ...logsOf("pod-user", "own-user")],
+    }),
   },
   "not-root": {
     rule: "runAsNonRoot holds a container whose image would run as root",
@@ -46,7 +45,7 @@ export const isolation: Scenarios = {
   hardened: {
     rule: "a hardened container has no capabilities, cannot gain privileges and cannot write to its root",
     needs: ["dropCapabilities", "noPrivilegeEscalation", "readOnlyRootFilesystem"],
-    spec: {
+    ...toTheEnd({
       containers: [
         shell(
           "app",
@@ -60,8 +59,7 @@ export const isolation: Scenarios = {
           },
         ),
       ],
-    },
-    steps: [FINAL_STATUS, ...logsOf("app")],
+    }),
   },
   "memory-limit": {
     rule: "a container that passes its memory limit is OOMKilled, and limits everywhere make a pod Guaranteed",
@@ -77,20 +75,19 @@ export const isolation: Scenarios = {
   "memory-volume": {
     rule: "a memory-backed emptyDir is a tmpfs",
     needs: ["volumeMounts", "memoryVolumes"],
-    spec: {
+    ...toTheEnd({
       volumes: [{ name: "fast", emptyDir: { medium: "Memory" } }],
       containers: [
         shell("app", "echo kept >/fast/file; cat /fast/file; stat -fc %T /fast", {
           volumeMounts: [{ name: "fast", mountPath: "/fast" }],
         }),
       ],
-    },
-    steps: [FINAL_STATUS, ...logsOf("app")],
+    }),
   },
   "host-names": {
     rule: "a pod has its own host name and host aliases",
     needs: ["hostname", "hostAliases"],
-    spec: {
+    ...toTheEnd({
       hostname: "chosen",
       hostAliases: [{ ip: "192.0.2.7", hostnames: ["one.example", "two.example"] }],
       containers: [
@@ -99,13 +96,12 @@ export const isolation: Scenarios = {
           `awk '$1 == "192.0.2.7" { for (i = 2; i <= NF; i++) print $i }' /etc/hosts | sort`,
         ]),
       ],
-    },
-    steps: [FINAL_STATUS, ...logsOf("app")],
+    }),
   },
   "dns-config": {
     rule: "dnsConfig becomes the pod's resolv.conf",
     needs: ["dnsConfig"],
-    spec: {
+    ...toTheEnd({
       dnsPolicy: "None",
       dnsConfig: {
         nameservers: ["192.0.2.53"],
@@ -113,8 +109,7 @@ export const isolation: Scenarios = {
         options: [{ name: "ndots", value: "2" }],
       },
       containers: [shell("app", "grep '^[a-z]' /etc/resolv.conf | sort")],
-    },
-    steps: [FINAL_STATUS, ...logsOf("app")],
+    }),
   },
   "shared-processes": {
     rule: "with shareProcessNamespace one container can signal another, and neither is PID 1",

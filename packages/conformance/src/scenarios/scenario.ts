@@ -1,4 +1,4 @@
-import type { ConfigMap, Container, Feature, ObjectMeta, PodSpec, Secret } from "@podferry/core";
+import type { ConfigMap, Container, Feature, LogRequest, ObjectMeta, PodSpec, Secret } from "@podferry/core";
 
 /** Stands for the image under test. */
 export const IMAGE = "busybox:1.36";
@@ -25,14 +25,7 @@ export type Condition =
   | { readonly event: string }
   | { readonly containers: Readonly<Record<string, ContainerCondition>> };
 
-export interface LogOptions {
-  readonly follow?: boolean;
-  readonly previous?: boolean;
-  readonly timestamps?: boolean;
-  readonly tailLines?: number;
-  readonly sinceMs?: number;
-  readonly limitBytes?: number;
-}
+export type LogOptions = Omit<LogRequest, "uid" | "container" | "attempt">;
 
 /** Annotations and objects are merged by name into those that the pod has. */
 export interface Change {

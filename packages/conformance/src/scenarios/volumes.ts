@@ -1,5 +1,5 @@
 import type { VolumeMount } from "@podferry/core";
-import { configMap, events, FINAL_STATUS, logsOf, secret, shell, until } from "./phrases.ts";
+import { configMap, events, FINAL_STATUS, logsOf, secret, shell, toTheEnd, until } from "./phrases.ts";
 import type { Scenarios } from "./scenario.ts";
 
 const mounts = (...names: string[]): VolumeMount[] => names.map((name) => ({ name, mountPath: `/data/${name}` }));
@@ -18,7 +18,7 @@ export const volumes: Scenarios = {
       { ...configMap("map", { one: "1", two: "2", script: "#!/bin/sh\necho ran\n" }), binaryData: { raw: "AP8KgA==" } },
     ],
     secrets: [secret("keys", { key: "s3cret" })],
-    spec: {
+    ...toTheEnd({
       volumes: [
         { name: "map", configMap: { name: "map" } },
         {
@@ -69,8 +69,7 @@ export const volumes: Scenarios = {
           { volumeMounts: mounts("map", "items", "secret", "optional", "pod", "all") },
         ),
       ],
-    },
-    steps: [FINAL_STATUS, ...logsOf("app")],
+    }),
   },
   "volume-mounts": {
     rule: "an emptyDir is shared, and mounts honour subPath, subPathExpr, readOnly and nesting",
