@@ -25,7 +25,6 @@ function stopSignal(log: Logger): AbortSignal {
 
 /** Keeps the backend open, for other people's pods, while `work` runs. */
 export async function runDaemon(config: Config, work: (daemon: Daemon) => Promise<void>): Promise<void> {
-  const { backendConfig, stateDir, settings, configDir } = config;
   const log = createLogger();
   const stopping = stopSignal(log);
   let ownerId = "";
@@ -36,13 +35,7 @@ export async function runDaemon(config: Config, work: (daemon: Daemon) => Promis
       return config.backend.open(checked, context);
     },
   };
-  const provider = await openBackend(backend, backendConfig, {
-    stateDir,
-    settings,
-    configDir,
-    log,
-    servesOthers: true,
-  });
+  const provider = await openBackend(backend, config.backendConfig, { ...config, log, servesOthers: true });
   try {
     await work({ provider, ownerId, log, stopping });
   } finally {

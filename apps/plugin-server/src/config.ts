@@ -1,19 +1,14 @@
+import { type HostPort, splitHostPort } from "@podferry/system/host-port";
 import * as z from "zod";
 
 const file = z.string().min(1);
 const names = z.array(z.string().min(1));
 const seconds = z.number().positive();
 
-const HOST_AND_PORT = /^(?:\[(?<ipv6>[0-9a-fA-F:.]+)\]|(?<host>[A-Za-z0-9.-]+)):(?<port>\d{1,5})$/;
-
-export type ListenAddress = { readonly path: string } | { readonly host: string; readonly port: number };
+export type ListenAddress = { readonly path: string } | HostPort;
 
 export function parseListenAddress(text: string): ListenAddress | undefined {
-  if (/^unix:\/\/./.test(text)) return { path: text.slice("unix://".length) };
-  const parts = HOST_AND_PORT.exec(text)?.groups;
-  const host = parts?.ipv6 ?? parts?.host;
-  const port = Number(parts?.port);
-  return host === undefined || port > 65535 ? undefined : { host, port };
+  return /^unix:\/\/./.test(text) ? { path: text.slice("unix://".length) } : splitHostPort(text);
 }
 
 const authSchema = z.discriminatedUnion("type", [

@@ -2,8 +2,7 @@ import type { Check, Logger } from "@podferry/core";
 import { runCheck } from "@podferry/provider-kit/checks";
 import { authenticator } from "./auth/authenticate.ts";
 import type { ServerConfig } from "./config.ts";
-import { listenAddress, tlsFiles } from "./endpoint.ts";
-import { loadTls } from "./http/listener.ts";
+import { listenAddress, loadTls, tlsFiles } from "./http/listener.ts";
 
 /** Reads the `server` section as `serve` does. It does not listen, since a running server has the address. */
 export async function* checkServer(

@@ -2,11 +2,10 @@ import type { Server } from "node:http";
 import type { Logger, Provider } from "@podferry/core";
 import { authenticator } from "./auth/authenticate.ts";
 import type { ServerConfig } from "./config.ts";
-import { listenAddress, tlsFiles } from "./endpoint.ts";
 import { extensionRoutes } from "./extension/extension-routes.ts";
 import { sessionUpgrader } from "./extension/sessions.ts";
 import { dispatcher } from "./http/dispatch.ts";
-import { createServer, listen } from "./http/listener.ts";
+import { createServer, listen, listenAddress, tlsFiles } from "./http/listener.ts";
 import { OpenStreams } from "./http/open-streams.ts";
 import { createMetrics } from "./metrics.ts";
 import { withOperatorRoutes } from "./operator-routes.ts";
@@ -61,7 +60,7 @@ export async function startPluginServer({
 
   const server = await createServer(tlsFiles(config, resolvePath), log);
   server.on("request", dispatcher({ routes, authenticate, streams, maxBodyBytes, log, observe: metrics.observe }));
-  server.on("upgrade", sessionUpgrader({ provider, authenticate, streams }));
+  server.on("upgrade", sessionUpgrader(provider, authenticate, streams));
   const bound = await listen(server, address);
   const stopWatching = provider.watch((change) => feed.take(change));
   const stopSweeping = upstreamPods.startSweeping();

@@ -1,6 +1,6 @@
+import { splitHostPort } from "@podferry/system/host-port";
 import { expect, test } from "vitest";
 import { nodeConfigSchema } from "./config.ts";
-import { splitHostPort } from "./host-port.ts";
 
 test.each([
   [{ name: "Upper" }, "name"],

@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import { parseQuantity } from "@podferry/core/spec";
+import { splitHostPort } from "@podferry/system/host-port";
 import * as z from "zod";
-import { splitHostPort } from "./host-port.ts";
 
 const DNS_NAME = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
 const KEY = /^([a-z0-9][-a-z0-9.]{0,252}\/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;

@@ -1,12 +1,12 @@
 import { setMaxListeners } from "node:events";
 import { isIP } from "node:net";
 import { type BackendContext, messageOf, type Provider, SetupError } from "@podferry/core";
+import { type HostPort, splitHostPort } from "@podferry/system/host-port";
 import { repeat } from "@podferry/system/repeat";
 import { hasStatus } from "./api/api-error.ts";
 import { ApiClient } from "./api/client.ts";
 import { openConnection } from "./api/connection.ts";
 import type { NodeConfig } from "./config.ts";
-import { type HostPort, splitHostPort } from "./host-port.ts";
 import { NodeMetrics } from "./metrics.ts";
 import { NodeLease } from "./node/lease.ts";
 import { NodeController } from "./node/node-controller.ts";

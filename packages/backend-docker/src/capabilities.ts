@@ -1,4 +1,5 @@
 import type { Capabilities, Feature } from "@podferry/core";
+import { gapsOf } from "@podferry/core/admission";
 
 const ALWAYS: readonly Feature[] = [
   "images",
@@ -43,6 +44,5 @@ export const UNSHARED_FILES_FIX = "run podferry on the Docker host, with stateDi
 export function dockerCapabilities(seesStateDir: boolean): Capabilities {
   if (seesStateDir) return { supports: [...ALWAYS, ...WITH_SHARED_FILES], podIp: "own" };
   const why = `the Docker daemon cannot see podferry's files: ${UNSHARED_FILES_FIX}`;
-  const gaps = Object.fromEntries(WITH_SHARED_FILES.map((feature) => [feature, { why }]));
-  return { supports: ALWAYS, gaps, podIp: "own" };
+  return { supports: ALWAYS, gaps: gapsOf(WITH_SHARED_FILES, why), podIp: "own" };
 }

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { messageOf, ProviderError } from "@podferry/core";
+import { untilAborted } from "@podferry/system/waiting";
 import Docker from "dockerode";
 import type { Endpoint } from "./endpoint.ts";
 
@@ -41,16 +42,10 @@ export class Daemon {
 
   /** dockerode never settles if a reply is cut short, so each call has a time limit of its own. */
   async ask<T>(call: (docker: Docker, abortSignal: AbortSignal) => Promise<T>, limitMs = PATIENCE_MS): Promise<T> {
-    const controller = new AbortController();
-    let timer: NodeJS.Timeout | undefined;
-    const expiry = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => {
-        reject(new Error(`no answer in ${limitMs / 1000} s`));
-        controller.abort();
-      }, limitMs);
-    });
+    const limit = new AbortController();
+    const timer = setTimeout(() => limit.abort(new Error(`no answer in ${limitMs / 1000} s`)), limitMs);
     try {
-      return await Promise.race([call(this.#docker, controller.signal), expiry]);
+      return await untilAborted(call(this.#docker, limit.signal), limit.signal);
     } catch (error) {
       throw this.#explain(error);
     } finally {

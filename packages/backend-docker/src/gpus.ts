@@ -1,3 +1,4 @@
+import { KeyedQueue } from "@podferry/system/keyed-queue";
 import type { OwnContainers } from "./containers.ts";
 import { DaemonRefusal } from "./daemon.ts";
 import { LABELS } from "./labels.ts";
@@ -7,7 +8,7 @@ const ANY_INDEX = Array.from({ length: 64 }, (_, index) => String(index));
 
 /** Asked for a number of GPUs, Docker gives every container the same ones. Labels record who holds which. */
 export class GpuPool {
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #turns = new KeyedQueue();
 
   constructor(
     private readonly ids: readonly string[],
@@ -16,10 +17,7 @@ export class GpuPool {
 
   /** `launch` starts the container that holds the GPUs. No others are handed out meanwhile. */
   lend<T>(count: number, launch: (ids: readonly string[]) => Promise<T>): Promise<T> {
-    if (count === 0) return launch([]);
-    const turn = this.#queue.then(async () => launch(await this.#free(count)));
-    this.#queue = turn.catch(() => {});
-    return turn;
+    return count === 0 ? launch([]) : this.#turns.run("", async () => launch(await this.#free(count)));
   }
 
   async #free(count: number): Promise<string[]> {

@@ -1,6 +1,8 @@
+import { once } from "node:events";
 import { type Duplex, PassThrough, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Session, SessionOptions } from "@podferry/core";
+import { withTimeLimit } from "@podferry/system/waiting";
 import { type Frame, readFrames } from "./frames.ts";
 
 /** Docker detaches a terminal on a key sequence, which cannot be turned off. Its default holds back every Ctrl-P. */
@@ -19,19 +21,6 @@ interface SessionStreams extends Pick<Session, "stdin" | "stdout" | "stderr"> {
 
 async function* asStdout(socket: Duplex): AsyncGenerator<Frame> {
   for await (const data of socket) yield { channel: "stdout", data };
-}
-
-/** Resolves when there is room, or after a while. */
-function roomOrDelay(stream: PassThrough): Promise<void> {
-  return new Promise((resolve) => {
-    const done = (): void => {
-      clearTimeout(timer);
-      stream.off("drain", done);
-      resolve();
-    };
-    const timer = setTimeout(done, STALL_CHECK_MS);
-    stream.on("drain", done);
-  });
 }
 
 /** Separates the streams that share an exec's or an attach's connection. */
@@ -68,7 +57,7 @@ export function sessionStreams(
       const output = channel === "stdout" ? stdout : stderr;
       if (!output.destroyed) output.write(data);
       while (isFull(output)) {
-        await roomOrDelay(output);
+        await withTimeLimit(STALL_CHECK_MS, undefined, (signal) => once(output, "drain", { signal })).catch(() => {});
         if (!isFull(output) || exited) continue;
         question ??= ask();
         await Promise.race([question, sleep(STALL_CHECK_MS)]);

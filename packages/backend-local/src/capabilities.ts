@@ -1,4 +1,5 @@
 import type { Capabilities, Feature } from "@podferry/core";
+import { type Gaps, gapsOf } from "@podferry/core/admission";
 import type { HostSupport } from "./launchers/launcher.ts";
 import type { LauncherName } from "./options.ts";
 
@@ -7,8 +8,6 @@ interface CapabilityInputs extends HostSupport {
   readonly gpus?: boolean;
   readonly root?: boolean;
 }
-
-type Gaps = NonNullable<Capabilities["gaps"]>;
 
 const EVERY_LAUNCHER: readonly Feature[] = [
   "liveLogs",
@@ -36,10 +35,6 @@ const WITH_NAMESPACES: readonly Feature[] = [
   "readOnlyRootFilesystem",
   "noPrivilegeEscalation",
 ];
-
-function gapsOf(features: readonly Feature[], why: string): Gaps {
-  return Object.fromEntries(features.map((feature) => [feature, { why }]));
-}
 
 const NATIVE = "set backend.launcher to native";
 

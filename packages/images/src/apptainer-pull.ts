@@ -8,14 +8,12 @@ import { promisify } from "node:util";
 import type { RegistryCredential } from "@podferry/core";
 import { errorCode } from "@podferry/system/files";
 import { hold } from "./cache/holds.ts";
+import type { CacheSettings } from "./settings.ts";
 
-interface ApptainerPull {
-  readonly dir: string;
-  readonly scratch: string;
-  readonly apptainer: string;
-  readonly architecture: string;
-  readonly isInsecure: boolean;
+export interface PullRequest {
+  readonly name: string;
   readonly credential: RegistryCredential | undefined;
+  readonly scratch: string;
   readonly signal: AbortSignal;
 }
 
@@ -35,8 +33,12 @@ export function apptainerVariables<Value>(settings: Readonly<Record<string, Valu
 }
 
 /** Returns the SIF's name in the cache. The credential travels in the environment, and so on no command line. */
-export async function pullWithApptainer(uri: string, pull: ApptainerPull): Promise<string> {
-  const { dir, scratch, credential, signal } = pull;
+export async function pullWithApptainer(
+  { name: uri, credential, scratch, signal }: PullRequest,
+  cache: CacheSettings,
+): Promise<string> {
+  const { dir, architecture, insecureRegistries, apptainer = "apptainer" } = cache;
+  const isInsecure = insecureRegistries.includes(uri.split("/")[2] ?? "");
   const draft = join(scratch, "image.sif");
   const settings = {
     TMPDIR: scratch,
@@ -44,9 +46,9 @@ export async function pullWithApptainer(uri: string, pull: ApptainerPull): Promi
     DOCKER_USERNAME: credential?.username,
     DOCKER_PASSWORD: credential?.password,
   };
-  const options = ["--disable-cache", `--arch=${pull.architecture}`, ...(pull.isInsecure ? ["--no-https"] : [])];
+  const options = ["--disable-cache", `--arch=${architecture}`, ...(isInsecure ? ["--no-https"] : [])];
   const env = { ...process.env, ...apptainerVariables(settings) };
-  await promisify(execFile)(pull.apptainer, ["--silent", "pull", ...options, draft, uri.replace(AS_SIF, "docker://")], {
+  await promisify(execFile)(apptainer, ["--silent", "pull", ...options, draft, uri.replace(AS_SIF, "docker://")], {
     env,
     signal,
   }).catch((error) => {

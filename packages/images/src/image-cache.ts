@@ -2,27 +2,16 @@ import { existsSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { ImageInfo, RegistryCredential } from "@podferry/core";
 import { type ImageReference, parseImageReference } from "@podferry/core/image-reference";
-import { isApptainerUri, pullWithApptainer } from "./apptainer-pull.ts";
+import { isApptainerUri, type PullRequest, pullWithApptainer } from "./apptainer-pull.ts";
 import { hold, keyOf } from "./cache/holds.ts";
-import { type NameRecord, nameRecordPath, readNameRecord, writeNameRecord } from "./cache/names.ts";
+import { type NameRecord, nameRecordPath, writeNameRecord } from "./cache/names.ts";
 import { prune } from "./cache/prune.ts";
-import type { CacheLimits } from "./cache/retention.ts";
 import { type Remove, withScratch } from "./cache/scratch.ts";
-import { fileNamesOf, IMAGE_SUFFIX, type Image, readImage } from "./image.ts";
+import { fileNamesOf, IMAGE_SUFFIX, type Image, readImage, readRecord } from "./image.ts";
+import type { CacheSettings } from "./settings.ts";
 import { TRIAL, trialImage } from "./trial-image.ts";
 
 const PRUNE_INTERVAL_MS = 24 * 60 * 60_000;
-
-/** Plain JSON. */
-export interface CacheSettings {
-  readonly dir: string;
-  /** As OCI names it, such as `amd64`. */
-  readonly architecture: string;
-  readonly insecureRegistries: readonly string[];
-  readonly limits: CacheLimits;
-  /** The program that fetches `oras://` and `library://` names. */
-  readonly apptainer?: string;
-}
 
 export interface CacheHooks {
   readonly remove: Remove;
@@ -77,14 +66,8 @@ export class ImageCache {
     const ending = new AbortController();
     const found = await withScratch(dir, this.hooks.remove, async (scratch) => {
       try {
-        const stop = AbortSignal.any([signal, ending.signal]);
-        const fetched = await (isApptainerUri(name) ? this.#convert : this.#fetch).call(
-          this,
-          name,
-          credential,
-          scratch,
-          stop,
-        );
+        const request = { name, credential, scratch, signal: AbortSignal.any([signal, ending.signal]) };
+        const fetched = await (isApptainerUri(name) ? this.#convert(request) : this.#fetch(request));
         const record = { ...fetched, pulledAtMs: Date.now() };
         await writeNameRecord(nameRecordPath(dir, fullName(name), credential), record);
         return this.#use(record);
@@ -103,12 +86,7 @@ export class ImageCache {
     return this.#isWhole(basename(path));
   }
 
-  async #fetch(
-    name: string,
-    credential: RegistryCredential | undefined,
-    scratch: string,
-    signal: AbortSignal,
-  ): Promise<Omit<NameRecord, "pulledAtMs">> {
+  async #fetch({ name, credential, scratch, signal }: PullRequest): Promise<Omit<NameRecord, "pulledAtMs">> {
     const { dir, architecture, insecureRegistries, limits } = this.settings;
     // A pod whose image is cached loads none of this.
     const [{ Repository }, { currentDigest, fetchManifest }, { pullImage }] = await Promise.all([
@@ -130,28 +108,14 @@ export class ImageCache {
     return { file, info: { id: idOf(manifest.digest), sizeBytes, user: manifest.config.user || undefined } };
   }
 
-  async #convert(
-    uri: string,
-    credential: RegistryCredential | undefined,
-    scratch: string,
-    signal: AbortSignal,
-  ): Promise<Omit<NameRecord, "pulledAtMs">> {
-    const { dir, architecture, insecureRegistries, apptainer = "apptainer" } = this.settings;
-    const isInsecure = insecureRegistries.includes(uri.split("/")[2] ?? "");
-    const file = await pullWithApptainer(uri, {
-      dir,
-      scratch,
-      apptainer,
-      architecture,
-      isInsecure,
-      credential,
-      signal,
-    });
-    return { file, info: { id: `${uri}@sha256:${keyOf(file)}`, sizeBytes: statSync(join(dir, file)).size } };
+  async #convert(request: PullRequest): Promise<Omit<NameRecord, "pulledAtMs">> {
+    const file = await pullWithApptainer(request, this.settings);
+    const sizeBytes = statSync(join(this.settings.dir, file)).size;
+    return { file, info: { id: `${request.name}@sha256:${keyOf(file)}`, sizeBytes } };
   }
 
   async #recordOf(name: string, credential: RegistryCredential | undefined): Promise<NameRecord | undefined> {
-    const record = await readNameRecord(nameRecordPath(this.settings.dir, fullName(name), credential));
+    const record = readRecord<NameRecord>(nameRecordPath(this.settings.dir, fullName(name), credential));
     return record && (await this.#isWhole(record.file)) ? record : undefined;
   }
 

@@ -44,14 +44,24 @@ export function fileNamesOf({ layers }: Image): string[] {
   return [...new Set(layers.flatMap(({ blob }) => [layerName(blob), entriesName(blob)]))];
 }
 
-export function parseVersioned<Value>(text: string, path: string): Value {
+function parseVersioned<Value>(text: string, path: string): Value {
   const value = JSON.parse(text);
   if (value.version > CACHE_VERSION)
     throw new NewerCacheError(`${path} was written by a newer podferry; upgrade, or use another image directory`);
   return value;
 }
 
-export class NewerCacheError extends Error {}
+class NewerCacheError extends Error {}
+
+/** Nothing for a record that is missing or torn. One of a newer release is still an error. */
+export function readRecord<Value>(path: string): Value | undefined {
+  try {
+    return parseVersioned(readFileSync(path, "utf8"), path);
+  } catch (error) {
+    if (error instanceof NewerCacheError) throw error;
+    return undefined;
+  }
+}
 
 /** Each container start reads a few small records, for which the thread pool would cost more than the reading. */
 export async function readImage(path: string): Promise<Image> {

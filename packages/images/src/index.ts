@@ -1,12 +1,13 @@
 export { AS_SIF, apptainerVariables, isApptainerUri } from "./apptainer-pull.ts";
 export { IMAGE_HOLDER } from "./cache/holds.ts";
 export type { CacheLimits } from "./cache/retention.ts";
+export type { Remove } from "./cache/scratch.ts";
 export { type ImageConfig, parseVariables } from "./config.ts";
 export { type Accounts, fileNamesOf, IMAGE_SUFFIX, type Image, type Layer, readImage } from "./image.ts";
-export { type CacheHooks, type CacheSettings, type FoundImage, formatReference, ImageCache } from "./image-cache.ts";
+export { type CacheHooks, type FoundImage, formatReference, ImageCache } from "./image-cache.ts";
 export { inspectImagePath, type PathImage, readPathImage } from "./path-image.ts";
 export { squashfsPath, squashLayers, type Unpacker, unpackImage, unpackLayers } from "./roots.ts";
-export { cacheLimitsOf, DEFAULT_CACHE_LIMITS, ociArchitecture } from "./settings.ts";
+export { type CacheSettings, cacheLimitsOf, DEFAULT_CACHE_LIMITS, ociArchitecture } from "./settings.ts";
 export { sha256 } from "./sha256.ts";
 export { TRIAL } from "./trial-image.ts";
 export { resolveUser } from "./user.ts";

@@ -31,11 +31,13 @@ export interface Unpacker {
 /** Makes the file or directory `draft` from a tar stream. */
 type Writer = (tar: Readable, draft: string) => Promise<unknown>;
 
+/** From the first `from` layers to the first `to`. */
+type Span = readonly [from: number, to: number];
+
 const underWay = new Map<string, Promise<void>>();
 const stacks = new WeakMap<Image, Promise<Directory[]>>();
 
-/** From the first `from` layers to the first `to`. */
-async function changesIn(image: Image, from: number, to: number): Promise<Changes> {
+async function changesIn(image: Image, [from, to]: Span): Promise<Changes> {
   const { dir, layers } = image;
   const stack = stacks.get(image) ?? Promise.all(layers.map(({ blob }) => readEntries(dir, blob))).then(stackLayers);
   stacks.set(image, stack);
@@ -43,8 +45,8 @@ async function changesIn(image: Image, from: number, to: number): Promise<Change
   return changesBetween(trees[from - 1] ?? EMPTY_TREE, trees[to - 1] ?? EMPTY_TREE);
 }
 
-async function tarBetween(image: Image, from: number, to: number, owners: Owners): Promise<Readable> {
-  const [changes, { tarOf }] = await Promise.all([changesIn(image, from, to), import("./layers/write-tar.ts")]);
+async function tarBetween(image: Image, span: Span, owners: Owners): Promise<Readable> {
+  const [changes, { tarOf }] = await Promise.all([changesIn(image, span), import("./layers/write-tar.ts")]);
   const layerFiles = image.layers.map(({ blob }) => join(image.dir, layerName(blob)));
   return tarOf(changes, layerFiles, owners);
 }
@@ -62,13 +64,15 @@ async function make(path: string, remove: Remove, tar: () => Promise<Readable>, 
   return path;
 }
 
-function extractWith({ owners, run }: Unpacker, signal?: AbortSignal): Writer {
-  return async (tar, draft) => {
+function extract(image: Image, span: Span, path: string, unpacker: Unpacker, signal?: AbortSignal): Promise<string> {
+  const { owners, run, remove } = unpacker;
+  const write: Writer = async (tar, draft) => {
     await mkdir(draft);
     await chmod(draft, 0o755);
     const ownership = owners === "real" ? "--numeric-owner" : "--no-same-owner";
     await run(["tar", "-xpf", "-", ownership, "-C", draft], tar, signal);
   };
+  return make(path, remove, () => tarBetween(image, span, owners), write);
 }
 
 const ownersOf = (layer: Layer, wanted: Owners): Owners => (layer.hasOwners ? wanted : "root");
@@ -103,8 +107,8 @@ export async function squashLayers(
   };
   const isFaulty = / 4\.5\b/.test(String(await outputOf(spawn(mksquashfs, ["-version"]))).split("\n", 1)[0] ?? "");
   const squash = async (layer: Layer, index: number): Promise<void> => {
-    if (isFaulty && hasFragileLink(await changesIn(image, index, index + 1))) return;
-    const tar = (): Promise<Readable> => tarBetween(image, index, index + 1, ownersOf(layer, owners));
+    if (isFaulty && hasFragileLink(await changesIn(image, [index, index + 1]))) return;
+    const tar = (): Promise<Readable> => tarBetween(image, [index, index + 1], ownersOf(layer, owners));
     await make(squashfsPath(image, layer, owners), removeTree, tar, write);
   };
   await pMap(image.layers, squash, { concurrency: LAYERS_AT_ONCE });
@@ -121,22 +125,12 @@ export function unpackLayers(
   const unpack = (layer: Layer): Promise<string> => {
     const index = image.layers.indexOf(layer);
     const path = join(dir, `${layer.chain}.${layer.hasOwners ? unpacker.mapName : "root"}`);
-    return make(
-      path,
-      unpacker.remove,
-      () => tarBetween(image, index, index + 1, unpacker.owners),
-      extractWith(unpacker, signal),
-    );
+    return extract(image, [index, index + 1], path, unpacker, signal);
   };
   return pMap(layers, unpack, { concurrency: LAYERS_AT_ONCE });
 }
 
 /** Makes the directory `path`, which needs no overlay. */
 export function unpackImage(image: Image, path: string, unpacker: Unpacker, signal?: AbortSignal): Promise<string> {
-  return make(
-    path,
-    unpacker.remove,
-    () => tarBetween(image, 0, image.layers.length, unpacker.owners),
-    extractWith(unpacker, signal),
-  );
+  return extract(image, [0, image.layers.length], path, unpacker, signal);
 }

@@ -1,5 +1,16 @@
 import type { CacheLimits } from "./cache/retention.ts";
 
+/** Plain JSON. */
+export interface CacheSettings {
+  readonly dir: string;
+  /** As OCI names it, such as `amd64`. */
+  readonly architecture: string;
+  readonly insecureRegistries: readonly string[];
+  readonly limits: CacheLimits;
+  /** The program that fetches `oras://` and `library://` names. */
+  readonly apptainer?: string;
+}
+
 const GIB = 2 ** 30;
 const DAY_MS = 24 * 60 * 60_000;
 

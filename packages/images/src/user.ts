@@ -1,3 +1,4 @@
+import type { InstanceSpec } from "@podferry/core";
 import type { Accounts } from "./image.ts";
 
 interface User {
@@ -8,11 +9,7 @@ interface User {
   readonly home: string;
 }
 
-interface Security {
-  readonly runAsUser?: number;
-  readonly runAsGroup?: number;
-  readonly groups: readonly number[];
-}
+type Security = Pick<InstanceSpec["security"], "runAsUser" | "runAsGroup" | "groups">;
 
 const isId = (text: string | undefined): boolean => /^\d{1,10}$/.test(text ?? "") && Number(text) < 2 ** 31;
 

@@ -1,6 +1,7 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent } from "@podferry/system/files";
+import { ifPossible } from "@podferry/system/if-possible";
 import { listSegments, segmentPath, watchSegments } from "./segments.ts";
 
 /** The segment had grown to `size` bytes at `atMs`. Stored as two doubles. */
@@ -42,11 +43,8 @@ export function indexLogTimes(dir: string): () => void {
   function onChange(): void {
     changed = pause !== undefined;
     if (changed) return;
-    try {
-      mark();
-    } catch {
-      // A full disk makes the times coarser, no more.
-    }
+    // A full disk makes the times coarser, no more.
+    ifPossible(mark);
     pause = setTimeout(() => {
       pause = undefined;
       if (changed) onChange();

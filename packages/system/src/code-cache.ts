@@ -1,7 +1,9 @@
 /** Compiling a bundle takes as long as a short pod runs, so V8's compiled code is kept in a file. */
+
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { Script } from "node:vm";
+import { ifPossible } from "./if-possible.ts";
 
 interface CodeCache {
   readonly file: string;
@@ -33,17 +35,9 @@ function writeCache({ file, buildId }: CodeCache, script: Script): void {
   }
 }
 
-/** Everything works without the cache, as on a read-only home. */
-function ifPossible<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
-
 /** With `runsPod`, a cache that is missing is written at the exit, so that it holds the functions that a pod takes. */
 export function compileCached(source: string, filename: string, cache: CodeCache, runsPod: boolean): Script {
+  // Everything works without the cache, as on a read-only home.
   const cachedData = ifPossible(() => readCache(cache));
   const script = new Script(source, { filename, cachedData });
   if (runsPod && (cachedData === undefined || script.cachedDataRejected))

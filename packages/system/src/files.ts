@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { chmod, mkdir, open, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 
@@ -22,6 +23,10 @@ export function ifPresent<T>(read: () => T): T | undefined {
     if (errorCode(error) === "ENOENT" || errorCode(error) === "ESRCH") return undefined;
     throw error;
   }
+}
+
+export function readTextIfPresent(path: string): string | undefined {
+  return ifPresent(() => readFileSync(path, "utf8"));
 }
 
 export function readIfPresent(path: string): Promise<Buffer | undefined> {

@@ -31,12 +31,12 @@ async function runPod(
   if (interrupts.stop.aborted) return EXIT.failed;
 
   const pod = { ...files.pod, spec: { ...files.pod.spec, nodeName: files.pod.spec.nodeName ?? NODE_NAME } };
-  const supervision = supervise(provider, pod, createOutput(options));
+  const untilEnded = supervise(provider, pod, createOutput(options));
   const result = await provider.create({ pod, configMaps: files.configMaps, secrets: files.secrets });
   if (result.outcome === "refused") throw new InputError(...result.refusals.map(files.locate));
   if (result.outcome === "deleted") throw new Error("the backend takes a new pod for a deleted one");
   if (pod.spec.restartPolicy === "Always") note("restartPolicy is Always, so the pod runs until you interrupt it");
-  const { status } = await supervision.untilEnded(interrupts);
+  const { status } = await untilEnded(interrupts);
   return status?.phase === "Succeeded" ? EXIT.succeeded : EXIT.failed;
 }
 

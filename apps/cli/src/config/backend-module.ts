@@ -5,33 +5,28 @@ import { pathToFileURL } from "node:url";
 import { type Backend, messageOf } from "@podferry/core";
 import { InputError, type InputProblem } from "@podferry/manifest/input-error";
 import { nearest } from "@podferry/manifest/nearest";
+import { ifPossible } from "@podferry/system/if-possible";
 import { isRecord } from "@podferry/system/json";
 import { BUILT_IN_BACKENDS } from "../backends.ts";
 import { importModule } from "./import-module.ts";
 
 const API_VERSION = 1;
 
-function attempt(find: () => string): string | undefined {
-  try {
-    return find();
-  } catch {
-    return undefined;
-  }
-}
-
 /** A path is a module's file or a package's directory. A package is looked for from `dir`, then beside podferry. */
 async function moduleUrl(type: string, dir: string): Promise<string | undefined> {
   // Node's own `import.meta.resolve` cannot start from another directory.
   const { resolve: resolveImport } = await import("import-meta-resolve");
   const from = (parent: string, specifier: string): string | undefined =>
-    attempt(() => resolveImport(specifier, pathToFileURL(join(parent, "/")).href));
+    ifPossible(() => resolveImport(specifier, pathToFileURL(join(parent, "/")).href));
   if (!/^\.{0,2}(\/|$)|^[^/]+\.[cm]?js$/.test(type)) {
     return [from(dir, type), from(import.meta.dirname, type)].find((url) => url?.startsWith("file:"));
   }
   const path = resolve(dir, type);
   // A package's `exports` apply only when it is imported by name, which it may do to itself.
-  const name = attempt(() => JSON.parse(readFileSync(join(path, "package.json"), "utf8")).name);
-  return (name && from(path, name)) ?? attempt(() => pathToFileURL(createRequire(import.meta.url).resolve(path)).href);
+  const name = ifPossible(() => JSON.parse(readFileSync(join(path, "package.json"), "utf8")).name);
+  return (
+    (name && from(path, name)) ?? ifPossible(() => pathToFileURL(createRequire(import.meta.url).resolve(path)).href)
+  );
 }
 
 /** `type` names a built-in backend, a package, or a path from `dir`. */

@@ -2,6 +2,7 @@ import type { ConfigSchema } from "@podferry/core";
 import { InputError, type InputProblem } from "@podferry/manifest/input-error";
 import { nearest, unknownKeyFix } from "@podferry/manifest/nearest";
 import type { FieldPath, SourceDocument } from "@podferry/manifest/yaml";
+import { ifPossible } from "@podferry/system/if-possible";
 import { isRecord } from "@podferry/system/json";
 
 /** A Standard Schema issue, with the details that zod adds. */
@@ -34,11 +35,8 @@ function keysAt(schema: JsonSchema | undefined, path: FieldPath): readonly strin
 /** Through Standard JSON Schema, where the schema's library offers it. */
 function knownKeys(schema: ConfigSchema<unknown>, path: FieldPath): readonly string[] {
   const standard: object & { jsonSchema?: { input(options: object): JsonSchema } } = schema["~standard"];
-  try {
-    return keysAt(standard.jsonSchema?.input({ target: "draft-07", libraryOptions: { unrepresentable: "any" } }), path);
-  } catch {
-    return [];
-  }
+  const options = { target: "draft-07", libraryOptions: { unrepresentable: "any" } };
+  return ifPossible(() => keysAt(standard.jsonSchema?.input(options), path)) ?? [];
 }
 
 function valueAt(value: unknown, path: FieldPath): unknown {

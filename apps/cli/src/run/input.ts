@@ -3,21 +3,14 @@ import { join } from "node:path";
 import { missingObjects, referencedObjects } from "@podferry/core/resolve";
 import { type PodFiles, readPodFiles } from "@podferry/manifest";
 import { describeProblem, InputError } from "@podferry/manifest/input-error";
+import { ifPossible } from "@podferry/system/if-possible";
 import { readInput } from "../read-input.ts";
 import { note } from "./note.ts";
 
 const MAX_NOTES = 20;
 
-function isDirectory(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
-
 function filesAt(path: string): readonly string[] {
-  if (path === "-" || !isDirectory(path)) return [path];
+  if (path === "-" || !ifPossible(() => statSync(path).isDirectory())) return [path];
   const names = readdirSync(path).filter((name) => /\.(ya?ml|json)$/.test(name));
   if (names.length === 0) throw new InputError({ at: { file: path }, problem: "no .yaml, .yml or .json file is here" });
   return names.sort().map((name) => join(path, name));

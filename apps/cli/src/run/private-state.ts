@@ -1,11 +1,13 @@
 // Each run has a state directory of its own under `runs/`, so that runs and a daemon never wait for each other's lock.
-import { createHash } from "node:crypto";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+
+import { hash } from "node:crypto";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { type Logger, messageOf, type Provider, SetupError } from "@podferry/core";
 import { openBackend } from "@podferry/provider-kit";
-import { errorCode, removeTree } from "@podferry/system/files";
+import { errorCode, readTextIfPresent, removeTree } from "@podferry/system/files";
+import { parseJson } from "@podferry/system/json";
 import type { Config } from "../config/load.ts";
 import { note } from "./note.ts";
 import { removePods } from "./remove-pods.ts";
@@ -30,9 +32,7 @@ interface PrivateState {
 }
 
 function backendHash({ backend, backendConfig }: Config): string {
-  return createHash("sha256")
-    .update(JSON.stringify([backend.name, backendConfig]))
-    .digest("hex");
+  return hash("sha256", JSON.stringify([backend.name, backendConfig]));
 }
 
 function isAlive(pid: number): boolean {
@@ -45,23 +45,12 @@ function isAlive(pid: number): boolean {
 
 /** Nothing for a marker that is absent or torn: no pod is created before it is whole. */
 function readMarker(dir: string): Marker | undefined {
-  try {
-    return JSON.parse(readFileSync(join(dir, MARKER), "utf8"));
-  } catch (error) {
-    if (error instanceof SyntaxError || errorCode(error) === "ENOENT") return undefined;
-    throw error;
-  }
+  return parseJson(readTextIfPresent(join(dir, MARKER)) ?? "") as Marker | undefined;
 }
 
 async function open(dir: string, config: Config, log: Logger): Promise<PrivateState> {
-  const { backend, backendConfig, settings, configDir } = config;
-  const provider = await openBackend(backend, backendConfig, {
-    stateDir: dir,
-    settings,
-    log,
-    servesOthers: false,
-    configDir,
-  });
+  const options = { ...config, stateDir: dir, log, servesOthers: false };
+  const provider = await openBackend(config.backend, config.backendConfig, options);
   return {
     provider,
     async discard() {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, type Pod, type PodReport, type Provider } from "@podferry/core";
 import { isTerminal } from "@podferry/core/status";
 import { timestamp } from "@podferry/core/text";
+import { reportsIn } from "@podferry/provider-kit";
 import { ContainerLogs } from "./container-logs.ts";
 import type { Interrupts } from "./interrupts.ts";
 import { note } from "./note.ts";
@@ -10,10 +11,8 @@ import type { Output } from "./output.ts";
 const HEALTH_INTERVAL_MS = 5000;
 const DELETE_RETRY_MS = 2000;
 
-interface Supervision {
-  /** To be called once the pod has been accepted. Resolves when it has ended, and all its output is printed. */
-  untilEnded(interrupts: Interrupts): Promise<Pod>;
-}
+/** To be called once the pod has been accepted. Resolves when it has ended, and all its output is printed. */
+type UntilEnded = (interrupts: Interrupts) => Promise<Pod>;
 
 function writeToStderr(lines: Buffer): Promise<void> {
   return new Promise((resolve) => process.stderr.write(lines, () => resolve()));
@@ -37,7 +36,7 @@ function onAbort(signal: AbortSignal, listener: () => void): void {
 }
 
 /** Starts to watch before the pod is created, so that no status or event is missed. */
-export function supervise(provider: Provider, given: Pod, output: Output): Supervision {
+export function supervise(provider: Provider, given: Pod, output: Output): UntilEnded {
   const { uid } = given.metadata;
   const abandonLogs = new AbortController();
   const logs = new ContainerLogs(provider, writeToStderr, abandonLogs.signal);
@@ -57,8 +56,7 @@ export function supervise(provider: Provider, given: Pod, output: Output): Super
       if (hasEnded()) resolve();
     };
     provider.watch((change) => {
-      if (change.type === "snapshot") change.pods.forEach(report);
-      if (change.type === "status") report(change.pod);
+      reportsIn(change).forEach(report);
       if (change.type === "event" && change.event.uid === uid) output.event(change.event);
     });
   });
@@ -79,17 +77,15 @@ export function supervise(provider: Provider, given: Pod, output: Output): Super
     }
   }
 
-  return {
-    async untilEnded({ stop, kill }) {
-      const grace = given.spec.terminationGracePeriodSeconds ?? 0;
-      onAbort(stop, () => deletePod(grace, `stopping the pod, within ${grace} s; interrupt again to kill it`));
-      onAbort(kill, () => deletePod(0, "killing the pod"));
-      const stopWatchingHealth = watchHealth(provider);
-      await ended;
-      await logs.drained();
-      stopWatchingHealth();
-      output.ended(pod);
-      return pod;
-    },
+  return async ({ stop, kill }) => {
+    const grace = given.spec.terminationGracePeriodSeconds ?? 0;
+    onAbort(stop, () => deletePod(grace, `stopping the pod, within ${grace} s; interrupt again to kill it`));
+    onAbort(kill, () => deletePod(0, "killing the pod"));
+    const stopWatchingHealth = watchHealth(provider);
+    await ended;
+    await logs.drained();
+    stopWatchingHealth();
+    output.ended(pod);
+    return pod;
   };
 }

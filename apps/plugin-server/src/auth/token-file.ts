@@ -1,12 +1,8 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { hash, timingSafeEqual } from "node:crypto";
 import { type Logger, messageOf, SetupError } from "@podferry/core";
 import { HttpError } from "@podferry/provider-kit/http-error";
 import { readConfiguredFile } from "../configured-file.ts";
 import type { TokenCheck } from "./token-check.ts";
-
-function digest(token: string): Buffer {
-  return createHash("sha256").update(token).digest();
-}
 
 async function readTokens(path: string): Promise<readonly string[]> {
   const lines = (await readConfiguredFile("server.auth.tokenFile", path)).split("\n").map((line) => line.trim());
@@ -22,6 +18,7 @@ export async function tokenFileCheck(path: string, log: Logger): Promise<TokenCh
       log.error({ error: messageOf(error) }, "refusing every request");
       throw new HttpError(503, "the server cannot read its token file");
     });
-    return accepted.some((candidate) => timingSafeEqual(digest(candidate), digest(token)));
+    const given = hash("sha256", token, "buffer");
+    return accepted.some((candidate) => timingSafeEqual(hash("sha256", candidate, "buffer"), given));
   };
 }

@@ -42,18 +42,9 @@ function serve(provider: Provider, tunnel: Tunnel): void {
   };
 }
 
-interface Sessions {
-  readonly provider: Provider;
-  readonly authenticate: Authenticate;
-  readonly streams: OpenStreams;
-}
+type UpgradeListener = (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<void>;
 
-/** The listener for the server's `upgrade` event. */
-export function sessionUpgrader({
-  provider,
-  authenticate,
-  streams,
-}: Sessions): (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<void> {
+export function sessionUpgrader(provider: Provider, authenticate: Authenticate, streams: OpenStreams): UpgradeListener {
   const webSockets = new WebSocketServer({
     noServer: true,
     clientTracking: false,

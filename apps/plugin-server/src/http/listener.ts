@@ -6,13 +6,23 @@ import * as https from "node:https";
 import { connect } from "node:net";
 import { createSecureContext, type SecureContextOptions } from "node:tls";
 import { type Logger, messageOf, SetupError } from "@podferry/core";
-import type { ListenAddress } from "../config.ts";
+import { joinHostPort } from "@podferry/system/host-port";
+import { type ListenAddress, parseListenAddress, type ServerConfig } from "../config.ts";
 import { readConfiguredFile } from "../configured-file.ts";
 
-export interface TlsFiles {
-  readonly certFile: string;
-  readonly keyFile: string;
-  readonly clientCaFile?: string;
+type ResolvePath = (path: string) => string;
+
+export function listenAddress({ listen }: ServerConfig, resolvePath: ResolvePath): ListenAddress {
+  const parsed = parseListenAddress(listen);
+  if (parsed === undefined) throw new SetupError("server.listen: not an address", "write HOST:PORT or unix:///PATH");
+  return "path" in parsed ? { path: resolvePath(parsed.path) } : parsed;
+}
+
+type TlsFiles = NonNullable<ServerConfig["tls"]> & { readonly clientCaFile?: string };
+
+export function tlsFiles({ tls, auth }: ServerConfig, resolvePath: ResolvePath): TlsFiles | undefined {
+  const clientCaFile = auth?.type === "mtls" ? resolvePath(auth.clientCaFile) : undefined;
+  return tls && { certFile: resolvePath(tls.certFile), keyFile: resolvePath(tls.keyFile), clientCaFile };
 }
 
 const TIMEOUTS: http.ServerOptions = {
@@ -92,5 +102,5 @@ export async function listen(server: http.Server, address: ListenAddress): Promi
   }
   const bound = server.address();
   if (bound === null || typeof bound === "string") return String(bound);
-  return bound.family === "IPv6" ? `[${bound.address}]:${bound.port}` : `${bound.address}:${bound.port}`;
+  return joinHostPort({ host: bound.address, port: bound.port });
 }

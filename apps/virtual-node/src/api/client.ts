@@ -2,6 +2,7 @@ import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { Agent, type RequestOptions, request } from "node:https";
 import { text } from "node:stream/consumers";
 import { createSecureContext } from "node:tls";
+import { parseJson } from "@podferry/system/json";
 import { ApiError } from "./api-error.ts";
 import type { Connection } from "./connection.ts";
 
@@ -21,12 +22,9 @@ interface Call {
 
 async function refusal(response: IncomingMessage): Promise<ApiError> {
   const body = await text(response);
-  let message = `HTTP ${response.statusCode}: ${body.trim().slice(0, 200)}`;
-  try {
-    message = (JSON.parse(body) as { message?: string }).message ?? message;
-  } catch {
-    // A proxy's answer is not a Status.
-  }
+  // A proxy's answer is not a Status.
+  const status = parseJson(body) as { message?: string } | undefined;
+  const message = status?.message ?? `HTTP ${response.statusCode}: ${body.trim().slice(0, 200)}`;
   const retryAfterSeconds = Math.min(Number(response.headers["retry-after"]) || 0, 60);
   return new ApiError(response.statusCode ?? 0, message, retryAfterSeconds * 1000);
 }

@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { KubeConfig } from "@kubernetes/client-node";
 import { messageOf, SetupError } from "@podferry/core";
+import { ifPossible } from "@podferry/system/if-possible";
 
 const FIX = "set node.kubeconfig or KUBECONFIG to a kubeconfig whose current context is the cluster to join";
 
@@ -32,11 +33,8 @@ export async function openConnection(path: string | undefined): Promise<Connecti
     const server = new URL(cluster.server);
     if (server.protocol !== "https:") throw new Error(`the server ${cluster.server} is not an https address`);
     const credentials = async (): Promise<RequestOptions> => {
-      try {
-        config = load(path);
-      } catch {
-        // A kubeconfig that is being replaced must not cut us off: the last good one serves until the next reading.
-      }
+      // A kubeconfig that is being replaced must not cut us off: the last good one serves until the next reading.
+      config = ifPossible(() => load(path)) ?? config;
       const options: RequestOptions = {};
       await config.applyToHTTPSOptions(options);
       return options;

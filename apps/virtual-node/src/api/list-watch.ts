@@ -46,6 +46,11 @@ export function named(path: string, name: string): Collection {
   return { path, fieldSelector: `metadata.name=${name.replace(/[\\,=]/g, "\\$&")}` };
 }
 
+/** For a collection that is `named`: `seen` gets the one object, or nothing while there is none. */
+export function single<T>(seen: (item: T | undefined) => void, failed: (error: unknown) => void): WatchHandler<T> {
+  return { listed: ([item]) => seen(item), changed: seen, deleted: () => seen(undefined), failed };
+}
+
 export async function list<T extends ApiObject>(
   api: ApiClient,
   { path, fieldSelector }: Collection,

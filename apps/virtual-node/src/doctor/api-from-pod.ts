@@ -4,7 +4,7 @@ import type { Check, Pod, PodReport, Provider } from "@podferry/core";
 import { describeFindings } from "@podferry/core/admission";
 import { isTerminal } from "@podferry/core/status";
 import { reportWhen } from "@podferry/provider-kit";
-import { type HostPort, joinHostPort } from "../host-port.ts";
+import { type HostPort, joinHostPort } from "@podferry/system/host-port";
 import { apiServiceAt, serviceVariables } from "../inputs/service-env.ts";
 
 const NAME = "API server from a pod";

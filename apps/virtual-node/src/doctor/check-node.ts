@@ -1,11 +1,11 @@
 import { type Check, type Provider, SetupError } from "@podferry/core";
 import { runCheck } from "@podferry/provider-kit/checks";
+import { type HostPort, splitHostPort } from "@podferry/system/host-port";
 import { ApiClient } from "../api/client.ts";
 import { openConnection } from "../api/connection.ts";
 import { list, named } from "../api/list-watch.ts";
 import { pathIn } from "../api/paths.ts";
 import type { NodeConfig } from "../config.ts";
-import { type HostPort, splitHostPort } from "../host-port.ts";
 import type { Service } from "../inputs/service-env.ts";
 import { readTlsFiles } from "../tls/files.ts";
 import { checkApiFromPod } from "./api-from-pod.ts";

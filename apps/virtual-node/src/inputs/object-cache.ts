@@ -1,7 +1,7 @@
 import { type ConfigMap, messageOf, type ObjectMeta, type Secret } from "@podferry/core";
 import { repeat } from "@podferry/system/repeat";
 import type { ApiClient } from "../api/client.ts";
-import { list, listWatch, named, type WatchHandler } from "../api/list-watch.ts";
+import { list, listWatch, named, single } from "../api/list-watch.ts";
 import { pathIn } from "../api/paths.ts";
 
 /** The next pod of a workflow will want the same objects, and should not wait for them. */
@@ -24,8 +24,6 @@ export interface CachedObject {
 }
 
 interface Entry<User> extends CachedObject {
-  loaded: boolean;
-  object: Stored | undefined;
   problem: string | undefined;
   readonly key: string;
   readonly users: Set<User>;
@@ -84,16 +82,11 @@ export class ObjectCache<User> {
       Object.assign(entry, { loaded: true, object, problem: undefined });
       notify();
     };
-    const handler: WatchHandler<Stored> = {
-      listed: ([object]) => set(object),
-      changed: set,
-      deleted: () => set(undefined),
-      failed: (error) => {
-        if (entry.loaded || entry.problem === messageOf(error)) return;
-        entry.problem = messageOf(error);
-        notify();
-      },
-    };
+    const handler = single(set, (error) => {
+      if (entry.loaded || entry.problem === messageOf(error)) return;
+      entry.problem = messageOf(error);
+      notify();
+    });
     const collection = named(pathIn(namespace, entry.resource), entry.name);
     const { signal } = entry.stop;
     const watchOrPoll = async (): Promise<number> => {

@@ -1,6 +1,6 @@
 import type * as k8s from "@kubernetes/client-node";
 import type { ObjectMeta, Wire } from "@podferry/core";
-import { type HostPort, joinHostPort } from "../host-port.ts";
+import { type HostPort, joinHostPort } from "@podferry/system/host-port";
 
 export type Service = Wire<k8s.V1Service> & { readonly metadata: ObjectMeta };
 

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Logger, messageOf, type Pod } from "@podferry/core";
+import type { HostPort } from "@podferry/system/host-port";
 import type { ApiClient } from "../api/client.ts";
 import { listWatch } from "../api/list-watch.ts";
-import type { HostPort } from "../host-port.ts";
 import { apiServiceAt, type Service, serviceVariables } from "./service-env.ts";
 
 type Variables = Readonly<Record<string, string>>;

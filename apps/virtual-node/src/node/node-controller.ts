@@ -3,7 +3,7 @@ import { WorkQueue } from "@podferry/provider-kit";
 import { repeat } from "@podferry/system/repeat";
 import { hasStatus, ignoring } from "../api/api-error.ts";
 import type { ApiClient } from "../api/client.ts";
-import { listWatch, named } from "../api/list-watch.ts";
+import { listWatch, named, single } from "../api/list-watch.ts";
 import { NODES } from "../api/paths.ts";
 import type { NodeLease } from "./lease.ts";
 import { capacityOf, conditionsOf, desiredNode, desiredStatus, type Node, type NodeFacts } from "./node-object.ts";
@@ -89,17 +89,8 @@ export class NodeController {
     const seen = (node: Node | undefined): void => {
       if (node === undefined || !this.showsOurConditions(node)) this.queue.add("node");
     };
-    listWatch<Node>(
-      api,
-      named(NODES, identity.config.name),
-      {
-        listed: ([node]) => seen(node),
-        changed: seen,
-        deleted: () => seen(undefined),
-        failed: (error) => log.warn({ error: messageOf(error) }, "cannot watch the Node"),
-      },
-      signal,
-    );
+    const failed = (error: unknown): void => log.warn({ error: messageOf(error) }, "cannot watch the Node");
+    listWatch(api, named(NODES, identity.config.name), single(seen, failed), signal);
   }
 
   resume(): void {

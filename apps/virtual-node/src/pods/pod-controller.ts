@@ -8,9 +8,9 @@ import {
   ProviderError,
 } from "@podferry/core";
 import { WorkQueue } from "@podferry/provider-kit";
+import type { HostPort } from "@podferry/system/host-port";
 import type { ApiClient } from "../api/client.ts";
 import { listWatch } from "../api/list-watch.ts";
-import type { HostPort } from "../host-port.ts";
 import { ObjectCache } from "../inputs/object-cache.ts";
 import { ServiceLinks } from "../inputs/service-links.ts";
 import { EventRecorder } from "./event-recorder.ts";

@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { type Logger, messageOf, ProviderError, SetupError } from "@podferry/core";
 import { HttpError, statusOf } from "@podferry/provider-kit/http-error";
-import { type HostPort, joinHostPort } from "../host-port.ts";
+import { type HostPort, joinHostPort } from "@podferry/system/host-port";
 import { refuse } from "../streaming/handshake.ts";
 import type { ServingTls } from "../tls/serving-tls.ts";
 import type { KubeletApi } from "./kubelet-api.ts";

@@ -1,4 +1,5 @@
 import type { Session } from "@podferry/core";
+import { parseJson } from "@podferry/system/json";
 import { z } from "zod";
 
 export type TerminalSize = Parameters<Session["resize"]>[0];
@@ -8,13 +9,9 @@ const extent = z.int().min(0).max(65_535);
 const sizeSchema = z.object({ width: extent, height: extent });
 
 function parseSize(message: string): TerminalSize | undefined {
-  try {
-    // Go matches JSON keys in any case, and clients differ.
-    const { width, height } = sizeSchema.parse(JSON.parse(message.toLowerCase()));
-    return { columns: width, rows: height };
-  } catch {
-    return undefined;
-  }
+  // Go matches JSON keys in any case, and clients differ.
+  const size = sizeSchema.safeParse(parseJson(message.toLowerCase())).data;
+  return size && { columns: size.width, rows: size.height };
 }
 
 /** Reads the resize stream: flat JSON objects, one after another, cut anywhere. A malformed one is skipped. */

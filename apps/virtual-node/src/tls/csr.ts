@@ -6,7 +6,7 @@ import { type Logger, messageOf, type ObjectMeta } from "@podferry/core";
 import { writeFileAtomically } from "@podferry/system/files";
 import { repeat } from "@podferry/system/repeat";
 import type { ApiClient } from "../api/client.ts";
-import { listWatch, named } from "../api/list-watch.ts";
+import { listWatch, named, single } from "../api/list-watch.ts";
 import type { NodeConfig } from "../config.ts";
 import { type KeyPair, type Subject, signingRequest } from "./issue.ts";
 
@@ -21,7 +21,7 @@ interface SigningRequest {
   readonly status?: { readonly certificate?: string; readonly conditions?: readonly { readonly type: string }[] };
 }
 
-interface CsrOptions {
+export interface CsrOptions {
   readonly api: ApiClient;
   readonly csr: NonNullable<NodeConfig["tls"]["csr"]>;
   readonly subject: Subject;
@@ -58,12 +58,7 @@ function outcomeOf(name: string, { api, log, signal }: CsrOptions): Promise<stri
       else if (!request || conditions.some(({ type }) => type === "Denied" || type === "Failed")) resolve(undefined);
     };
     const failed = (error: unknown): void => log.warn({ error: messageOf(error) }, "cannot watch the signing request");
-    const mirror = {
-      listed: ([it]: readonly SigningRequest[]) => seen(it),
-      changed: seen,
-      deleted: () => seen(undefined),
-    };
-    listWatch<SigningRequest>(api, named(PATH, name), { ...mirror, failed }, AbortSignal.any([signal, done.signal]));
+    listWatch(api, named(PATH, name), single(seen, failed), AbortSignal.any([signal, done.signal]));
   }).finally(() => done.abort());
 }
 

@@ -1,28 +1,23 @@
 import { join } from "node:path";
 import type { SecureContextOptions } from "node:tls";
-import { type ConfigMap, type Logger, messageOf, type ObjectMeta } from "@podferry/core";
+import { type ConfigMap, messageOf, type ObjectMeta } from "@podferry/core";
 import { repeat } from "@podferry/system/repeat";
-import type { ApiClient } from "../api/client.ts";
-import { listWatch, named } from "../api/list-watch.ts";
+import { listWatch, named, single } from "../api/list-watch.ts";
 import { pathIn } from "../api/paths.ts";
 import type { NodeConfig } from "../config.ts";
-import { keepIssued, storedPair } from "./csr.ts";
+import { type CsrOptions, keepIssued, storedPair } from "./csr.ts";
 import { readTlsFiles, type TlsFiles } from "./files.ts";
-import { type Subject, selfSigned } from "./issue.ts";
+import { selfSigned } from "./issue.ts";
 
 const FILE_POLL_MS = 2000;
 
 /** Where the API server publishes the CA that signs its clients' certificates. */
 export const CLIENT_CA_CONFIG_MAP = { namespace: "kube-system", name: "extension-apiserver-authentication" };
 
-interface ServingTlsOptions {
-  readonly api: ApiClient;
+interface ServingTlsOptions extends Omit<CsrOptions, "csr" | "file"> {
   readonly tls: NodeConfig["tls"];
-  readonly subject: Subject;
   readonly stateDir: string;
   readonly resolvePath: (path: string) => string;
-  readonly log: Logger;
-  readonly signal: AbortSignal;
 }
 
 /** The kubelet API's certificate and client CA, both of which can change while it serves. */
@@ -79,7 +74,7 @@ export class ServingTls {
     const { api, log, signal } = this.options;
     const { namespace, name } = CLIENT_CA_CONFIG_MAP;
     return new Promise((resolve) => {
-      const seen = (configMap: ConfigMap | undefined): void => {
+      const seen = (configMap: (ConfigMap & { readonly metadata: ObjectMeta }) | undefined): void => {
         this.set({ ca: configMap?.data?.["client-ca-file"] });
         resolve();
       };
@@ -90,12 +85,7 @@ export class ServingTls {
         );
         resolve();
       };
-      listWatch<ConfigMap & { readonly metadata: ObjectMeta }>(
-        api,
-        named(pathIn(namespace, "configmaps"), name),
-        { listed: ([configMap]) => seen(configMap), changed: seen, deleted: () => seen(undefined), failed },
-        signal,
-      );
+      listWatch(api, named(pathIn(namespace, "configmaps"), name), single(seen, failed), signal);
     });
   }
 }

@@ -65,19 +65,10 @@ function fileSystemCheck({ config, scheduler }: BatchParts, { findings }: Trial)
   const detail = `the compute node ${isShared ? "sees" : "does not see"} ${config.workDir}`;
   if (isShared === isExpected)
     return { name, result: "ok", detail: isShared ? detail : `${detail}, so files are sent` };
-  if (isShared)
-    return {
-      name,
-      result: "warning",
-      detail,
-      fix: "set backend.sharedFileSystem to true, to spare each job the copies",
-    };
-  return {
-    name,
-    result: "failed",
-    detail,
-    fix: "choose a shared backend.workDir, or set backend.sharedFileSystem to false",
-  };
+  const fix = isShared
+    ? "set backend.sharedFileSystem to true, to spare each job the copies"
+    : "choose a shared backend.workDir, or set backend.sharedFileSystem to false";
+  return { name, result: isShared ? "warning" : "failed", detail, fix };
 }
 
 export async function* checkBatch(parts: BatchParts): AsyncIterable<Check> {

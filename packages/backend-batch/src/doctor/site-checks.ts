@@ -1,5 +1,5 @@
 import type { Check } from "@podferry/core";
-import { failedCheck } from "@podferry/provider-kit/checks";
+import { runCheck } from "@podferry/provider-kit/checks";
 import type { BatchConfig } from "../config.ts";
 import { runChecked } from "../ssh/checked-run.ts";
 import type { SiteShell } from "../ssh/site-shell.ts";
@@ -14,12 +14,10 @@ export async function* checkSite(shell: SiteShell, { workDir }: BatchConfig): As
     },
   ];
   for (const { name, script, fix } of trials) {
-    try {
-      const said = await runChecked(shell, `check the ${name}`, script, { args: [workDir] });
-      yield { name, result: "ok", detail: said.toString().trim() };
-    } catch (error) {
-      yield failedCheck(name, error, fix);
-      return;
-    }
+    const trial = async (): Promise<string> =>
+      String(await runChecked(shell, `check the ${name}`, script, { args: [workDir] })).trim();
+    const check = await runCheck(name, trial, fix);
+    yield check;
+    if (check.result === "failed") return;
   }
 }

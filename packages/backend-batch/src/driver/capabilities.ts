@@ -1,13 +1,10 @@
-import type { Capabilities, Feature } from "@podferry/core";
+import type { Capabilities } from "@podferry/core";
+import { gapsOf } from "@podferry/core/admission";
 import { type Expectation, runnerCapabilities } from "@podferry/job-runner/capabilities";
 import type { TransportKind } from "@podferry/job-runner/protocol";
 import type { SiteConfig } from "./site.ts";
 
-type Gaps = { [Name in Feature]?: { readonly why: string; readonly action?: "warn" } };
-
-function gapsOf(why: string, features: readonly Feature[]): Gaps {
-  return Object.fromEntries(features.map((feature) => [feature, { why, action: "warn" }]));
-}
+const WARN = { action: "warn" } as const;
 
 /** What the runner can do, less what the site gives podferry no way to ask of it. */
 export function siteCapabilities(
@@ -21,10 +18,10 @@ export function siteCapabilities(
   const noWayIn = reachIn ? "backend.chirp is off, so podferry cannot find the job's runner" : "backend.reachIn is off";
   const noFiles = "the job's files travel only when it starts and ends";
   const gaps = {
-    ...(hasRemoteExec ? {} : gapsOf(noWayIn, ["exec", "attach", "portForward"])),
-    ...(transport === "transfer" ? gapsOf(noFiles, ["stats"]) : {}),
+    ...(hasRemoteExec ? {} : gapsOf(["exec", "attach", "portForward"], noWayIn, WARN)),
+    ...(transport === "transfer" ? gapsOf(["stats"], noFiles, WARN) : {}),
     ...(transport === "transfer" && !hasRemoteExec
-      ? gapsOf(`${noFiles}, and ${noWayIn}`, ["liveLogs", "liveVolumes", "podUpdates", "readinessGates"])
+      ? gapsOf(["liveLogs", "liveVolumes", "podUpdates", "readinessGates"], `${noFiles}, and ${noWayIn}`, WARN)
       : {}),
   };
   return {

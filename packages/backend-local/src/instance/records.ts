@@ -1,8 +1,8 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseReport, type Report } from "@podferry/launcher";
-import { ifPresent } from "@podferry/system/files";
-import { readIfPresent } from "../files.ts";
+import { ifPresent, readTextIfPresent } from "@podferry/system/files";
+import { ifPossible } from "@podferry/system/if-possible";
 import type { ExecContext } from "../launchers/launcher.ts";
 import type { LauncherName } from "../options.ts";
 import type { ProcessId } from "../processes/process-tree.ts";
@@ -31,7 +31,7 @@ export function writeClaim(dir: string, claim: Claim): void {
 
 export function readClaim(dir: string): Claim | undefined {
   const path = join(dir, "claim");
-  const text = readIfPresent(path);
+  const text = readTextIfPresent(path);
   if (text === undefined) return undefined;
   if (!text.endsWith("}\n")) {
     // Its writer died or ran out of space, so no shim accepted it.
@@ -50,7 +50,7 @@ export function reserveExit(dir: string): void {
 
 export function readExit(dir: string): { readonly exitCode: number; readonly atMs: number } | undefined {
   const path = join(dir, "exit");
-  const digits = readIfPresent(path)?.match(/^(\d+)\n/)?.[1];
+  const digits = readTextIfPresent(path)?.match(/^(\d+)\n/)?.[1];
   if (digits === undefined) return undefined;
   // Some shells report signal N as 256 + N.
   const exitCode = Number(digits) > 255 ? 128 + (Number(digits) % 128) : Number(digits);
@@ -64,7 +64,7 @@ export function reserveReport(dir: string): void {
 
 /** Nothing under a launcher that makes none. */
 export function readReport(dir: string): Report | undefined {
-  const text = readIfPresent(join(dir, REPORT_FILE));
+  const text = readTextIfPresent(join(dir, REPORT_FILE));
   return text === undefined ? undefined : parseReport(text);
 }
 
@@ -91,11 +91,7 @@ export function readExecContext(dir: string): ExecContext | undefined {
 
 /** Nothing if a power cut has torn the record. */
 export function readProgram(dir: string): string | undefined {
-  try {
-    return readExecContext(dir)?.program;
-  } catch {
-    return undefined;
-  }
+  return ifPossible(() => readExecContext(dir)?.program);
 }
 
 export function removeExecContext(dir: string): void {

@@ -2,7 +2,8 @@ import type { ChildProcess } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { indexLogTimes } from "@podferry/logs/time-index";
-import { readIfPresent } from "../files.ts";
+import { readTextIfPresent } from "@podferry/system/files";
+import { ifPossible } from "@podferry/system/if-possible";
 import { isLaunchStage } from "../launchers/env-wrapper.ts";
 import { currentBoot, processes } from "../processes/process-table.ts";
 import {
@@ -32,7 +33,7 @@ export class RunningInstance {
   #main: ProcessId | undefined;
   #launched = false;
   readonly #endListeners = new Set<() => void>();
-  readonly #poll: NodeJS.Timeout | undefined;
+  #poll: NodeJS.Timeout | undefined;
   readonly #stopIndexing: () => void;
 
   /** `shim` is given if it is this process's own child. */
@@ -41,18 +42,17 @@ export class RunningInstance {
     readonly claim: Claim,
     private readonly shim?: ChildProcess,
   ) {
-    let end = (): void => {};
+    this.#stopIndexing = indexLogTimes(dir);
     this.ended = new Promise((resolve) => {
-      end = (): void => {
+      const end = (): void => {
         this.#hasEnded = true;
         this.release();
         resolve();
         for (const listener of this.#endListeners) listener();
       };
+      if (shim) shim.once("exit", end);
+      else this.#poll = setInterval(() => ifPossible(() => !isAlive(claim)) && end(), ADOPTED_POLL_MS);
     });
-    this.#stopIndexing = indexLogTimes(dir);
-    if (shim) shim.once("exit", end);
-    else this.#poll = setInterval(() => this.#isSurelyGone() && end(), ADOPTED_POLL_MS);
   }
 
   /** Unlike a reaction to `ended`, this can be taken back, so weeks of probes leave nothing behind. */
@@ -107,14 +107,6 @@ export class RunningInstance {
     this.shim?.unref();
   }
 
-  #isSurelyGone(): boolean {
-    try {
-      return !isAlive(this.claim);
-    } catch {
-      return false;
-    }
-  }
-
   async #pollFor(look: () => number | undefined): Promise<number | undefined> {
     for (let round = 1; !this.#hasEnded && isAlive(this.claim); round++) {
       const pid = look();
@@ -125,7 +117,7 @@ export class RunningInstance {
   }
 
   #couldBeMain(pid: number): boolean {
-    if (this.claim.launcher === "plain") return pid === Number(readIfPresent(join(this.dir, "pid")));
+    if (this.claim.launcher === "plain") return pid === Number(readTextIfPresent(join(this.dir, "pid")));
     return isFirstInContainer(pid);
   }
 

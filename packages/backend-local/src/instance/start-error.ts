@@ -1,6 +1,6 @@
 import { rmSync, statSync } from "node:fs";
 import { segmentPath } from "@podferry/logs/segments";
-import { readIfPresent } from "../files.ts";
+import { readTextIfPresent } from "@podferry/system/files";
 import { readReport, readStartError, writeStartError } from "./records.ts";
 
 const MAX_COMPLAINT_BYTES = 4096;
@@ -25,7 +25,7 @@ export function recordLaunchFailure(dir: string, exitCode: number, program: stri
   const [log, report] = [segmentPath(dir, 0), readReport(dir)];
   if (exitCode === 0 || report?.hasStarted || readStartError(dir)) return;
   if ((statSync(log, { throwIfNoEntry: false })?.size ?? 0) > MAX_COMPLAINT_BYTES) return;
-  const output = readIfPresent(log) ?? "";
+  const output = readTextIfPresent(log) ?? "";
   // With a report that does not say "started", whatever was printed is not the command's.
   const complaint = report?.failure ?? launchComplaint(exitCode, output, program) ?? (report && output.trim());
   if (!complaint) return;

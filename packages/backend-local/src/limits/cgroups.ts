@@ -1,7 +1,8 @@
 import { accessSync, constants, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { isWithin } from "@podferry/core/resolve";
-import { readIfPresent } from "../files.ts";
+import { readTextIfPresent } from "@podferry/system/files";
+import { ifPossible } from "@podferry/system/if-possible";
 import { type MountEntry, mountTable } from "../processes/mount-table.ts";
 
 /** Under version 2 a cgroup holds either processes or children with limits, so podferry moves itself into this child. */
@@ -36,10 +37,10 @@ export function locateCgroup(
 }
 
 export function ownCgroup(controller: Controller): Cgroup | undefined {
-  return locateCgroup(controller, readIfPresent("/proc/self/cgroup") ?? "", mountTable());
+  return locateCgroup(controller, readTextIfPresent("/proc/self/cgroup") ?? "", mountTable());
 }
 
-const wordsIn = (dir: string, file: string): string[] => readIfPresent(join(dir, file))?.match(/\S+/g) ?? [];
+const wordsIn = (dir: string, file: string): string[] => readTextIfPresent(join(dir, file))?.match(/\S+/g) ?? [];
 
 /** Podferry's own cgroup, if it may make children there. One that it shares, as with a terminal's shell, is not its own. */
 export function delegatedCgroup(controller: Controller, inJob: boolean): Cgroup | undefined {
@@ -58,12 +59,9 @@ export function delegatedCgroup(controller: Controller, inJob: boolean): Cgroup 
   return isAlone && wordsIn(cgroup.dir, "cgroup.controllers").includes(controller) ? cgroup : undefined;
 }
 
+/** The process may have ended, the kernel may lack swap accounting, or the parent's quota may be the stricter one. */
 function attempt(path: string, value: string | number): void {
-  try {
-    writeFileSync(path, String(value), { flag: "r+" });
-  } catch {
-    // The process has ended, the kernel has no swap accounting, or the parent's quota is the stricter one.
-  }
+  ifPossible(() => writeFileSync(path, String(value), { flag: "r+" }));
 }
 
 function enable({ dir }: Cgroup, controller: Controller): void {
@@ -94,6 +92,6 @@ export function limitedCgroup(parent: Cgroup, name: string, controller: Controll
 }
 
 export function oomKillsIn({ dir, version }: Cgroup): number {
-  const text = readIfPresent(join(dir, version === 1 ? "memory.oom_control" : "memory.events"));
+  const text = readTextIfPresent(join(dir, version === 1 ? "memory.oom_control" : "memory.events"));
   return Number(text?.match(/^oom_kill (\d+)/m)?.[1] ?? 0);
 }

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import type { InstanceSpec } from "@podferry/core";
 import { parseQuantity } from "@podferry/core/spec";
 import { optional, type Step } from "@podferry/launcher";
+import { readTextIfPresent } from "@podferry/system/files";
 import { parseJson } from "@podferry/system/json";
-import { readIfPresent } from "../files.ts";
 import { type Cgroup, type Controller, delegatedCgroup, limitedCgroup, oomKillsIn, ownCgroup } from "./cgroups.ts";
 
 const RECORD = "cgroups";
@@ -63,7 +63,7 @@ export class ContainerLimits {
  * is left out if podferry itself killed it, since a cgroup that is not the container's own counts others' kills too.
  */
 export function releaseCgroups(dir: string, exitCode: number | undefined): boolean {
-  const record = parseJson(readIfPresent(join(dir, RECORD)) ?? "") as CgroupRecord | undefined;
+  const record = parseJson(readTextIfPresent(join(dir, RECORD)) ?? "") as CgroupRecord | undefined;
   const { own = [], memory } = record ?? {};
   const couldBe = memory && exitCode && (exitCode === KILLED || own.includes(memory.dir));
   const isOom = couldBe ? oomKillsIn(memory) > memory.kills : false;

@@ -1,6 +1,7 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { SetupError } from "@podferry/core";
+import { ifPossible } from "@podferry/system/if-possible";
 
 export const DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
@@ -22,12 +23,8 @@ export function resolveUnder(root: string, path: string): string {
 }
 
 function isExecutable(root: string, path: string): boolean {
-  try {
-    const stats = lstatSync(root + resolveUnder(root, path), { throwIfNoEntry: false });
-    return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
-  } catch {
-    return false;
-  }
+  const stats = ifPossible(() => lstatSync(root + resolveUnder(root, path), { throwIfNoEntry: false }));
+  return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
 }
 
 interface Lookup {

@@ -1,5 +1,5 @@
 import { statfsSync } from "node:fs";
-import { readIfPresent } from "../files.ts";
+import { readTextIfPresent } from "@podferry/system/files";
 
 export interface MountEntry {
   /** The directory of the file system that is mounted. */
@@ -32,6 +32,6 @@ let table: readonly MountEntry[] | undefined;
 
 /** As it was when first read. It is wanted for /sys, which does not change. */
 export function mountTable(): readonly MountEntry[] {
-  table ??= parseMountInfo(readIfPresent("/proc/self/mountinfo") ?? "");
+  table ??= parseMountInfo(readTextIfPresent("/proc/self/mountinfo") ?? "");
   return table;
 }

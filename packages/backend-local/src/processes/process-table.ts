@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { errorCode, ifPresent } from "@podferry/system/files";
-import { readIfPresent } from "../files.ts";
+import { errorCode, ifPresent, readTextIfPresent } from "@podferry/system/files";
 
 interface ProcessInfo {
   readonly pid: number;
@@ -33,7 +32,7 @@ export function parseProcStat(text: string): ProcessInfo | undefined {
 export const processes = {
   find(pid: number): ProcessInfo | undefined {
     try {
-      return parseProcStat(readIfPresent(`/proc/${pid}/stat`) ?? "");
+      return parseProcStat(readTextIfPresent(`/proc/${pid}/stat`) ?? "");
     } catch (error) {
       // Under `hidepid`, another user's.
       if (errorCode(error) === "EPERM" || errorCode(error) === "EACCES") return undefined;
@@ -44,14 +43,14 @@ export const processes = {
     readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && processes.find(Number(name))) || []),
   childrenOf(pid: number): number[] {
     const threads = ifPresent(() => readdirSync(`/proc/${pid}/task`)) ?? [];
-    const lists = threads.map((thread) => readIfPresent(`/proc/${pid}/task/${thread}/children`));
+    const lists = threads.map((thread) => readTextIfPresent(`/proc/${pid}/task/${thread}/children`));
     // Not every kernel has these files.
     if (lists.includes(undefined)) return processes.all().flatMap((it) => (it.parent === pid ? it.pid : []));
     return lists.flatMap((list) => list?.match(/\d+/g)?.map(Number) ?? []);
   },
-  commandLine: (pid: number): string => readIfPresent(`/proc/${pid}/cmdline`) ?? "",
+  commandLine: (pid: number): string => readTextIfPresent(`/proc/${pid}/cmdline`) ?? "",
   residentBytes: (pid: number): number =>
-    Number(readIfPresent(`/proc/${pid}/status`)?.match(/^VmRSS:\s*(\d+)/m)?.[1] ?? 0) * 1024,
+    Number(readTextIfPresent(`/proc/${pid}/status`)?.match(/^VmRSS:\s*(\d+)/m)?.[1] ?? 0) * 1024,
 };
 
 let bootId: string | undefined;

@@ -1,6 +1,5 @@
 import type { Usage } from "@podferry/core";
-import { errorCode } from "@podferry/system/files";
-import { readIfPresent } from "../files.ts";
+import { errorCode, readTextIfPresent } from "@podferry/system/files";
 import { processes } from "./process-table.ts";
 
 /** Safe against the reuse of a pid. */
@@ -35,7 +34,7 @@ export function* descendantsOf(pid: number): Generator<number> {
 
 /** The process's number in each PID namespace, outermost first. */
 function numbersOf(pid: number | "self"): readonly string[] {
-  const line = readIfPresent(`/proc/${pid}/status`)?.match(/^NSpid:(.*)$/m)?.[1];
+  const line = readTextIfPresent(`/proc/${pid}/status`)?.match(/^NSpid:(.*)$/m)?.[1];
   return line?.match(/\d+/g) ?? [];
 }
 

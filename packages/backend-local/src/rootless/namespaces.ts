@@ -14,7 +14,8 @@ import {
   type Step,
   subordinateRanges,
 } from "@podferry/launcher";
-import { readIfPresent } from "../files.ts";
+import { readTextIfPresent } from "@podferry/system/files";
+import { ifPossible } from "@podferry/system/if-possible";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { findTool } from "../processes/find-command.ts";
 import { isRoot } from "../user.ts";
@@ -35,23 +36,15 @@ export function requireLauncher({ launcherFile }: LocalRuntimeOptions): string {
   return file;
 }
 
-function accountName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    return process.env.USER ?? "";
-  }
-}
-
 export function findIdMap(): IdMap | undefined {
-  const read = (path: string): string => readIfPresent(path) ?? "";
+  const read = (path: string): string => readTextIfPresent(path) ?? "";
   if (isRoot()) {
     const [uids, gids] = [identityRanges(read("/proc/self/uid_map")), identityRanges(read("/proc/self/gid_map"))];
     return uids && gids && { uids, gids };
   }
   const [uid, gid] = [findTool("newuidmap"), findTool("newgidmap")];
   if (!uid || !gid) return undefined;
-  const names = [accountName(), String(process.getuid?.())];
+  const names = [ifPossible(() => userInfo().username) ?? process.env.USER ?? "", String(process.getuid?.())];
   const uids = subordinateRanges(read("/etc/subuid"), names, process.getuid?.() ?? 0);
   const gids = subordinateRanges(read("/etc/subgid"), names, process.getgid?.() ?? 0);
   return uids && gids && { uids, gids, helpers: { uid, gid } };

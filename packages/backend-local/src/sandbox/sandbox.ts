@@ -2,7 +2,7 @@ import { chmodSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { SandboxSpec } from "@podferry/core";
 import { mergeResolvConf } from "@podferry/core/resolve";
-import { readIfPresent } from "../files.ts";
+import { readTextIfPresent } from "@podferry/system/files";
 import { currentBoot } from "../processes/process-table.ts";
 import { hostsFile } from "./hosts-file.ts";
 
@@ -15,10 +15,10 @@ export function prepareSandbox(spec: SandboxSpec, ip: string, withNameFiles: boo
     // Whatever the umask, a container's user must read it.
     chmodSync(join(spec.dir, name), 0o644);
   };
-  if (readIfPresent(join(spec.dir, BOOT_FILE)) === currentBoot()) return;
+  if (readTextIfPresent(join(spec.dir, BOOT_FILE)) === currentBoot()) return;
   if (withNameFiles) {
-    write("hosts", hostsFile(spec, ip, readIfPresent("/etc/hosts") ?? ""));
-    write("resolv.conf", mergeResolvConf(readIfPresent("/etc/resolv.conf") ?? "", spec.pod.spec));
+    write("hosts", hostsFile(spec, ip, readTextIfPresent("/etc/hosts") ?? ""));
+    write("resolv.conf", mergeResolvConf(readTextIfPresent("/etc/resolv.conf") ?? "", spec.pod.spec));
     write("hostname", `${spec.hostname}\n`);
   }
   write(`${BOOT_FILE}.new`, currentBoot());
@@ -26,6 +26,6 @@ export function prepareSandbox(spec: SandboxSpec, ip: string, withNameFiles: boo
 }
 
 export function predatesBoot(sandboxDir: string): boolean {
-  const boot = readIfPresent(join(sandboxDir, BOOT_FILE));
+  const boot = readTextIfPresent(join(sandboxDir, BOOT_FILE));
   return boot !== undefined && boot !== currentBoot();
 }

@@ -1,10 +1,8 @@
 import { existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { IMAGE_HOLDER } from "@podferry/images";
+import { IMAGE_HOLDER, type Remove } from "@podferry/images";
 import { isOwnDirectory, rootsDirsOf } from "../images/pod-scratch.ts";
 import { SHARED_MEMORY } from "./standard-mounts.ts";
-
-type Remove = (path: string) => Promise<void>;
 
 /** What a container may write outside its volumes and its root, within its instance's directory. */
 const SCRATCH_DIRECTORIES = ["tmp", "overlay", "home"];

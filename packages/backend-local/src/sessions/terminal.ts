@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Session } from "@podferry/core";
-import { readIfPresent } from "../files.ts";
+import { readTextIfPresent } from "@podferry/system/files";
 import type { HostCommand } from "../launchers/launcher.ts";
 import { requireTool } from "../processes/find-command.ts";
 
@@ -29,7 +29,7 @@ export function terminalResizer(record: string, isOver: () => boolean): Session[
   let queue = Promise.resolve();
   async function apply(columns: number, rows: number): Promise<void> {
     while (!isOver()) {
-      const device = readIfPresent(record)?.match(/^(\/dev\/\S+)\n/)?.[1];
+      const device = readTextIfPresent(record)?.match(/^(\/dev\/\S+)\n/)?.[1];
       if (device === undefined) await sleep(NAME_POLL_MS);
       else {
         const args = ["-F", device, "cols", String(columns), "rows", String(rows)];

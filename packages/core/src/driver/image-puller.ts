@@ -1,9 +1,13 @@
 import { untilAborted } from "@podferry/system/waiting";
-import type { Container } from "../contracts/kubernetes.ts";
-import type { PodInput } from "../contracts/provider.ts";
-import { messageOf } from "../contracts/provider-error.ts";
-import type { ImageInfo, ImageStore, RegistryCredential } from "../contracts/runtime.ts";
-import type { Settings } from "../contracts/settings.ts";
+import {
+  type Container,
+  type ImageInfo,
+  type ImageStore,
+  messageOf,
+  type PodInput,
+  type RegistryCredential,
+  type Settings,
+} from "../contracts/index.ts";
 import { pullCredentials } from "../engine/images/credentials.ts";
 import { parseImageReference, rewriteImage } from "../engine/images/reference.ts";
 import { type Announcement, normal, warning } from "../engine/lifecycle/announcements.ts";

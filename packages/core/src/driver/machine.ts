@@ -1,17 +1,14 @@
 import { availableParallelism, networkInterfaces, totalmem } from "node:os";
+import { ifPossible } from "@podferry/system/if-possible";
 import type { PodInput } from "../contracts/index.ts";
 import type { Placement } from "../engine/resolve/downward.ts";
 
 let ownIp: string | undefined;
 
 export function findOwnIp(): string {
-  try {
-    const addresses = Object.values(networkInterfaces()).flat();
-    return addresses.find((address) => address?.family === "IPv4" && !address.internal)?.address ?? "127.0.0.1";
-  } catch {
-    // Some sandboxes forbid listing interfaces.
-    return "127.0.0.1";
-  }
+  // Some sandboxes forbid listing interfaces.
+  const addresses = Object.values(ifPossible(networkInterfaces) ?? {}).flat();
+  return addresses.find((address) => address?.family === "IPv4" && !address.internal)?.address ?? "127.0.0.1";
 }
 
 export function hostIpOf({ node }: PodInput): string {

@@ -1,4 +1,4 @@
-import { timerDelay, withTimeLimit } from "@podferry/system/waiting";
+import { atMost, timerDelay } from "@podferry/system/waiting";
 import { type ContainerRuntime, messageOf, type PodEvent, type PodInput } from "../contracts/index.ts";
 import { ignoredChanges } from "../engine/admission/changes.ts";
 import {
@@ -130,8 +130,7 @@ export class PodWorker implements PodContext {
 
   /** Lets the clean-up of a finished pod end, since its secrets would otherwise stay until the next start. */
   async close(): Promise<void> {
-    const settle = (): Promise<void> =>
-      withTimeLimit(CLOSE_WAIT_MS, undefined, () => this.#tasks.settled()).catch(() => {});
+    const settle = (): Promise<void> => atMost(CLOSE_WAIT_MS, this.#tasks.settled()).catch(() => {});
     if (this.hasEnded) await settle();
     this.#closed = true;
     clearTimeout(this.#timer);

@@ -1,10 +1,9 @@
 /** What a name stood for when it was last pulled. Each credential has records of its own, so none gets another's image. */
 import { randomUUID, scryptSync } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { ImageInfo, RegistryCredential } from "@podferry/core";
-import { CACHE_VERSION, NewerCacheError, parseVersioned } from "../image.ts";
+import { CACHE_VERSION } from "../image.ts";
 import { sha256 } from "../sha256.ts";
 
 export const NAMES_DIR = "names";
@@ -20,16 +19,6 @@ export interface NameRecord {
 export function nameRecordPath(dir: string, name: string, credential: RegistryCredential | undefined): string {
   const login = credential && JSON.stringify([credential.username, credential.password]);
   return join(dir, NAMES_DIR, login ? scryptSync(login, name, 32, { N: 2048 }).toString("hex") : sha256(name));
-}
-
-/** One that is missing or torn costs a pull. */
-export async function readNameRecord(path: string): Promise<NameRecord | undefined> {
-  try {
-    return parseVersioned<NameRecord>(readFileSync(path, "utf8"), path);
-  } catch (error) {
-    if (error instanceof NewerCacheError) throw error;
-    return undefined;
-  }
 }
 
 export async function writeNameRecord(path: string, record: NameRecord): Promise<void> {

@@ -2,9 +2,9 @@ import { existsSync, type Stats } from "node:fs";
 import { lstat, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { unlessMissing } from "@podferry/system/files";
-import { IMAGE_SUFFIX, type Layer, NewerCacheError, readImage } from "../image.ts";
+import { IMAGE_SUFFIX, type Image, readRecord } from "../image.ts";
 import { keyOf, withHeldKeys } from "./holds.ts";
-import { NAMES_DIR, readNameRecord } from "./names.ts";
+import { NAMES_DIR, type NameRecord } from "./names.ts";
 import { type CachedImage, type CacheLimits, keysToKeep } from "./retention.ts";
 import { ABANDONED_MS, type Remove, SCRATCH_PREFIX, withScratch } from "./scratch.ts";
 
@@ -16,24 +16,12 @@ async function list(dir: string, pattern: RegExp): Promise<Listing> {
   return names.flatMap((name, index) => (all[index] ? [[name, all[index]] as const] : []));
 }
 
-/** A torn record names no layers. One of a newer release stops the pruning, since its layers would look unused. */
-async function layersOf(path: string): Promise<readonly Layer[]> {
-  try {
-    return path.endsWith(IMAGE_SUFFIX) ? (await readImage(path)).layers : [];
-  } catch (error) {
-    if (error instanceof NewerCacheError) throw error;
-    return [];
-  }
-}
-
-async function survey(
-  dir: string,
-  files: Listing,
-): Promise<{ images: CachedImage[]; bytesByKey: Map<string, number> }> {
+function survey(dir: string, files: Listing): { images: CachedImage[]; bytesByKey: Map<string, number> } {
   const images: CachedImage[] = [];
   const unpackedBytes = new Map<string, number>();
   for (const [name, stats] of files.filter(([name]) => name.endsWith(IMAGE_SUFFIX) || name.endsWith(".sif"))) {
-    const layers = await layersOf(join(dir, name));
+    // A torn record names no layers. One of a newer release stops the pruning, since its layers would look unused.
+    const layers = (name.endsWith(IMAGE_SUFFIX) && readRecord<Image>(join(dir, name))?.layers) || [];
     for (const layer of layers) unpackedBytes.set(layer.chain, layer.unpackedBytes);
     const parts = layers.flatMap(({ blob, chain }) => [blob, chain]);
     images.push({ key: keyOf(name), usedAtMs: stats.mtimeMs, parts });
@@ -52,7 +40,7 @@ async function survey(
 async function removeStaleNames(dir: string): Promise<void> {
   for (const name of (await unlessMissing(readdir(join(dir, NAMES_DIR)))) ?? []) {
     const path = join(dir, NAMES_DIR, name);
-    const record = await readNameRecord(path);
+    const record = readRecord<NameRecord>(path);
     if (record && !existsSync(join(dir, record.file))) await rm(path, { force: true });
   }
 }
@@ -64,7 +52,7 @@ export async function prune(dir: string, limits: CacheLimits, remove: Remove): P
   await withScratch(dir, remove, (trash) =>
     withHeldKeys(dir, async (held) => {
       const files = await list(dir, /^[0-9a-f]{64}\./);
-      const kept = keysToKeep({ ...(await survey(dir, files)), held }, limits, Date.now());
+      const kept = keysToKeep({ ...survey(dir, files), held }, limits, Date.now());
       for (const [name] of files.filter(([name]) => !kept.has(keyOf(name))))
         await unlessMissing(rename(join(dir, name), join(trash, name)));
       await removeStaleNames(dir);

@@ -1,6 +1,12 @@
-import type { Admission, Capabilities, Feature, Finding } from "../../contracts/capabilities.ts";
-import type { Pod } from "../../contracts/kubernetes.ts";
-import { type Settings, SIDECAR_POLICIES } from "../../contracts/settings.ts";
+import {
+  type Admission,
+  type Capabilities,
+  type Feature,
+  type Finding,
+  type Pod,
+  type Settings,
+  SIDECAR_POLICIES,
+} from "../../contracts/index.ts";
 import { SIDECAR_POLICY_ANNOTATION } from "../lifecycle/plan.ts";
 import { containersOf, isAutomaticTokenVolume, mountedVolumes } from "../spec/containers.ts";
 import { describeGap, FEATURES } from "./features.ts";

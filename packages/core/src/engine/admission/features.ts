@@ -204,3 +204,9 @@ export function describeGap(capabilities: Capabilities, feature: Feature): strin
   const why = capabilities.gaps?.[feature]?.why;
   return `this backend does not support ${FEATURES[feature].summary}${why ? `: ${why}` : ""}`;
 }
+
+export type Gaps = NonNullable<Capabilities["gaps"]>;
+
+export function gapsOf(features: readonly Feature[], why: string, how?: { readonly action: "warn" }): Gaps {
+  return Object.fromEntries(features.map((feature) => [feature, { why, ...how }]));
+}

@@ -5,7 +5,7 @@ import { containersOf, mountedVolumes } from "../spec/containers.ts";
 export type FieldFinder = (pod: Pod) => string[];
 
 /** Field names, each with whether it is in use. */
-type Uses = Readonly<Record<string, unknown>>;
+export type Uses = Readonly<Record<string, unknown>>;
 
 function used(prefix: string, uses: Uses): string[] {
   return Object.keys(uses)

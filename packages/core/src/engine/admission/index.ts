@@ -1,3 +1,3 @@
 export { admit } from "./admit.ts";
-export { describeGap, FEATURES, GPU_RESOURCES, withEngineFeatures } from "./features.ts";
+export { describeGap, FEATURES, type Gaps, GPU_RESOURCES, gapsOf, withEngineFeatures } from "./features.ts";
 export { describeFindings } from "./findings.ts";

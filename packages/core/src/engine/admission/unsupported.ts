@@ -1,6 +1,7 @@
+import type { Container } from "../../contracts/index.ts";
 import { parseQuantity } from "../spec/quantity.ts";
 import { GPU_RESOURCES } from "./features.ts";
-import { each, type FieldFinder, inAny, inContainers, inSecurity, inSpec, inVolumes } from "./findings.ts";
+import { each, type FieldFinder, inAny, inContainers, inSecurity, inSpec, inVolumes, type Uses } from "./findings.ts";
 
 interface Limit {
   readonly action: "warn" | "refuse";
@@ -19,6 +20,10 @@ const VOLUME_KEYS = [
   "persistentVolumeClaim",
 ];
 const RESOURCES = ["cpu", "memory", "ephemeral-storage", ...GPU_RESOURCES];
+
+function propagation({ volumeMounts }: Container, mode: string): Uses {
+  return each("volumeMounts", volumeMounts, "mountPropagation", (mount) => mount.mountPropagation === mode);
+}
 
 /** What no backend honours. */
 export const LIMITS: readonly Limit[] = [
@@ -51,12 +56,7 @@ export const LIMITS: readonly Limit[] = [
       inContainers((c) => ({
         volumeDevices: c.volumeDevices?.length,
         ...each("env", c.env, "valueFrom.fileKeyRef", (variable) => variable.valueFrom?.fileKeyRef),
-        ...each(
-          "volumeMounts",
-          c.volumeMounts,
-          "mountPropagation",
-          (mount) => mount.mountPropagation === "Bidirectional",
-        ),
+        ...propagation(c, "Bidirectional"),
         ...each("volumeMounts", c.volumeMounts, "recursiveReadOnly", (mount) => mount.recursiveReadOnly === "Enabled"),
         ...each("restartPolicyRules", c.restartPolicyRules, "action", (rule) => rule.action !== "Restart"),
       })),
@@ -98,14 +98,7 @@ export const LIMITS: readonly Limit[] = [
         procMount: s.procMount === "Unmasked",
         supplementalGroupsPolicy: s.supplementalGroupsPolicy === "Strict",
       })),
-      inContainers((c) =>
-        each(
-          "volumeMounts",
-          c.volumeMounts,
-          "mountPropagation",
-          (mount) => mount.mountPropagation === "HostToContainer",
-        ),
-      ),
+      inContainers((c) => propagation(c, "HostToContainer")),
     ),
   },
 ];

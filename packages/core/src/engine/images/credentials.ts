@@ -1,3 +1,4 @@
+import { parseJson } from "@podferry/system/json";
 import type { PodInput, RegistryCredential } from "../../contracts/index.ts";
 import { dataOf } from "../resolve/objects.ts";
 import { type ImageReference, parseImageReference } from "./reference.ts";
@@ -6,13 +7,9 @@ function entriesOf(value: unknown): [string, unknown][] {
   return typeof value === "object" && value !== null ? Object.entries(value) : [];
 }
 
+/** A parser's message would quote the text, which is secret. So the pull fails for want of a credential instead. */
 function parsed(data: Buffer | undefined): Map<string, unknown> {
-  try {
-    return new Map(entriesOf(JSON.parse(data?.toString().replace(/^\uFEFF/, "") ?? "{}")));
-  } catch {
-    // The parser's message quotes the text, which is secret. The pull then fails for want of a credential.
-    return new Map();
-  }
+  return new Map(entriesOf(parseJson(data?.toString().replace(/^\uFEFF/, "") ?? "")));
 }
 
 function covers(key: string, { registry, repository }: ImageReference): boolean {

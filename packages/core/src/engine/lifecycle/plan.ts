@@ -1,6 +1,12 @@
 import type { Backoff } from "@podferry/system/backoff";
-import type { Pod, PodCondition, Probe } from "../../contracts/kubernetes.ts";
-import { type Settings, SIDECAR_POLICIES, type SidecarPolicy } from "../../contracts/settings.ts";
+import {
+  type Pod,
+  type PodCondition,
+  type Probe,
+  type Settings,
+  SIDECAR_POLICIES,
+  type SidecarPolicy,
+} from "../../contracts/index.ts";
 import { containersOf, type DeclaredContainer, mountedVolumes, type Role } from "../spec/containers.ts";
 import { canonicalQuantity, parseQuantity } from "../spec/quantity.ts";
 import { type QosClass, qosClass } from "../spec/resources.ts";
