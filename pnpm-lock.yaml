@@ -602,6 +602,9 @@ importers:
         specifier: ^1.16.0
         version: 1.16.0
     devDependencies:
+      fast-check:
+        specifier: ^4.11.0
+        version: 4.11.1
       vitest:
         specifier: ^4.1.0
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
