@@ -1,4 +1,5 @@
-import { chmod, mkdir, open, readdir, readFile, rename, rm } from "node:fs/promises";
+import { readFileSync } from "node:fs";
+import { chmod, mkdir, open, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 
 export function errorCode(error: unknown): string | undefined {
@@ -22,6 +23,10 @@ export function ifPresent<T>(read: () => T): T | undefined {
     if (errorCode(error) === "ENOENT" || errorCode(error) === "ESRCH") return undefined;
     throw error;
   }
+}
+
+export function readTextIfPresent(path: string): string | undefined {
+  return ifPresent(() => readFileSync(path, "utf8"));
 }
 
 export function readIfPresent(path: string): Promise<Buffer | undefined> {
@@ -50,13 +55,7 @@ export async function writeFileAtomically(
 ): Promise<void> {
   const draft = `${path}.new`;
   try {
-    const handle = await open(draft, "w", 0o600);
-    try {
-      await handle.writeFile(data);
-      if (sync) await handle.datasync();
-    } finally {
-      await handle.close();
-    }
+    await writeFile(draft, data, { mode: 0o600, flush: sync });
     await rename(draft, path);
   } catch (error) {
     await rm(draft, { force: true });

@@ -1,5 +1,5 @@
 import type { ContainerRuntime } from "@podferry/core";
-import { procTable } from "../processes/process-table.ts";
+import { processes } from "../processes/process-table.ts";
 import { killSession, type ProcessId } from "../processes/process-tree.ts";
 
 /** A shim's `$0`. Like a label on a container, it tells whose the shim is when its directory no longer does. */
@@ -9,8 +9,8 @@ export function shimName(ownerId = "", podUid = ""): string {
 
 function shimsOf(ownerId: string): (ProcessId & { readonly podUid: string })[] {
   const prefix = shimName(ownerId);
-  return procTable.all().flatMap((info) => {
-    const name = info.leader === info.pid ? procTable.commandLine(info.pid).split("\0")[3] : undefined;
+  return processes.all().flatMap((info) => {
+    const name = info.leader === info.pid ? processes.commandLine(info.pid).split("\0")[3] : undefined;
     return name?.startsWith(prefix) ? [{ ...info, podUid: name.slice(prefix.length) }] : [];
   });
 }

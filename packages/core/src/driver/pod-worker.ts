@@ -1,7 +1,5 @@
-import { timerDelay, withTimeLimit } from "@podferry/system/waiting";
-import type { PodEvent, PodInput } from "../contracts/provider.ts";
-import { messageOf } from "../contracts/provider-error.ts";
-import type { ContainerRuntime } from "../contracts/runtime.ts";
+import { atMost, timerDelay } from "@podferry/system/waiting";
+import { type ContainerRuntime, messageOf, type PodEvent, type PodInput } from "../contracts/index.ts";
 import { ignoredChanges } from "../engine/admission/changes.ts";
 import {
   type Announcement,
@@ -132,8 +130,7 @@ export class PodWorker implements PodContext {
 
   /** Lets the clean-up of a finished pod end, since its secrets would otherwise stay until the next start. */
   async close(): Promise<void> {
-    const settle = (): Promise<void> =>
-      withTimeLimit(CLOSE_WAIT_MS, undefined, () => this.#tasks.settled()).catch(() => {});
+    const settle = (): Promise<void> => atMost(CLOSE_WAIT_MS, this.#tasks.settled()).catch(() => {});
     if (this.hasEnded) await settle();
     this.#closed = true;
     clearTimeout(this.#timer);

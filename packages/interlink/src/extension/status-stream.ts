@@ -10,9 +10,9 @@ import {
 } from "@podferry/core";
 import { jitteredBackoffMs } from "@podferry/system/backoff";
 import { parseJson } from "@podferry/system/json";
+import { readLines } from "@podferry/system/streams";
 import { atMost, pause } from "@podferry/system/waiting";
 import { describeSite } from "../discovery.ts";
-import { readLines } from "../http/reply.ts";
 import type { SiteClient } from "../http/site-client.ts";
 import type { SitePods } from "../pods/site-pods.ts";
 import { EXTENSION_ROOT, HEARTBEAT_MS, watchLineSchema } from "../protocol/extension.ts";

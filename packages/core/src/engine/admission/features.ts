@@ -1,4 +1,4 @@
-import type { Capabilities, Feature, LifecycleFeature } from "../../contracts/capabilities.ts";
+import type { Capabilities, Feature, LifecycleFeature } from "../../contracts/index.ts";
 import { containersOf, isAutomaticTokenVolume } from "../spec/containers.ts";
 import { parseQuantity } from "../spec/quantity.ts";
 import { each, type FieldFinder, inAny, inContainers, inSecurity, inSpec, inVolumes } from "./findings.ts";
@@ -203,4 +203,10 @@ export function withEngineFeatures(capabilities: Capabilities): Capabilities {
 export function describeGap(capabilities: Capabilities, feature: Feature): string {
   const why = capabilities.gaps?.[feature]?.why;
   return `this backend does not support ${FEATURES[feature].summary}${why ? `: ${why}` : ""}`;
+}
+
+export type Gaps = NonNullable<Capabilities["gaps"]>;
+
+export function gapsOf(features: readonly Feature[], why: string, how?: { readonly action: "warn" }): Gaps {
+  return Object.fromEntries(features.map((feature) => [feature, { why, ...how }]));
 }

@@ -1,12 +1,11 @@
-import type { Finding } from "../../contracts/capabilities.ts";
-import type { Container, Pod, SecurityContext, Volume } from "../../contracts/kubernetes.ts";
+import type { Container, Finding, Pod, SecurityContext, Volume } from "../../contracts/index.ts";
 import { containersOf, mountedVolumes } from "../spec/containers.ts";
 
 /** Gives the fields of a pod that use something. */
 export type FieldFinder = (pod: Pod) => string[];
 
 /** Field names, each with whether it is in use. */
-type Uses = Readonly<Record<string, unknown>>;
+export type Uses = Readonly<Record<string, unknown>>;
 
 function used(prefix: string, uses: Uses): string[] {
   return Object.keys(uses)
