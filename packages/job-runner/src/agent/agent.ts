@@ -16,18 +16,21 @@ import { pipeCommand } from "./pipe.ts";
 import { latestAttempt, readSubmit, submitOnce } from "./submit.ts";
 
 const NOTIFICATION_POLL_MS = 200;
+/** One takes several round trips to the file server, so singly they would not keep up with a hundred a second. */
+const NOTIFICATIONS_AT_ONCE = 64;
 
 async function watchReports(jobs: JobDirectories, channel: Duplex): Promise<void> {
   const makeDir = (): Promise<unknown> => mkdir(jobs.notificationDir, { recursive: true, mode: 0o700 });
+  const pass = async (uid: string): Promise<void> => {
+    // Removed first, so that a report written meanwhile leaves another.
+    await unlessMissing(unlink(join(jobs.notificationDir, uid)));
+    for (const file of await jobs.readOutputs([uid], REPORT_FILE)) channel.write(encodeJsonFrame(0, 0, file));
+  };
   const readNotified = async (): Promise<void> => {
     if (channel.writableNeedDrain) return;
     const uids = await unlessMissing(readdir(jobs.notificationDir));
     if (uids === undefined) await makeDir();
-    for (const uid of uids ?? []) {
-      // Removed first, so that a report written meanwhile leaves another.
-      await unlessMissing(unlink(join(jobs.notificationDir, uid)));
-      for (const file of await jobs.readOutputs([uid], REPORT_FILE)) channel.write(encodeJsonFrame(0, 0, file));
-    }
+    while (uids?.length) await Promise.all(uids.splice(0, NOTIFICATIONS_AT_ONCE).map(pass));
   };
   await makeDir();
   channel.once("close", checkRegularly(readNotified, { intervalMs: NOTIFICATION_POLL_MS, dir: jobs.notificationDir }));
