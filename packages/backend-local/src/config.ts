@@ -65,7 +65,7 @@ export function runtimeOptionsOf(config: LocalConfig, context: BackendContext): 
     stateDir: context.stateDir,
     ownerId: context.ownerId,
     sandboxDir: (podUid) => context.sandboxDir(podUid),
-    trusted: !context.servesOthers || context.settings.security.trustPods,
+    trusted: context.settings.security.trustPods,
     hostDirectories,
     subordinateIds: config.subordinateIds,
     cache: {

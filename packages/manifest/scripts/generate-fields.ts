@@ -47,5 +47,5 @@ export async function fieldTable(): Promise<string> {
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  writeFileSync(new URL("../src/fields.generated.json", import.meta.url), await fieldTable());
+  writeFileSync(new URL("../../core/src/engine/spec/fields.generated.json", import.meta.url), await fieldTable());
 }

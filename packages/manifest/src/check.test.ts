@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { MODELS } from "@podferry/core/spec";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fieldTable } from "../scripts/generate-fields.ts";
@@ -65,5 +65,5 @@ test("any JSON in any field gives a pod or faults, and never throws", () => {
 });
 
 test("the field table is that of the installed Kubernetes models (else run: pnpm generate)", async () => {
-  expect(readFileSync(new URL("fields.generated.json", import.meta.url), "utf8")).toBe(await fieldTable());
+  expect(MODELS).toEqual(JSON.parse(await fieldTable()));
 });

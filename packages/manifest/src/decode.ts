@@ -1,11 +1,8 @@
+import { MODELS } from "@podferry/core/spec";
 import { isRecord } from "@podferry/system/json";
 import type { Field } from "./field.ts";
-import table from "./fields.generated.json" with { type: "json" };
 import { unknownKeyFix } from "./nearest.ts";
 import { quantity } from "./rules/formats.ts";
-
-/** Field types by model: `!` marks a required field, `[]T` a list and `{}T` a map. */
-const MODELS: Readonly<Record<string, Readonly<Record<string, string>>>> = table;
 
 const ZERO_VALUES: Readonly<Record<string, unknown>> = {
   string: "",

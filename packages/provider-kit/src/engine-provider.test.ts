@@ -1,4 +1,7 @@
+import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmdirSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { DEFAULT_SETTINGS, SILENT_LOGGER } from "@podferry/core";
 import { untilAborted } from "@podferry/system/waiting";
@@ -29,13 +32,13 @@ function faultyRuntime() {
   return runtime;
 }
 
-async function open(
-  runtime,
-  stateDir,
-  { name = "faulty", settings = DEFAULT_SETTINGS, log = SILENT_LOGGER, node } = {},
-) {
+async function open(runtime, stateDir, { name = "faulty", ...options } = {}) {
   const backend = { apiVersion: 1, name, open: (_, context) => context.createProvider(runtime) };
-  const provider = await openBackend(backend, {}, { stateDir, settings, log, servesOthers: false, node });
+  const provider = await openBackend(
+    backend,
+    {},
+    { stateDir, settings: DEFAULT_SETTINGS, log: SILENT_LOGGER, servesOthers: false, ...options },
+  );
   const seen = { provider, status: undefined };
   provider.watch((change) => {
     seen.status = (change.pod ?? change.pods?.[0])?.status ?? seen.status;
@@ -215,4 +218,40 @@ test("the runtime measures what podferry cannot, and only an eviction reaches th
   expect(journals[1]).toBe(journals[0]);
   await seen.provider.close();
   expect((await open(runtime, dir)).status).toEqual(seen.status);
+});
+
+test("another's pod is probed only at its own address: not by host, redirect, Host header, update or adoption", async () => {
+  const calls = { own: 0, neighbour: 0 };
+  async function listen(name, address, location) {
+    const server = createServer((_, response) => response.writeHead(302, { location }).end(String(calls[name]++)));
+    await once(server.listen(0, address), "listening");
+    onTestFinished(() => server.close());
+    return server.address().port;
+  }
+  const neighbour = { host: "127.0.0.1", port: await listen("neighbour", "127.0.0.1", "") };
+  const port = await listen("own", "::1", `http://127.0.0.1:${neighbour.port}/`);
+  const [runtime, dir] = [faultyRuntime(), scratchDir()];
+  runtime.exit = never;
+  runtime.prepareSandbox = async () => ({ outcome: "ready", ip: "::1" });
+  runtime.connect = async (_, host, port) => connect(port, host);
+  const probing = (uid, httpGet) => ({
+    pod: podOf({ uid, containers: [{ name: "app", readinessProbe: { httpGet, periodSeconds: 0.05 } }] }),
+  });
+
+  const own = await open(runtime, dir);
+  await own.provider.create(probing("adopted", neighbour));
+  await eventually(() => expect(calls.neighbour).toBeGreaterThan(0));
+  await own.provider.close();
+
+  const { provider } = await open(runtime, dir, { servesOthers: true });
+  const messages = [];
+  provider.watch(({ event }) => messages.push(event?.message));
+  await eventually(() => expect(messages.join()).toContain("only the pod's own address"));
+  calls.neighbour = 0;
+  expect(await provider.create(probing("new", neighbour))).toMatchObject({ outcome: "refused" });
+  const httpHeaders = [{ name: "Host", value: `127.0.0.1:${neighbour.port}` }];
+  await provider.create(probing("new", { port, path: `//127.0.0.1:${neighbour.port}`, httpHeaders }));
+  await expect(provider.update(probing("new", neighbour))).rejects.toThrow("readinessProbe.httpGet.host");
+  await eventually(() => expect(calls.own).toBeGreaterThan(2));
+  expect(calls.neighbour).toBe(0);
 });

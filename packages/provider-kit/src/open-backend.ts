@@ -26,7 +26,9 @@ async function enter(
   options: BackendOptions,
   backend?: string,
 ): Promise<{ context: BackendContext; unlock: () => void }> {
-  const { settings, log, servesOthers, configDir = ".", lock = true, durable = true } = options;
+  const { log, servesOthers, configDir = ".", lock = true, durable = true } = options;
+  const { security } = options.settings;
+  const settings = { ...options.settings, security: { ...security, trustPods: security.trustPods || !servesOthers } };
   const stateDir = resolve(options.stateDir);
   let unlock = (): void => {};
   try {

@@ -32,7 +32,9 @@ const backoff = z
   });
 
 const security = z.strictObject({
-  trustPods: permission("Let node and serve run pods without isolation: with the plain launcher, or as root."),
+  trustPods: permission(
+    "Let node and serve run pods without isolation: with the plain launcher, as root, or with probes of other hosts.",
+  ),
   allowPrivileged: permission("Allow privileged containers."),
   allowHostNamespaces: permission("Allow hostNetwork, hostPID and hostIPC."),
   allowedHostPaths: z.array(sitePath).default([]).describe("hostPath volumes must lie under one of these."),

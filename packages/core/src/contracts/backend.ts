@@ -21,6 +21,7 @@ export interface BackendContext {
   readonly ownerId: string;
   /** Whether the pods are other people's, as under `node` and `serve`, and not the caller's own. */
   readonly servesOthers: boolean;
+  /** For the caller's own pods, `security.trustPods` is set. */
   readonly settings: Settings;
   readonly log: Logger;
   /** Whether the caller may yet offer this pod to `create` or `adopt`. Until it no longer may, remove nothing of it as an orphan. */

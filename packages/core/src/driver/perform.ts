@@ -1,6 +1,7 @@
 import { makePrivateDirectory } from "@podferry/system/files";
 import { untilAborted } from "@podferry/system/waiting";
 import type { InstanceRef } from "../contracts/index.ts";
+import { OWN_ADDRESS_ONLY } from "../engine/admission/policy.ts";
 import type { Action } from "../engine/lifecycle/actions.ts";
 import { warning } from "../engine/lifecycle/announcements.ts";
 import type { Fact, InstanceFact, LaunchFact, PodFact, Target } from "../engine/lifecycle/events.ts";
@@ -20,12 +21,17 @@ const PROBE_NAMES: Readonly<Record<ProbeKind, string>> = {
   readiness: "Readiness",
 };
 
-function handlerTarget({ runtime, files, state }: PodContext, ref: InstanceRef): HandlerTarget {
+function handlerTarget({ runtime, files, state, isTrusted }: PodContext, ref: InstanceRef): HandlerTarget {
+  const podIp = state.sandbox.ip ?? "127.0.0.1";
   return {
     container: containerNamed(files.requireInput().pod, ref.container),
-    podIp: state.sandbox.ip ?? "127.0.0.1",
+    podIp,
     exec: (command) => runtime.exec(ref, command, { stdin: false, tty: false }),
-    connect: (host, port) => runtime.connect({ podUid: ref.podUid, attempt: state.sandbox.attempt }, host, port),
+    async connect(host, port) {
+      // For a pod that was admitted under another config. Its probe counts neither way, so it is not killed for this.
+      if (host !== podIp && !isTrusted) throw new Error(OWN_ADDRESS_ONLY);
+      return runtime.connect({ podUid: ref.podUid, attempt: state.sandbox.attempt }, host, port);
+    },
   };
 }
 

@@ -14,6 +14,7 @@ export interface PodContext {
   readonly runtime: ContainerRuntime;
   readonly puller: ImagePuller | undefined;
   readonly files: PodFiles;
+  readonly isTrusted: boolean;
   record(fact: Fact): void;
   /** Resolves once all that has been recorded is in the journal. */
   stored(): Promise<void>;

@@ -1,6 +1,8 @@
 import { atMost, timerDelay } from "@podferry/system/waiting";
-import { type ContainerRuntime, messageOf, type PodEvent, type PodInput } from "../contracts/index.ts";
+import { type ContainerRuntime, messageOf, type PodEvent, type PodInput, ProviderError } from "../contracts/index.ts";
 import { ignoredChanges } from "../engine/admission/changes.ts";
+import { describeFindings } from "../engine/admission/findings.ts";
+import { newRefusals } from "../engine/admission/policy.ts";
 import {
   type Announcement,
   announcementsOf,
@@ -74,6 +76,10 @@ export class PodWorker implements PodContext {
     return this.state.finishedAtMs !== undefined;
   }
 
+  get isTrusted(): boolean {
+    return this.host.context.settings.security.trustPods;
+  }
+
   begin({ adopted }: { readonly adopted: boolean }): void {
     const isUnderWay = this.state.sandbox.stage === "ready" && !this.hasEnded;
     if (adopted && isUnderWay) this.#observingUntilMs = Date.now() + RECONCILE_MS;
@@ -104,6 +110,8 @@ export class PodWorker implements PodContext {
   async update(input: PodInput): Promise<void> {
     const before = this.files.input;
     if (!before) return;
+    const refusals = newRefusals(before.pod, input.pod, this.host.context.settings);
+    if (refusals.length > 0) throw new ProviderError("bad-request", describeFindings(refusals));
     const changed = await this.files.replaceInput(input);
     for (const finding of ignoredChanges(before.pod, input.pod)) this.announce(unsupportedField(finding));
     // Even if nothing changed: an earlier process may have stored this input and died before it wrote the volumes.

@@ -20,6 +20,11 @@ test.each([
     app({ securityContext: { capabilities: { add: ["SYS_ADMIN"] } } }),
     "spec.containers[0].securityContext.capabilities.add",
   ],
+  [app({ livenessProbe: { tcpSocket: { host: "db", port: 1 } } }), "spec.containers[0].livenessProbe.tcpSocket.host"],
+  [
+    app({ lifecycle: { preStop: { httpGet: { host: "localhost", port: 1 } } } }),
+    "spec.containers[0].lifecycle.preStop.httpGet.host",
+  ],
   [{ hostPID: true }, "spec.hostPID"],
   [mounting({ hostPath: { path: "/etc" } }), "spec.volumes[0].hostPath"],
   [mounting({ persistentVolumeClaim: { claimName: "data" } }), "spec.volumes[0].persistentVolumeClaim"],
@@ -78,4 +83,21 @@ test("an emptyDir's size limit is warned about only where the engine does not ke
   const own = { supports: ["images", "volumeMounts"], podIp: "own" };
   expect(fields(admit(pod, own, DEFAULT_SETTINGS).warnings)).toEqual(["spec.volumes[0].emptyDir.sizeLimit"]);
   expect(admit(pod, withEngineFeatures(own), DEFAULT_SETTINGS).warnings).toEqual([]);
+});
+
+test("a field that podferry does not know is named, wherever it is", () => {
+  const pod = podOf({
+    ...app({
+      startupProbe: { httpGet: { port: 1, protocol: "HTTP2" } },
+      livenessProbe: { grpc: { port: 1, mode: "TLS" } },
+      resources: { requests: { cpu: "1" } },
+    }),
+    nodeSelector: { any: "key" },
+    constructor: {},
+  });
+  expect(fields(admit(pod, everything, DEFAULT_SETTINGS).warnings).sort()).toEqual([
+    "spec.constructor",
+    "spec.containers[0].livenessProbe.grpc.mode",
+    "spec.containers[0].startupProbe.httpGet.protocol",
+  ]);
 });

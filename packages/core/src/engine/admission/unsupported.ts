@@ -2,6 +2,7 @@ import type { Container } from "../../contracts/index.ts";
 import { parseQuantity } from "../spec/quantity.ts";
 import { GPU_RESOURCES } from "./features.ts";
 import { each, type FieldFinder, inAny, inContainers, inSecurity, inSpec, inVolumes, type Uses } from "./findings.ts";
+import { unknownFields } from "./unknown-fields.ts";
 
 interface Limit {
   readonly action: "warn" | "refuse";
@@ -100,5 +101,10 @@ export const LIMITS: readonly Limit[] = [
       })),
       inContainers((c) => propagation(c, "HostToContainer")),
     ),
+  },
+  {
+    action: "warn",
+    message: "podferry does not know this field, which is newer than Kubernetes 1.34, and does not apply it",
+    fields: unknownFields,
   },
 ];

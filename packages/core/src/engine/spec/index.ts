@@ -1,3 +1,4 @@
 export { containersOf, isAutomaticTokenVolume } from "./containers.ts";
+export { MODELS } from "./models.ts";
 export { parseQuantity } from "./quantity.ts";
 export { peakOf, podMemoryAllowance, podRequests } from "./resources.ts";
