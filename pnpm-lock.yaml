@@ -496,6 +496,9 @@ importers:
         specifier: workspace:*
         version: link:../transport
     devDependencies:
+      '@podferry/lab':
+        specifier: workspace:*
+        version: link:../../tooling/lab
       '@podferry/testkit':
         specifier: workspace:*
         version: link:../../tooling/testkit

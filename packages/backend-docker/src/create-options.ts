@@ -1,4 +1,4 @@
-import type { Container, InstanceSpec } from "@podferry/core";
+import type { Container, InstanceSpec, Mount } from "@podferry/core";
 import { parseQuantity } from "@podferry/core/spec";
 import type Docker from "dockerode";
 import type { DockerConfig } from "./config.ts";
@@ -54,6 +54,14 @@ function confinement(security: InstanceSpec["security"]): Docker.HostConfig {
   };
 }
 
+/** A pinned directory is a volume without a name, which goes with the container. */
+function mountOf({ source, target, readOnly, pin }: Mount): Docker.MountSettings {
+  const place = { Target: target.startsWith("/") ? target : `/${target}`, ReadOnly: readOnly };
+  if (!pin) return { Type: "bind", Source: source, ...place };
+  const DriverConfig = { Name: "local", Options: { type: "none", o: "rbind", device: source } };
+  return { Type: "volume", Source: "", ...place, VolumeOptions: { NoCopy: true, Labels: {}, DriverConfig } };
+}
+
 export function createOptions(spec: InstanceSpec, placement: Placement): Docker.ContainerCreateOptions {
   const { container, sandbox, command, args } = spec;
   const { hostIPC, hostPID, shareProcessNamespace } = sandbox.pod.spec;
@@ -79,12 +87,7 @@ export function createOptions(spec: InstanceSpec, placement: Placement): Docker.
       IpcMode: hostIPC ? "host" : joined,
       PidMode: hostPID ? "host" : shareProcessNamespace ? joined : undefined,
       Init: false,
-      Mounts: spec.mounts.map(({ source, target, readOnly }) => ({
-        Type: "bind",
-        Source: source,
-        Target: target.startsWith("/") ? target : `/${target}`,
-        ReadOnly: readOnly,
-      })),
+      Mounts: spec.mounts.map(mountOf),
       // json-file replaces every byte that is not UTF-8, but only it keeps a terminal's long lines apart.
       LogConfig: {
         Type: container.tty ? "json-file" : "local",

@@ -15,6 +15,7 @@ import type { HostProcesses } from "./host-processes.ts";
 import type { DockerImages } from "./images.ts";
 import { instanceName, labelledInstance, sandboxName } from "./labels.ts";
 import { requestLog } from "./logs.ts";
+import type { Pins } from "./pins.ts";
 import type { StartMarkers } from "./start-markers.ts";
 import { answeredStart, startResult } from "./start-result.ts";
 
@@ -41,6 +42,7 @@ export class Instances {
     private readonly exitCache: ExitCache,
     private readonly images: DockerImages,
     private readonly config: DockerConfig,
+    private readonly pins: Pins,
   ) {
     this.#gpus = new GpuPool(config.gpus.map(String), containers);
   }
@@ -170,7 +172,8 @@ export class Instances {
   }
 
   /** False if the container did not get as far as its gate. */
-  async #launch(name: string, spec: InstanceSpec, gpuIds: readonly string[], mayGate: boolean): Promise<boolean> {
+  async #launch(name: string, given: InstanceSpec, gpuIds: readonly string[], mayGate: boolean): Promise<boolean> {
+    const spec = await this.pins.linkFiles(given);
     const { ref } = spec;
     await Promise.all([this.markers.clear(ref), this.gates.remove(ref)]);
     const image = (await this.images.find(spec.image.id ?? spec.image.name))?.Config;
@@ -179,10 +182,12 @@ export class Instances {
     const options = createOptions(spec, { sandboxContainer, imageUser: image?.User, gpuIds, logs: this.config.logs });
     await this.exitCache.listen();
     const id = await this.containers.create(name, gate && image ? behindGate(options, image, gate) : options);
-    if (!gate) await this.markers.mark(ref, sandboxContainer);
-    await this.containers.start(id).catch(async (error: unknown) => {
-      if (wasNeverSent(error)) await this.markers.clear(ref);
-      if (!gate || !refused(error)) throw error;
+    await this.pins.whileHeld(name, spec.mounts, async () => {
+      if (!gate) await this.markers.mark(ref, sandboxContainer);
+      await this.containers.start(id).catch(async (error: unknown) => {
+        if (wasNeverSent(error)) await this.markers.clear(ref);
+        if (!gate || !refused(error)) throw error;
+      });
     });
     if (!gate) return true;
     if (!(await this.gates.isReady(ref, async () => (await this.containers.find(name))?.State.Running === true)))

@@ -19,11 +19,12 @@ import { DockerImages } from "./images.ts";
 import { Instances } from "./instances.ts";
 import { instanceName, LABELS, sandboxName } from "./labels.ts";
 import { Logs } from "./logs.ts";
+import { Pins, removeLinks } from "./pins.ts";
 import { refusalOfPodman } from "./podman.ts";
 import { PullRecords } from "./pull-records.ts";
 import { Sandboxes } from "./sandbox.ts";
 import { SandboxImage } from "./sandbox-image.ts";
-import { seesStateDir } from "./shared-files.ts";
+import { seesMemory, seesStateDir } from "./shared-files.ts";
 import { StartMarkers } from "./start-markers.ts";
 import { readUsage } from "./usage.ts";
 
@@ -42,9 +43,10 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
   const logs = new Logs(containers, archive);
   const markers = new StartMarkers(daemon, processes, (podUid) => context.sandboxDir(podUid));
   const exitCache = new ExitCache(daemon, context.ownerId);
+  const pins = new Pins(containers, sandboxImage, context.settings.security.trustPods);
   const launcher = sharesFiles && process.platform === "linux" ? findLauncher() : undefined;
   const gates = new Gates(launcher, join(context.stateDir, "backend"), (podUid) => context.sandboxDir(podUid));
-  const instances = new Instances(containers, archive, markers, gates, processes, exitCache, images, config);
+  const instances = new Instances(containers, archive, markers, gates, processes, exitCache, images, config, pins);
   const dialer = new PodDialer(daemon);
 
   async function running(name: string, what: string): Promise<Inspection> {
@@ -54,7 +56,7 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
   }
 
   return {
-    capabilities: dockerCapabilities(sharesFiles),
+    capabilities: dockerCapabilities(sharesFiles, sharesFiles && (await seesMemory(daemon, context))),
     images,
     admit: async (pod, others) => admitOnDocker(pod, others, context.settings),
 
@@ -63,7 +65,11 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
       await containers.ended(sandboxName(ref), signal);
     },
     async stopSandbox(ref) {
-      await Promise.all([sandboxes.remove(ref), instances.archiveAll(ref.podUid)]);
+      await Promise.all([
+        sandboxes.remove(ref),
+        instances.archiveAll(ref.podUid),
+        removeLinks(context.sandboxDir(ref.podUid)),
+      ]);
     },
 
     start: (spec) => instances.start(spec),

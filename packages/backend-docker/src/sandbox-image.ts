@@ -52,9 +52,20 @@ export class SandboxImage {
     });
   }
 
-  async #task<T>(
+  /** Keeps an idle container for as long as `work` takes, and gives it its id. */
+  beside<T>(hostConfig: Docker.HostConfig, work: (id: string) => Promise<T>): Promise<T> {
+    return this.#started({ Entrypoint: ["sleep", "86400"], HostConfig: hostConfig }, work);
+  }
+
+  #task<T>(options: Docker.ContainerCreateOptions, read: (ended: Inspection | undefined) => Promise<T>): Promise<T> {
+    return this.#started(options, async (_, name) =>
+      read(await this.containers.ended(name, AbortSignal.timeout(TIME_LIMIT_MS))),
+    );
+  }
+
+  async #started<T>(
     { HostConfig, ...options }: Docker.ContainerCreateOptions,
-    read: (ended: Inspection | undefined) => Promise<T>,
+    work: (id: string, name: string) => Promise<T>,
   ): Promise<T> {
     // Labelled as an unknown pod, so one that a crash leaves behind is removed as an orphan.
     const name = `task-${randomUUID()}`;
@@ -66,7 +77,7 @@ export class SandboxImage {
     });
     try {
       await this.containers.start(id);
-      return await read(await this.containers.ended(name, AbortSignal.timeout(TIME_LIMIT_MS)));
+      return await work(id, name);
     } finally {
       await this.containers.remove(id);
     }

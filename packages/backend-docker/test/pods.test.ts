@@ -1,10 +1,12 @@
-import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { mkdtemp, readFile, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DEFAULT_SETTINGS } from "@podferry/core";
 import { labAvailable, runLab, startLab } from "@podferry/lab";
 import { eventually } from "@podferry/testkit";
+import { TestProvider } from "@podferry/testkit/test-provider";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { dockerBackend } from "../src/index.ts";
 import { containersOfPod, createPod, dockerCommand, openNode, outputOf, sh, UNTIL_STOPPED } from "./harness.ts";
 
 describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Docker", () => {
@@ -145,6 +147,78 @@ describe.runIf(labAvailable("pods on Docker", "docker")).concurrent("pods on Doc
     const codes = Object.fromEntries(containerStatuses.map(({ name, state }) => [name, state.terminated.exitCode]));
     expect(codes).toEqual({ gated: 0, direct: 1 });
     expect(await pod.logs({ container: "gated" })).toBe(await pod.logs({ container: "direct" }));
+  });
+
+  test.for(["directory", "file"])(
+    "a subPath's %s that is swapped for a link after its check is not mounted",
+    async (kind, context) => {
+      const outside = await mkdtemp(join(hostDir, "outside-"));
+      await writeFile(join(outside, "file"), "outside\n");
+      let swaps = 1;
+      async function open(config, given) {
+        const swapping = (runtime) => async (spec) => {
+          const { source } = spec.mounts.find(({ pin }) => pin) ?? {};
+          if (!source || swaps-- <= 0) return runtime.start(spec);
+          await rename(source, `${source}.moved`);
+          await symlink(kind === "file" ? join(outside, "file") : outside, source);
+          refusal = await runtime.start(spec);
+          await rm(source);
+          await rename(`${source}.moved`, source);
+          return runtime.start(spec);
+        };
+        const createProvider = (runtime) => given.createProvider({ ...runtime, start: swapping(runtime) });
+        return dockerBackend.open(config, { ...given, createProvider });
+      }
+      let refusal;
+      const others = await TestProvider.open({ ...dockerBackend, open }, { host }, { servesOthers: true });
+      context.onTestFinished(() => others.close());
+      const whole = { volumeMounts: [{ name: "v", mountPath: "/v" }] };
+      const [subPath, mountPath] = kind === "file" ? ["sub/file", "/sub/file"] : ["sub", "/sub"];
+      const sidecar = sh(`mkdir /v/sub; echo checked >/v/sub/file; ${UNTIL_STOPPED}`, {
+        ...whole,
+        name: "writer",
+        restartPolicy: "Always",
+      });
+      sidecar.startupProbe = {
+        exec: { command: ["test", "-s", "/v/sub/file"] },
+        periodSeconds: 1,
+        timeoutSeconds: 20,
+        failureThreshold: 60,
+      };
+      const output = await outputOf(others, {
+        volumes: [{ name: "v", emptyDir: {} }],
+        initContainers: [sidecar],
+        containers: [
+          sh("echo written >>/sub/file; cat /sub/file", { volumeMounts: [{ name: "v", mountPath, subPath }] }),
+        ],
+      });
+      expect([refusal, output]).toEqual([
+        { outcome: "not-created", message: "a volume's path was replaced after it was checked" },
+        "checked\nwritten\n",
+      ]);
+      expect(await readFile(join(outside, "file"), "utf8")).toBe("outside\n");
+    },
+  );
+
+  test("a directory below an allowed host path keeps its files when its volume goes, and a Secret is in memory", async () => {
+    const path = await mkdtemp(join(hostDir, "below-"));
+    const spec = {
+      volumes: [
+        { name: "host", hostPath: { path } },
+        { name: "secret", secret: { secretName: "s" } },
+      ],
+      containers: [
+        sh("stat -fc %T /secret >/host/kept", {
+          volumeMounts: ["host", "secret"].map((name) => ({ name, mountPath: `/${name}` })),
+        }),
+      ],
+    };
+    await outputOf(permissive, spec, { secrets: [{ metadata: { name: "s" } }] });
+    const docker = dockerCommand(host);
+    const volumes = async () => (await docker("volume", "ls", "-q")).split("\n").filter(Boolean);
+    const devices = async () => Promise.all((await volumes()).map((name) => docker("volume", "inspect", name)));
+    await eventually(async () => expect((await devices()).join()).not.toContain(path));
+    expect(await readFile(join(path, "kept"), "utf8")).toBe("tmpfs\n");
   });
 
   test("runAsNonRoot holds back an image that runs as root", async () => {

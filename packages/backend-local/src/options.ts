@@ -1,5 +1,6 @@
 import type { ImageStore } from "@podferry/core";
 import type { CacheSettings } from "@podferry/images";
+import type { Step } from "@podferry/launcher";
 
 export const LAUNCHERS = ["native", "apptainer", "bubblewrap", "plain"] as const;
 export type LauncherName = (typeof LAUNCHERS)[number];
@@ -19,6 +20,13 @@ export interface LogLimits {
 /** The kubelet's. */
 export const DEFAULT_LOG_LIMITS: LogLimits = { maxFileBytes: 10 * 2 ** 20, maxFiles: 5 };
 
+/** A directory on a tmpfs that is mounted only in the namespaces of process `pid`. A launcher must enter them to bind it. */
+export interface JobMemory {
+  readonly dir: string;
+  readonly pid: number;
+  readonly enter: readonly Step[];
+}
+
 export interface LocalRuntimeOptions {
   /** `host` is bubblewrap where that works, and otherwise plain. */
   readonly launcher: LauncherName | "auto" | "host";
@@ -32,6 +40,8 @@ export interface LocalRuntimeOptions {
   readonly trusted: boolean;
   /** Inside a batch job: containers die with this process, and a SIGTERM to every process loses no exit code. */
   readonly inJob?: boolean;
+  /** The runtime sets it, in a job. */
+  readonly memory?: JobMemory;
   /** The machine's GPUs are this pod's, as a scheduler's variables describe them. */
   readonly gpus?: boolean;
   /** Shown read-only to every container. */

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { statfs } from "node:fs/promises";
 import { connect } from "node:net";
-import { availableParallelism, totalmem } from "node:os";
+import { availableParallelism, constants, totalmem } from "node:os";
 import { type ContainerRuntime, messageOf, type ResourceList, SetupError } from "@podferry/core";
 import { findOwnIp } from "@podferry/core/driver";
 import { plainLog } from "@podferry/logs/plain-log";
@@ -12,8 +12,10 @@ import { admitLocally } from "./admission.ts";
 import { localCapabilities } from "./capabilities.ts";
 import { Instances } from "./instance/instances.ts";
 import { removeExecContext } from "./instance/records.ts";
+import { openJobHolder } from "./job-holder.ts";
 import { asksForHostPrograms, chooseLauncher, hostLauncher, LAUNCHER_FACTORIES } from "./launchers/choose-launcher.ts";
 import type { Launcher } from "./launchers/launcher.ts";
+import { subPathRefusals } from "./launchers/pins.ts";
 import type { LauncherName, LocalRuntimeOptions } from "./options.ts";
 import { usageOfTree } from "./processes/process-tree.ts";
 import { predatesBoot, prepareSandbox } from "./sandbox/sandbox.ts";
@@ -56,7 +58,11 @@ function runtimeOn(launcher: Launcher, instances: Instances, options: LocalRunti
       measureDirectory: (path) => owner.measure(path),
       changeGroup: isRoot() ? undefined : (paths, group) => owner.changeGroup(paths, group),
     }),
-    admit: (pod, others) => admitLocally(pod, others, name),
+    memoryDir: options.memory?.dir,
+    async admit(pod, others) {
+      const { refusals, warnings } = await admitLocally(pod, others, name);
+      return { refusals: [...refusals, ...(options.trusted ? [] : subPathRefusals(pod, launcher))], warnings };
+    },
     async prepareSandbox(spec) {
       try {
         const ip = findOwnIp();
@@ -117,11 +123,38 @@ function refusingImages(runtime: ContainerRuntime, { message, fix }: SetupError)
   };
 }
 
+async function createJobRuntime(given: LocalRuntimeOptions): Promise<ContainerRuntime> {
+  const holder = await openJobHolder(given);
+  const options = { ...given, memory: holder?.memory };
+  const launcher = await chooseLauncher(options);
+  const instances = new Instances(options, launcher.owner?.remove ?? removeTree);
+  const runtime = runtimeOn(launcher, instances, options);
+  const startedAfterSweep = new Set<string>();
+  return {
+    ...runtime,
+    async start(spec) {
+      const result = await runtime.start(spec);
+      if (holder?.hasSeenSweep()) startedAfterSweep.add(instances.dirOf(spec.ref));
+      return result;
+    },
+    async signal(ref, signal) {
+      // To many programs a second SIGTERM means "stop at once".
+      const isRepeat = signal === "stop" && instances.running(ref)?.claim.stopSignal === constants.signals.SIGTERM;
+      if (isRepeat && holder?.hasSeenSweep() && !startedAfterSweep.has(instances.dirOf(ref))) return;
+      await runtime.signal(ref, signal);
+    },
+    async close() {
+      instances.close();
+      holder?.close();
+    },
+  };
+}
+
 /** Throws a `SetupError` if the launcher does not work on this machine. */
 export async function createLocalRuntime(options: LocalRuntimeOptions): Promise<ContainerRuntime> {
   if (process.platform !== "linux") throw new SetupError("the local backend needs Linux", "use the docker backend");
-  if (options.launcher !== "auto" || !options.trusted || options.inJob)
-    return runtimeFor(await chooseLauncher(options), options);
+  if (options.inJob) return createJobRuntime(options);
+  if (options.launcher !== "auto" || !options.trusted) return runtimeFor(await chooseLauncher(options), options);
   const chosen = await chooseLauncher(options).catch((error) =>
     error instanceof SetupError ? error : Promise.reject(error),
   );

@@ -1,8 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { directory, file } from "@podferry/lab";
+import { dirname, join } from "node:path";
+import { directory, file, pushImage } from "@podferry/lab";
+import { findLauncher } from "@podferry/launcher";
 import { eventually } from "@podferry/testkit";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { findApptainer } from "../src/images/squashfs-tools.ts";
 import { descendantsOf } from "../src/processes/process-tree.ts";
 import { lab } from "./support/available.ts";
 import { pushBusybox } from "./support/images.ts";
@@ -44,6 +46,42 @@ describe.runIf(lab).concurrent("apptainer", () => {
       expect(await rig.wait(ref)).toMatchObject({ exitCode: 4 });
     },
   );
+
+  test("where there is only SingularityCE, it is found and runs a SIF in a job", async (context) => {
+    const path = `${dirname(lab("LAB_SINGULARITY"))}:${process.env.PATH}`;
+    vi.stubEnv("PATH", path);
+    const command = findApptainer();
+    vi.unstubAllEnvs();
+    const rig = await open(context, { image: lab("LAB_BUSYBOX_SIF"), apptainer: { command }, inJob: true });
+    expect([command, (await rig.run("echo $HOSTNAME")).log]).toEqual([lab("LAB_SINGULARITY"), "the-pod\n"]);
+  });
+
+  test.runIf(process.getuid() === 0)(
+    "without user namespaces it needs no --userns or overlay, and exec works",
+    async (context) => {
+      const { stateDir } = await open(context);
+      function script(name, text) {
+        writeFileSync(join(stateDir, name), `#!/bin/sh\n${text}`, { mode: 0o755 });
+        return join(stateDir, name);
+      }
+      // Root stands in for a setuid build. Outside the container only the trial of namespaces has no arguments.
+      const launcher = script("launcher", `[ ! -e /real ] || exec /real; [ $# != 0 ] && exec ${findLauncher()} "$@"`);
+      const command = script(
+        "apptainer",
+        `case "$*" in *--userns* | *--overlay*) exit 255; esac; exec ${lab("LAB_APPTAINER")} "$@"`,
+      );
+      const apptainer = { command, options: ["--bind", `${findLauncher()}:/real`] };
+      const rig = await open(context, { launcherFile: () => launcher, apptainer });
+      expect(await rig.exec(await rig.startIdle("touch /new"), "ls /new")).toMatchObject({ stdout: "/new\n" });
+    },
+  );
+
+  test.for(["apptainer", "native"])("%s needs no tool in a container but its command", async (launcher, context) => {
+    const echo = file("echo", readFileSync(join(lab("LAB_BUSYBOX_DIR"), "bin/busybox")), { mode: 0o755 });
+    const { name } = await pushImage(lab("LAB_REGISTRY"), `local-${crypto.randomUUID()}:1`, { layers: [[echo]] });
+    const rig = await open(context, { launcher, image: name });
+    expect(await rig.run(["/echo", "hi"])).toMatchObject({ exitCode: 0, log: "hi\n" });
+  });
 
   test("killing Apptainer itself leaks no FUSE helper", async (context) => {
     const rig = await open(context, { image: lab("LAB_BUSYBOX_SIF") });

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { becomeUser, WITH_SUBORDINATE_IDS } from "./support/accounts.ts";
@@ -19,4 +19,17 @@ test.runIf(lab)("files of other users are real, and can be measured and removed"
   expect(await rig.runtime.measureDirectory(volume.source)).toBeGreaterThanOrEqual(3_000_000);
   await rig.runtime.emptyDirectory(volume.source);
   expect(existsSync(volume.source)).toBe(false);
+});
+
+test.runIf(lab)("in a job, a memory volume can be given to a group, measured and removed", async (context) => {
+  const rig = await openNative(context, { inJob: true });
+  const source = join(rig.runtime.memoryDir, "data");
+  mkdirSync(source);
+  await rig.runtime.changeGroup([source], 3000);
+  const script =
+    "stat -c %g /data; mkdir -m 700 /data/db; head -c 100000 /dev/zero >/data/db/file; chown -R 70 /data/db";
+  expect((await rig.run(script, { mounts: [{ source, target: "/data", readOnly: false }] })).log).toBe("3000\n");
+  expect(await rig.runtime.measureDirectory(source)).toBeGreaterThanOrEqual(100_000);
+  await rig.runtime.emptyDirectory(source);
+  expect(existsSync(source)).toBe(false);
 });

@@ -6,6 +6,7 @@ import { describe, expect, test, vi } from "vitest";
 import { delegatedCgroup, limitedCgroup } from "../src/limits/cgroups.ts";
 import { lab } from "./support/available.ts";
 import { openNative } from "./support/native-cases.ts";
+import { openRig } from "./support/rig.ts";
 
 const [memory, cpu] = ["memory", "cpu"].map((controller) => delegatedCgroup(controller, false));
 const limited = (limits) => ({ container: { resources: { limits } } });
@@ -37,6 +38,9 @@ describe.runIf(lab && canRun("cgroup limits", memory && cpu ? [] : ["a delegated
       expect(ended).toMatchObject({ exitCode: 137, reason: "OOMKilled" });
       await rig.runtime.signal(bystander, "kill");
       expect((await rig.wait(bystander)).reason).toBeUndefined();
+      // Here only the largest process is killed, and its shell passes that on.
+      const plain = await openRig(context, { launcher: "plain" });
+      expect(await plain.run("dd if=/dev/zero of=/dev/null bs=1000M; exit $?")).toMatchObject({ reason: "OOMKilled" });
     });
   },
 );

@@ -1,6 +1,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually } from "@podferry/testkit";
 import { describe, expect, test } from "vitest";
@@ -119,6 +119,21 @@ describe.concurrent.for(
 
   // A signal to every process also ends the process that serves a SIF.
   if (options.image?.endsWith(".sif")) return;
+
+  test.runIf(hasBubblewrap)(
+    "a stop repeats no SIGTERM that the scheduler has sent to every process",
+    async (context) => {
+      const rig = await openRig(context, { ...options, inJob: true });
+      const holder = Number(readlinkSync(rig.runtime.memoryDir).split("/")[2]);
+      const trap = "trap 'echo term' TERM";
+      const before = await rig.startIdle(trap);
+      sendSignal(holder, "SIGTERM");
+      const after = await rig.startIdle(trap);
+      for (const ref of [before, after]) await rig.runtime.signal(ref, "stop");
+      await rig.untilLogged(after, "term");
+      expect(await rig.log(before)).toBe("up\n");
+    },
+  );
 
   test("SIGTERM to every process loses no exit code", async (context) => {
     const { rig, ref, pids } = await startInJob(context, "trap 'sleep 0.3; echo saved; exit 6' TERM");

@@ -1,14 +1,17 @@
-import { spawn } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { DEFAULT_SETTINGS } from "@podferry/core";
-import { eventually, scratchDir } from "@podferry/testkit";
+import { canRun } from "@podferry/lab";
+import { findLauncher, ownArchitecture } from "@podferry/launcher";
+import { eventually, scratchDir, shell } from "@podferry/testkit";
 import { RunningCommand } from "@podferry/testkit/run-command";
 import { defaultedPod } from "@podferry/testkit/test-provider";
 import { Link } from "@podferry/transport/link";
 import { remoteSession } from "@podferry/transport/sessions";
 import { expect, onTestFinished, test } from "vitest";
+import { launcherPathOf } from "../src/protocol/job-directory.ts";
 
 const RUNNER = fileURLToPath(new URL("../dist/job-runner.cjs", import.meta.url));
 const SCRIPT = "trap 'exit 7' TERM; echo I am $WHO; until [ -e $DIR/go ]; do sleep 0.05; done";
@@ -65,4 +68,47 @@ test("one runner hosts two pods, each with its own status, log, sessions and end
   expect(readdirSync(`${root}/revoked/out`)).toEqual([]);
   expect(["a", "b"].filter((uid) => existsSync(`${root}/${uid}/desired.json`))).toEqual([]);
   expect(readdirSync(`${root}/scratch`)).toEqual([]);
+});
+
+test.runIf(
+  canRun("job runner: secrets", spawnSync("bwrap", ["--ro-bind", "/", "/", "true"]).status === 0 ? [] : ["bwrap"]),
+)("a job whose every process is killed at once leaves no secret on its node", async () => {
+  const [root, secret] = [scratchDir(), crypto.randomUUID()];
+  for (const name of ["job", ".bells", "scratch", "a/out"]) mkdirSync(`${root}/${name}`, { recursive: true });
+  const app = shell("app", "grep -qx $KEY /secret/key && grep -qx $KEY /one && echo read; sleep 1000", {
+    env: [{ name: "KEY", valueFrom: { secretKeyRef: { name: "s", key: "key" } } }],
+    volumeMounts: [
+      { name: "v", mountPath: "/secret" },
+      { name: "v", mountPath: "/one", subPath: "key" },
+    ],
+  });
+  const pod = defaultedPod({ containers: [app], volumes: [{ name: "v", secret: { secretName: "s" } }] });
+  const secrets = [{ metadata: { name: "s" }, data: { key: btoa(secret) } }];
+  const input = { pod: { ...pod, metadata: { ...pod.metadata, uid: "a" } }, secrets };
+  const launch = { launcher: "bubblewrap", trusted: false, scratchDir: `${root}/scratch`, apptainerOptions: [] };
+  const desired = { version: 1, revision: 1, input, settings: DEFAULT_SETTINGS, launch, images: {} };
+  writeFileSync(`${root}/a/desired.json`, JSON.stringify(desired));
+  const program = `${root}/job-runner.cjs`;
+  copyFileSync(RUNNER, program);
+  copyFileSync(findLauncher(), launcherPathOf(program, ownArchitecture()));
+  // The end of a PID namespace kills all that is in it, the shell that would clean up included.
+  const job = [
+    "--unshare-pid",
+    "--die-with-parent",
+    "--dev-bind",
+    "/",
+    "/",
+    "--proc",
+    "/proc",
+    process.execPath,
+    program,
+  ];
+  const runner = new RunningCommand(["run", "shared", `${root}/job`, "a"], { program: ["bwrap", ...job] });
+  onTestFinished(() => void runner.child.kill("SIGKILL"));
+  await eventually(() => expect(readFileSync(`${root}/a/out/log.app.0.0`, "latin1")).toContain("read"));
+  runner.child.kill("SIGKILL");
+  await runner.ended;
+  const inMemory = readdirSync("/dev/shm").flatMap((name) => (/^podferry-.*-a$/.test(name) ? `/dev/shm/${name}` : []));
+  const search = ["-rlF", "-Dskip", "-e", secret, "-e", btoa(secret), `${root}/scratch`, ...inMemory];
+  expect([readdirSync(`${root}/scratch`).length, String(spawnSync("grep", search).stdout)]).toEqual([1, ""]);
 });

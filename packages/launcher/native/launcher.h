@@ -30,7 +30,7 @@ typedef int step(char **args);
 step user_namespace, map_self, unshare_namespaces, join, join_owner;                   // namespaces.c
 step undumpable, stay, set_hostname, new_keyring;                                      // namespaces.c
 step make_directory, make_file, make_symlink, mount_at, mount_fuse, pivot;             // mounts.c
-step read_only, read_only_tree;                                                        // mounts.c
+step bind_checked, read_only, read_only_tree;                                          // mounts.c
 step change_directory, write_file, print_file, set_ids, keep_capabilities;             // process.c
 step no_new_privs, share_stdio, set_environment, inherit_environment;                  // process.c
 step execute, pause_until_stopped, hand_over;                                          // process.c

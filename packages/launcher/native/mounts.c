@@ -83,6 +83,18 @@ int make_symlink(char **args) {
 // SOURCE TARGET TYPE FLAGS DATA. An empty source is the target itself.
 int mount_at(char **args) { return mount_on(resolve(args[1], MUST_EXIST), args[0], args[2], number(args[3]), args[4]); }
 
+// SOURCE TARGET DEVICE:INODE. Binds the source by its descriptor, and only if it is still that file.
+int bind_checked(char **args) {
+  char identity[48], path[32];
+  struct stat file;
+  int source = open(args[0], O_PATH | O_CLOEXEC);
+  if (source < 0 || fstat(source, &file) < 0) file = (struct stat){0};
+  snprintf(identity, sizeof identity, "%ju:%ju", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino);
+  if (strcmp(identity, args[2]) != 0) fail("a volume's path was replaced after it was checked");
+  snprintf(path, sizeof path, "/proc/self/fd/%d", source);
+  return closing(source, mount_on(resolve(args[1], MUST_EXIST), path, NULL, MS_BIND | MS_REC, NULL));
+}
+
 // TARGET, which is a mount point.
 int read_only(char **args) {
   struct statvfs now;

@@ -24,6 +24,7 @@ static const struct {
     {"file", make_file, 1, 0},
     {"symlink", make_symlink, 3, 2},
     {"mount", mount_at, 5, 1},
+    {"bind-checked", bind_checked, 3, 1},
     {"read-only", read_only, 1, 0},
     {"read-only-tree", read_only_tree, 1, 0},
     {"fuse", mount_fuse, 2, 0},

@@ -63,7 +63,7 @@ export function runPlan(launcher: string, steps: readonly Step[], { input, signa
 
 /** Takes the steps in a launcher that then stays, with its namespaces and FUSE servers, until its `stdin` is closed. */
 export async function holdPlan(launcher: string, steps: readonly Step[]): Promise<ChildProcess> {
-  const child = spawn(launcher, [], { cwd: "/", stdio: withPlanPipes("pipe", "ignore", "ignore") });
+  const child = spawn(launcher, [], { cwd: "/", detached: true, stdio: withPlanPipes("pipe", "ignore", "ignore") });
   if (child.pid === undefined) throw (await once(child, "error"))[0];
   const { hasStarted, failure } = await sendPlan(child, encodePlan([...steps, ["stay"]]));
   if (hasStarted) return child;

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { DESIRED_FILE, OUT_DIR, REVISION_FILE, WIND_UP_SECONDS } from "@podferry/job-runner/protocol";
-import { type Allocation, graceOf, type LivePod, livePods, usesImages } from "../allocation/state.ts";
+import { type Allocation, graceOf, type LivePod, livePods } from "../allocation/state.ts";
 import { type Provisioned, programsOf } from "../provision/provisioned.ts";
 import { planJob } from "../request/plan-job.ts";
 import type { JobSpec } from "../schedulers/scheduler.ts";
@@ -69,7 +69,7 @@ export function describeJob(site: Site, provisioned: Provisioned, state: Allocat
     .filter(({ isTransferred }) => isTransferred)
     .flatMap(({ path, files = [] }) => [path, ...files.map((name) => posix.join(posix.dirname(path), name))]);
   const inputFiles = [
-    ...programsOf({ ...provisioned, launcherPaths: usesImages(launcher) ? launcherPaths : [] }).map((path) =>
+    ...programsOf({ ...provisioned, launcherPaths: launcher === "plain" ? [] : launcherPaths }).map((path) =>
       posix.basename(path),
     ),
     ...(kind === "transfer" ? [DESIRED_FILE] : []),

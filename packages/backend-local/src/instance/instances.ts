@@ -4,8 +4,9 @@ import { type Exit, type InstanceRef, type InstanceSpec, messageOf, type StartRe
 import { errorCode, ifPresent } from "@podferry/system/files";
 import { singleflight } from "@podferry/system/singleflight";
 import { CannotStart, type Launcher } from "../launchers/launcher.ts";
-import { releaseCgroups } from "../limits/container-limits.ts";
-import type { LocalRuntimeOptions } from "../options.ts";
+import { mountable } from "../launchers/pins.ts";
+import { releaseCgroups, watchOuterCgroup } from "../limits/container-limits.ts";
+import { type LocalRuntimeOptions, runsImages } from "../options.ts";
 import { currentBoot } from "../processes/process-table.ts";
 import { killSession } from "../processes/process-tree.ts";
 import { predatesBoot } from "../sandbox/sandbox.ts";
@@ -23,7 +24,7 @@ import { isShimAlive, RunningInstance } from "./running-instance.ts";
 import { spawnShim } from "./spawn-shim.ts";
 import { recordLaunchFailure } from "./start-error.ts";
 
-const DISK_FULL = /(No space left on device|Disk quota exceeded)$/;
+const PASSING_FAULT = /(No space left on device|Disk quota exceeded|replaced after it was checked)$/;
 const INSTANCE_NAME = /^(.+)\.(\d+)$/;
 
 /** All that is known of an instance is in its directory. This only remembers which ones are being watched. */
@@ -109,7 +110,8 @@ export class Instances {
     let instance: RunningInstance;
     let certain: boolean;
     try {
-      const launch = await launcher.prepare(spec, dir);
+      if (!runsImages(launcher.name)) watchOuterCgroup(dir);
+      const launch = await launcher.prepare(mountable(spec, launcher, this.options.trusted), dir);
       instance = this.#watch(
         await spawnShim({ dir, podUid: ref.podUid, container, launcher: launcher.name, launch }, this.options),
       );
@@ -127,8 +129,8 @@ export class Instances {
     if (!certain && !(await instance.hasLaunched())) {
       await instance.ended;
       const { failure = "" } = readReport(dir) ?? {};
-      // The command has certainly not run, and a full disk is no fault of the pod's.
-      if (DISK_FULL.test(failure)) return this.#withdraw(ref, failure);
+      // The command has certainly not run, and another try may work.
+      if (PASSING_FAULT.test(failure)) return this.#withdraw(ref, failure);
       await this.exitOf(ref);
     }
     return this.#recorded(ref) ?? { outcome: "not-created", message: "the container's directory was removed" };

@@ -5,6 +5,7 @@ import { indexLogTimes } from "@podferry/logs/time-index";
 import { readTextIfPresent } from "@podferry/system/files";
 import { ifPossible } from "@podferry/system/if-possible";
 import { isLaunchStage } from "../launchers/env-wrapper.ts";
+import type { ExecContext } from "../launchers/launcher.ts";
 import { currentBoot, processes } from "../processes/process-table.ts";
 import {
   descendantsOf,
@@ -36,11 +37,12 @@ export class RunningInstance {
   #poll: NodeJS.Timeout | undefined;
   readonly #stopIndexing: () => void;
 
-  /** `shim` is given if it is this process's own child. */
+  /** `shim` and `execContext` are given if this process has started it. */
   constructor(
     readonly dir: string,
     readonly claim: Claim,
     private readonly shim?: ChildProcess,
+    readonly execContext?: ExecContext,
   ) {
     this.#stopIndexing = indexLogTimes(dir);
     this.ended = new Promise((resolve) => {

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import type { InstanceSpec } from "@podferry/core";
-import type { Launch } from "../launchers/launcher.ts";
+import { FIRST_PASSED_FD, type Launch } from "../launchers/launcher.ts";
 import { signalNumber } from "../launchers/stop-signal.ts";
 import { DEFAULT_LOG_LIMITS, type LauncherName, type LocalRuntimeOptions } from "../options.ts";
 import { currentBoot, processes } from "../processes/process-table.ts";
@@ -37,12 +37,13 @@ export async function spawnShim(request: ShimRequest, options: LocalRuntimeOptio
   });
   const { argv, env } = tty ? onTerminal(launch, terminalRecord(dir)) : launch;
   reserveExit(dir);
-  writeExecContext(dir, launch.execContext);
+  // No later process enters a job's container, so its variables need not be on disk.
+  writeExecContext(dir, options.inJob ? { ...launch.execContext, env: [] } : launch.execContext);
   const shim = spawn("/bin/sh", ["-c", script, shimName(options.ownerId, request.podUid), ...argv], {
     cwd: dir,
     env: { PATH: "/usr/bin:/bin", ...env },
     detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
+    stdio: ["pipe", ...Array<"ignore">(FIRST_PASSED_FD - 1).fill("ignore"), ...(launch.descriptors ?? [])],
   });
   if (shim.pid === undefined) throw (await once(shim, "error"))[0];
   const lifeline = (shim.stdin as Socket).on("error", () => {});
@@ -60,7 +61,7 @@ export async function spawnShim(request: ShimRequest, options: LocalRuntimeOptio
       tty,
     };
     writeClaim(dir, claim);
-    const instance = new RunningInstance(dir, claim, shim);
+    const instance = new RunningInstance(dir, claim, shim, launch.execContext);
     if (options.inJob) lifeline.unref().write("\n");
     else lifeline.end("\n");
     return instance;

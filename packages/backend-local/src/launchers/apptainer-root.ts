@@ -2,8 +2,10 @@ import { chmodSync, cpSync, existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Mount } from "@podferry/core";
 import { isWithin } from "@podferry/core/resolve";
-import { optional, type Step } from "@podferry/launcher";
+import { NEW_MOUNT_NAMESPACE, optional, type Step } from "@podferry/launcher";
 import { resolveUnder } from "../processes/find-command.ts";
+import { bindSource, mountPoint } from "../rootless/root-steps.ts";
+import { keepOwnIds } from "../user.ts";
 
 export const INSIDE = "/.podferry";
 
@@ -37,4 +39,16 @@ export function bindsOf(mounts: readonly Mount[]): { options: string[]; links: S
     return ["--mount", `type=bind,${field(`src=${source}`)},${field(`dst=${destination}`)}${readOnly ? ",ro" : ""}`];
   });
   return { options, links };
+}
+
+/** Apptainer mounts by path. So it starts in a namespace where each pinned source is bound at a path that no pod can change. */
+export function stagePins(mounts: readonly Mount[], work: string): { mounts: Mount[]; steps: Step[] } {
+  const stageOf = (index: number): string => `pinned-${index}`;
+  const binds = mounts.flatMap((mount, index) =>
+    mount.pin ? [mountPoint(mount.source, stageOf(index)), bindSource(mount, stageOf(index))] : [],
+  );
+  return {
+    mounts: mounts.map((mount, index) => (mount.pin ? { ...mount, source: join(work, stageOf(index)) } : mount)),
+    steps: binds.length > 0 ? [...keepOwnIds(), ...NEW_MOUNT_NAMESPACE, ["chdir", work], ...binds] : [],
+  };
 }

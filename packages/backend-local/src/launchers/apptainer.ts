@@ -13,6 +13,7 @@ import { localImages } from "../images/image-source.ts";
 import { makeRootsDir } from "../images/pod-scratch.ts";
 import { canOpenFuse, findApptainer } from "../images/squashfs-tools.ts";
 import { INNER_PLAN_FILE } from "../instance/records.ts";
+import { usesMemory } from "../job-holder.ts";
 import { ContainerLimits, FIRST_TO_GO, joinCgroups } from "../limits/container-limits.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { DEFAULT_PATH } from "../processes/find-command.ts";
@@ -20,7 +21,8 @@ import { isLocalDisk } from "../processes/mount-table.ts";
 import { FileOwner } from "../rootless/file-owner.ts";
 import { requireLauncher } from "../rootless/namespaces.ts";
 import { hostMounts, standardMounts } from "../sandbox/standard-mounts.ts";
-import { bindsOf, INSIDE, scratchMounts } from "./apptainer-root.ts";
+import { isRoot } from "../user.ts";
+import { bindsOf, INSIDE, scratchMounts, stagePins } from "./apptainer-root.ts";
 import { commandOf, environmentOf, extendPaths, gpusOf } from "./container-process.ts";
 import type { ExecContext, Launcher } from "./launcher.ts";
 import { encode, joinContainer, launchCommand, setVariables, writePlan } from "./planned.ts";
@@ -76,6 +78,7 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
     `home,cwd,tmp,hostfs${isRecent ? ",bind-paths" : ""}`,
     ...(isRecent ? ["--no-eval"] : []),
   ];
+  const { memory } = options;
   const owner = new FileOwner(launcher, undefined);
   const limits = new ContainerLimits(options.inJob === true);
   const images = options.images ?? localImages(options, { remove: removeTree, prepare: async () => {} });
@@ -98,6 +101,8 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
     name: "apptainer",
     images,
     hostSupport: { limitsCpu: limits.limitsCpu },
+    pinGap: () =>
+      hasNamespaces || isRoot() ? undefined : "without user namespaces Apptainer mounts only by path; ask for those",
     async prepare(spec, dir) {
       const { container, sandbox, security, ref } = spec;
       const podRoots = makeRootsDir(sandbox.dir, ref.podUid);
@@ -132,20 +137,21 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
       const directory = statSync(root).isDirectory() ? root : undefined;
       if (directory && !isPulled) makeWritable(directory, join(work, "overlay", "upper"), [execContext.cwd]);
       const scratch = scratchMounts(directory, work, onDisk, mounts);
+      const staged = stagePins(mounts, work);
       const binds = bindsOf([
         { source: launcher, target: `${INSIDE}/launcher`, readOnly: true },
         ...scratch,
-        ...mounts,
+        ...staged.mounts,
       ]);
       const { watchedBytes, cgroups } = limits.apply(spec, dir);
-      const inner = writePlan(join(dir, INNER_PLAN_FILE), [
+      const inner: Step[] = [
         ["chdir", "/"],
         ...binds.links,
         ...[execContext.cwd, ...config.volumes].map((path) => optional(["directory", path])),
         ...(watchedBytes > 0 ? [["show-processes"] as const] : []),
         ["serve"],
         ...run(execContext, commandOf(spec, config)),
-      ]);
+      ];
       const argv = [
         ...[apptainer, "--silent", "exec", ...(hasNamespaces ? ["--userns"] : []), ...ISOLATION, ...noHostFiles],
         ...["--hostname", sandbox.hostname, "--pwd", "/", ...(sandbox.pod.spec.hostIPC ? [] : ["--ipc"])],
@@ -155,11 +161,13 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
       ];
       const outer: Step[] = [
         ["listen", EXEC_SOCKET],
+        ...(memory && usesMemory(memory, mounts) ? memory.enter : []),
+        ...staged.steps,
         ["chdir", work],
         ["supervise", watchedBytes],
         FIRST_TO_GO,
         ...joinCgroups(cgroups),
-        ["hand-over", inner, ...argv],
+        ["hand-over", writePlan(join(dir, INNER_PLAN_FILE), inner, memory), ...argv],
       ];
       const settings = {
         CONFIGDIR: join(work, "config"),
@@ -167,7 +175,7 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
         TMPDIR: /[,:]/.test(work) ? tmpdir() : work,
       };
       return {
-        argv: launchCommand(launcher, dir, outer),
+        argv: launchCommand(launcher, dir, outer, memory),
         env: { ...apptainerVariables(settings), PATH: `${DEFAULT_PATH}:${process.env.PATH ?? ""}`, HOME: work },
         execContext,
         certain: false,

@@ -4,6 +4,7 @@ import type { Mount } from "@podferry/core";
 import { isWithin } from "@podferry/core/resolve";
 import { gpuDevices } from "../gpus/driver.ts";
 import { isRoot } from "../user.ts";
+import { FIRST_PASSED_FD } from "./launcher.ts";
 
 const DEVICES = ["null", "zero", "full", "random", "urandom", "tty"];
 const DESCRIPTORS = { fd: "", stdin: "/0", stdout: "/1", stderr: "/2" };
@@ -35,13 +36,13 @@ export function mountOptions(mounts: readonly Mount[], cwd: string): string[] {
   const holdsAnother = ({ target }: Mount): boolean =>
     mounts.some((other) => other.target !== target && isWithin(target, other.target));
   const sealedLater = mounts.filter((mount) => mount.readOnly && holdsAnother(mount));
+  let passed = FIRST_PASSED_FD;
   return [
-    ...mounts.flatMap((mount) => [
-      ...makeParents(mount.target),
-      mount.readOnly && !sealedLater.includes(mount) ? "--ro-bind" : "--bind",
-      mount.source,
-      mount.target,
-    ]),
+    ...mounts.flatMap((mount) => {
+      const option = mount.readOnly && !sealedLater.includes(mount) ? "--ro-bind" : "--bind";
+      const source = mount.pin ? [`${option}-fd`, String(passed++)] : [option, mount.source];
+      return [...makeParents(mount.target), ...source, mount.target];
+    }),
     ...sealedLater.flatMap(({ target }) => ["--remount-ro", target]),
     ...(cwd === "/" ? [] : [...makeParents(cwd), "--dir", cwd]),
   ];

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join, resolve } from "node:path";
 import { type InstanceSpec, SetupError } from "@podferry/core";
 import { isWithin } from "@podferry/core/resolve";
+import { usesMemory } from "../job-holder.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { DEFAULT_PATH, findCommand, requireTool } from "../processes/find-command.ts";
 import { openToAll, standardMounts } from "../sandbox/standard-mounts.ts";
@@ -62,11 +63,18 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions, hasNamespaces =
   const bwrap = requireTool("bwrap", "bubblewrap");
   const envTool = requireTool("env", "coreutils");
   if (!hasNamespaces) requireWorking(bwrap);
+  const { memory } = options;
   const view = new HostView(options.hostDirectories ?? [], options.stateDir);
-  const canOverlay = (): boolean => spawnSync(bwrap, ["--help"]).stdout.includes("--tmp-overlay");
+  let help: Buffer | undefined;
+  const offers = (option: string): boolean => {
+    help ??= spawnSync(bwrap, ["--help"]).stdout;
+    return help.includes(option);
+  };
+  const canOverlay = (): boolean => offers("--tmp-overlay");
 
   return {
     name: "bubblewrap",
+    pinGap: () => (offers("--bind-fd") ? undefined : "this bubblewrap has no --bind-fd; install 0.10 or later"),
     async prepare(spec, dir) {
       const { container, sandbox, security } = spec;
       const user = userOf(spec);
@@ -89,6 +97,7 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions, hasNamespaces =
       const found = findCommand(command[0] ?? "", { searchPath: searchPathOf(execContext), cwd });
       const argv = [
         ...shield,
+        ...(memory && usesMemory(memory, mounts) ? enterNamespaces(memory.pid) : []),
         ...[bwrap, ...ISOLATION, ...userOptions(user), "--unshare-uts", "--hostname", sandbox.hostname],
         ...(sandbox.pod.spec.hostIPC ? [] : ["--unshare-ipc"]),
         // A container's `kill 0` must not reach the shim. On a terminal it is in another session already.
@@ -105,7 +114,7 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions, hasNamespaces =
         ...["--chdir", "/", "--", ...(switches ? dropPrivileges(user) : []), ...wrapped.argv],
       ];
       const certain = found !== undefined && view.shows(found) && !mounts.some(({ target }) => isWithin(target, found));
-      return { argv, env: wrapped.env, execContext, certain };
+      return { argv, env: wrapped.env, execContext, certain, descriptors: mounts.flatMap(({ pin }) => pin?.fd ?? []) };
     },
     async enter({ pid, execContext }, command, tty) {
       const shield = tty ? signalShield() : [];

@@ -27,10 +27,15 @@ export interface ExecContext {
   readonly inherits?: readonly string[];
 }
 
+/** Above those that a shell can name, and so those of the shim. */
+export const FIRST_PASSED_FD = 10;
+
 export interface Launch extends HostCommand {
   readonly execContext: ExecContext;
   /** The command is known to exist, so `start` need not wait to see it run. */
   readonly certain: boolean;
+  /** Open in the launcher, from `FIRST_PASSED_FD` on. */
+  readonly descriptors?: readonly number[];
   /** The image's. */
   readonly stopSignal?: string;
 }
@@ -53,6 +58,8 @@ export interface Launcher {
   readonly name: LauncherName;
   readonly images?: ImageStore;
   readonly hostSupport?: HostSupport;
+  /** Why it cannot mount a `MountPin`, if it cannot. */
+  pinGap?(): string | undefined;
   /** For files that containers have written as other users. */
   readonly owner?: FileOwner;
   /** May put files in `dir`, the instance's. Any error but `CannotStart` means that no instance was made. */

@@ -26,7 +26,7 @@ const ASK_IMAGE_MS = 120_000;
 export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Launcher> {
   const namespaces = await probeNamespaces(options);
   const { launcher, ids, idMap } = namespaces;
-  const owner = new FileOwner(launcher, idMap);
+  const owner = new FileOwner(launcher, idMap, options.memory);
   const roots = new ImageRoots(namespaces, owner, options);
   const limits = new ContainerLimits(options.inJob === true);
   const images =
@@ -135,7 +135,7 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
         ...run(execContext, identity, "first", command),
       ];
       return {
-        argv: launchCommand(launcher, dir, steps),
+        argv: launchCommand(launcher, dir, steps, options.memory),
         env: LD_LIBRARY_PATH ? { LD_LIBRARY_PATH } : ({} as Record<string, string>),
         execContext,
         certain: false,

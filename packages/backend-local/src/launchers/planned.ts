@@ -1,8 +1,10 @@
 /** What the two launchers that go through podferry's compiled one have in common. */
+import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { encodePlan, joinNamespace, NulError, type Step } from "@podferry/launcher";
 import { PLAN_FILE, REPORT_FILE, reserveReport } from "../instance/records.ts";
+import type { JobMemory } from "../options.ts";
 import { CannotStart, type ExecContext } from "./launcher.ts";
 
 export function encode(steps: readonly Step[]): Buffer {
@@ -13,15 +15,22 @@ export function encode(steps: readonly Step[]): Buffer {
   }
 }
 
-export function writePlan(path: string, steps: readonly Step[]): string {
+/** It holds the container's variables. */
+export function writePlan(onDisk: string, steps: readonly Step[], memory: JobMemory | undefined): string {
+  const path = memory ? join(memory.dir, randomUUID()) : onDisk;
   writeFileSync(path, encode(steps), { mode: 0o600 });
   return path;
 }
 
 /** The command line that follows the steps, in the instance's directory `dir`. */
-export function launchCommand(launcher: string, dir: string, steps: readonly Step[]): string[] {
+export function launchCommand(
+  launcher: string,
+  dir: string,
+  steps: readonly Step[],
+  memory: JobMemory | undefined,
+): string[] {
   reserveReport(dir);
-  return [launcher, writePlan(join(dir, PLAN_FILE), steps), join(dir, REPORT_FILE)];
+  return [launcher, writePlan(join(dir, PLAN_FILE), steps, memory), join(dir, REPORT_FILE)];
 }
 
 export function setVariables({ env }: ExecContext): Step {

@@ -29,6 +29,16 @@ export const FIRST_TO_GO: Step = optional(["write", "/proc/self/oom_score_adj", 
 export const joinCgroups = (dirs: readonly string[]): Step[] =>
   dirs.map((dir) => ["write", join(dir, "cgroup.procs"), 0]);
 
+function writeRecord(dir: string, own: readonly string[], met: Cgroup | undefined): void {
+  const record: CgroupRecord = { own, memory: met && { ...met, kills: oomKillsIn(met) } };
+  writeFileSync(join(dir, RECORD), JSON.stringify(record));
+}
+
+/** A launcher that sets no limit still meets the job's. */
+export function watchOuterCgroup(dir: string): void {
+  writeRecord(dir, [], ownCgroup("memory"));
+}
+
 export class ContainerLimits {
   readonly #delegated: Readonly<Record<Controller, Cgroup | undefined>>;
   readonly #outer = ownCgroup("memory");
@@ -51,9 +61,7 @@ export class ContainerLimits {
     };
     const [memory, cpu] = [make("memory"), make("cpu")];
     const own = [...new Set([memory, cpu].flatMap((cgroup) => cgroup?.dir ?? []))];
-    const met = memory ?? this.#outer;
-    const record: CgroupRecord = { own, memory: met && { ...met, kills: oomKillsIn(met) } };
-    writeFileSync(join(dir, RECORD), JSON.stringify(record));
+    writeRecord(dir, own, memory ?? this.#outer);
     return { watchedBytes: memory ? 0 : Math.ceil(limitOf("memory")), cgroups: own };
   }
 }

@@ -3,17 +3,11 @@ import { existsSync } from "node:fs";
 import { Readable } from "node:stream";
 import type { Unpacker } from "@podferry/images";
 import { sha256 } from "@podferry/images";
-import {
-  type IdMap,
-  newUserNamespace,
-  outputOf,
-  type RunOptions,
-  runPlan,
-  type Step,
-  withIds,
-} from "@podferry/launcher";
+import { type IdMap, outputOf, type RunOptions, runPlan, type Step, withIds } from "@podferry/launcher";
 import { removeTree } from "@podferry/system/files";
+import type { JobMemory } from "../options.ts";
 import { DEFAULT_PATH } from "../processes/find-command.ts";
+import { becomeRoot } from "./user-namespace.ts";
 
 const searchPath = (): string => `${DEFAULT_PATH}:${process.env.PATH ?? ""}`;
 
@@ -25,6 +19,7 @@ export class FileOwner implements Unpacker {
   constructor(
     private readonly launcher: string,
     private readonly idMap: IdMap | undefined,
+    private readonly memory?: JobMemory,
   ) {
     this.owners = idMap ? "real" : "root";
     const ranges = JSON.stringify([idMap?.uids, idMap?.gids]);
@@ -55,7 +50,7 @@ export class FileOwner implements Unpacker {
   }
 
   #runAsRoot(idMap: IdMap | undefined, argv: readonly string[], options?: RunOptions): Promise<Buffer> {
-    const steps: Step[] = [...newUserNamespace(idMap), ["env", `PATH=${searchPath()}`], ["exec", ...argv]];
+    const steps: Step[] = [...becomeRoot(idMap, this.memory), ["env", `PATH=${searchPath()}`], ["exec", ...argv]];
     return runPlan(this.launcher, steps, options);
   }
 }

@@ -1,16 +1,10 @@
 import { mkdirSync } from "node:fs";
 import type { Socket } from "node:net";
-import {
-  holdPlan,
-  type IdMap,
-  joinNamespace,
-  NEW_MOUNT_NAMESPACE,
-  newUserNamespace,
-  type Step,
-} from "@podferry/launcher";
+import { holdPlan, type IdMap, joinNamespace, NEW_MOUNT_NAMESPACE, type Step } from "@podferry/launcher";
 import { canOpenFuse, findSquashfuse } from "../images/squashfs-tools.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
 import type { Namespaces } from "./namespaces.ts";
+import { becomeRoot } from "./user-namespace.ts";
 
 interface Squashfs {
   readonly file: string;
@@ -22,7 +16,9 @@ interface Squashfs {
 /** The steps that take a launcher into new namespaces, with this id map, in which an image's files can be read. */
 export type EnterNamespaces = (map: IdMap | undefined) => Step[];
 
-export const enterNew: EnterNamespaces = (map) => [...newUserNamespace(map), ...NEW_MOUNT_NAMESPACE];
+export function enterNew({ memory }: LocalRuntimeOptions): EnterNamespaces {
+  return (map) => [...becomeRoot(map, memory), ...NEW_MOUNT_NAMESPACE];
+}
 
 function serve(program: string, files: readonly Squashfs[], dir: string): Step[] {
   const commands = files.flatMap(({ file, offset, point }) => {
@@ -60,7 +56,7 @@ export class FuseMounts {
   async #search(files: readonly Squashfs[], dir: string, onLost?: () => void): Promise<EnterNamespaces | undefined> {
     const { launcher, idMap } = this.namespaces;
     for (const program of canOpenFuse() ? findSquashfuse(this.options.apptainer?.command) : []) {
-      const alone: EnterNamespaces = (map) => [...enterNew(map), ...serve(program, files, dir)];
+      const alone: EnterNamespaces = (map) => [...enterNew(this.options)(map), ...serve(program, files, dir)];
       const holder = await holdPlan(launcher, alone(idMap)).catch(() => undefined);
       if (!holder) continue;
       if (!onLost) {

@@ -24,6 +24,7 @@ type Lowers = readonly [readonly string[], EnterNamespaces];
 /** Turns an image into a writable root, in the quickest way that this machine allows. */
 export class ImageRoots {
   readonly #fuse: FuseMounts;
+  readonly #enterNew: EnterNamespaces;
 
   constructor(
     private readonly namespaces: Namespaces,
@@ -31,6 +32,7 @@ export class ImageRoots {
     private readonly options: LocalRuntimeOptions,
   ) {
     this.#fuse = new FuseMounts(namespaces, options);
+    this.#enterNew = enterNew(options);
   }
 
   /** Part of a pull. A local disk keeps the layers unpacked, and a shared file system as one file each. */
@@ -46,7 +48,7 @@ export class ImageRoots {
     mkdirSync(work);
     if (!this.namespaces.canOverlay || !isLocalDisk(roots)) {
       await this.#copy(image, join(work, "root"));
-      return { enter: enterNew, mountImage: [bind("", "root")] };
+      return { enter: this.#enterNew, mountImage: [bind("", "root")] };
     }
     for (const name of ["upper", "work", "root"]) mkdirSync(join(work, name));
     chmodSync(join(work, "upper"), 0o755);
@@ -64,7 +66,8 @@ export class ImageRoots {
 
   /** A layer that has no squashfs file, or cannot be mounted here, is unpacked for the pod. */
   async #layersOf(image: Image, roots: string): Promise<Lowers> {
-    if (this.#keepsUnpacked(image)) return [await unpackLayers(image, image.layers, image.dir, this.owner), enterNew];
+    if (this.#keepsUnpacked(image))
+      return [await unpackLayers(image, image.layers, image.dir, this.owner), this.#enterNew];
     const pointOf = ({ chain }: Layer): string => join(roots, chain);
     const fileOf = (layer: Layer): string => squashfsPath(image, layer, this.owner.owners);
     const squashed = image.layers.filter((layer) => existsSync(fileOf(layer)));
@@ -72,15 +75,15 @@ export class ImageRoots {
     const enter = files.length > 0 ? await this.#fuse.mount(files, roots) : undefined;
     const rest = image.layers.filter((layer) => !enter || !squashed.includes(layer));
     const unpacked = await unpackLayers(image, rest, roots, this.owner);
-    return [image.layers.map((layer) => unpacked[rest.indexOf(layer)] ?? pointOf(layer)), enter ?? enterNew];
+    return [image.layers.map((layer) => unpacked[rest.indexOf(layer)] ?? pointOf(layer)), enter ?? this.#enterNew];
   }
 
   async #lowerOf(image: PathImage, roots: string): Promise<Lowers> {
-    if (image.isDirectory) return [[image.path], enterNew];
+    if (image.isDirectory) return [[image.path], this.#enterNew];
     const point = join(roots, keyOf(image));
     const enter = await this.#fuse.mount([{ file: image.path, offset: squashfsOffsetOf(image), point }], roots);
     if (enter) return [[point], enter];
-    return [[await unpackSif(image, `${point}.unpacked`, this.options.apptainer?.command)], enterNew];
+    return [[await unpackSif(image, `${point}.unpacked`, this.options.apptainer?.command)], this.#enterNew];
   }
 
   #copy(image: ContainerImage, root: string): Promise<unknown> {

@@ -9,7 +9,6 @@ import {
   NAMESPACE,
   NEW_MOUNT_NAMESPACE,
   NOT_BUILT_FIX,
-  newUserNamespace,
   ownArchitecture,
   type Step,
   subordinateRanges,
@@ -20,6 +19,7 @@ import type { LocalRuntimeOptions } from "../options.ts";
 import { findTool } from "../processes/find-command.ts";
 import { isRoot } from "../user.ts";
 import { mountOverlay } from "./root-steps.ts";
+import { becomeRoot } from "./user-namespace.ts";
 
 /** What this machine lets the launcher do. */
 export interface Namespaces {
@@ -51,9 +51,9 @@ export function findIdMap(): IdMap | undefined {
 }
 
 /** Sets up as much of a container as needs no image, on a tmpfs that nobody else sees. */
-function trialOf({ ids, idMap, canOverlay }: Omit<Namespaces, "launcher">): Step[] {
+function trialOf({ ids, idMap, canOverlay }: Omit<Namespaces, "launcher">, { memory }: LocalRuntimeOptions): Step[] {
   return [
-    ...newUserNamespace(idMap),
+    ...becomeRoot(idMap, memory),
     ...NEW_MOUNT_NAMESPACE,
     ["chdir", tmpdir()],
     mountNew("tmpfs", ".", 0),
@@ -81,7 +81,7 @@ export async function probeNamespaces(options: LocalRuntimeOptions): Promise<Nam
   for (const choice of choices) {
     for (const canOverlay of [true, false]) {
       try {
-        (await holdPlan(launcher, trialOf({ ...choice, canOverlay }))).stdin?.destroy();
+        (await holdPlan(launcher, trialOf({ ...choice, canOverlay }, options))).stdin?.destroy();
         return { launcher, ...choice, canOverlay };
       } catch (error) {
         problem = error;

@@ -30,8 +30,12 @@ export function mountOverlay(lowers: readonly string[]): Step[] {
   return [mountNew("overlay", "root", 0, options), ["directory", "work/work/incompat"]];
 }
 
-function mountPoint(source: string, target: string): Step {
+export function mountPoint(source: string, target: string): Step {
   return [statSync(source).isDirectory() ? "directory" : "file", target];
+}
+
+export function bindSource({ source, pin }: Mount, target: string): Step {
+  return pin ? ["bind-checked", source, target, pin.identity] : bind(source, target);
 }
 
 function systemSteps(devices: readonly string[]): Step[] {
@@ -61,12 +65,13 @@ function systemSteps(devices: readonly string[]): Step[] {
  * A read-only mount is made so before it is put in place. Afterwards, another container could move it within a shared
  * volume, and leave it writable. Mount points inside it are made first.
  */
-function stageReadOnly(work: string, { source, target }: Mount, stage: string, later: readonly Mount[]): Step[] {
+function stageReadOnly(work: string, mount: Mount, stage: string, later: readonly Mount[]): Step[] {
+  const { source, target } = mount;
   const inner = later.filter((other) => other.target !== target && isWithin(target, other.target));
   const points = inner.map((other) => optional(mountPoint(other.source, relative(target, other.target))));
   return [
     mountPoint(source, stage),
-    bind(source, stage),
+    bindSource(mount, stage),
     ...(points.length > 0 ? [["chdir", stage] as const, ...points, ["chdir", work] as const] : []),
     ["read-only", stage],
     optional(["read-only-tree", stage]),
@@ -101,9 +106,9 @@ export function rootSteps({ work, mountImage, mounts, devices, volumes, cwd, isR
     ["chdir", "root"],
     ...systemSteps(devices),
     ...ownVolumes.flatMap((path): Step[] => [["directory", path], bind("", path)]),
-    ...mounts.flatMap(({ source, target, readOnly }, index) => [
-      mountPoint(source, target),
-      bind(readOnly ? `../${stageOf(index)}` : source, target),
+    ...mounts.flatMap((mount, index) => [
+      mountPoint(mount.source, mount.target),
+      mount.readOnly ? bind(`../${stageOf(index)}`, mount.target) : bindSource(mount, mount.target),
     ]),
     optional(["directory", cwd]),
     ...(isReadOnly ? [["read-only", "/"] as const] : []),

@@ -53,7 +53,7 @@ export async function execIn(
   { stdin, tty }: SessionOptions,
 ): Promise<Session> {
   const pid = await instance?.launchedProcess();
-  const execContext = instance && readExecContext(instance.dir);
+  const execContext = instance && (instance.execContext ?? readExecContext(instance.dir));
   if (!instance || pid === undefined || !execContext) throw new Error("container is not running");
   const launcher = await launcherNamed(instance.claim.launcher);
   const env = tty ? [...new Map([["TERM", "xterm"], ...execContext.env])] : execContext.env;

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { pinnedMount } from "./pins.ts";
 
 /** What holds under the launchers that have namespaces. */
 export function isolationCases(open, { capabilities = "0000000000000000" } = {}) {
@@ -31,6 +32,43 @@ export function isolationCases(open, { capabilities = "0000000000000000" } = {})
     expect(written.map(({ source }) => existsSync(join(source, "yes")))).toEqual([true, true, true]);
     expect(readFileSync(message.source, "utf8")).toBe("bye\n");
     expect(["/usr/share/podferry-test", "/made"].filter(existsSync)).toEqual([]);
+  });
+
+  test("a path that is swapped for a link after its check never mounts what the link names", async (context) => {
+    const rig = await open(context);
+    const [dir, file] = [
+      pinnedMount(context, rig, "/dir"),
+      pinnedMount(context, rig, "/file", { readOnly: true, isFile: true }),
+    ];
+    const script = "cat /dir/file /file; touch /dir/new; touch /file 2>/dev/null || ls /proc/1/fd | grep '^1.$'; :";
+    expect((await rig.run(script, { mounts: [dir, file] })).log).toBe("checked\nchecked\n");
+    expect(existsSync(join(dir.source, "new"))).toBe(true);
+    for (const mount of [dir, file]) {
+      mount.swap();
+      const spec = rig.spec("cat /dir/file /file 2>/dev/null", { mounts: [mount] });
+      const { outcome, message } = await rig.runtime.start(spec);
+      // bubblewrap finds it where it has been moved to.
+      if (outcome === "started") await rig.wait(spec.ref);
+      expect(message ?? (await rig.log(spec.ref))).toMatch(/^checked\n$|replaced after it was checked/);
+    }
+  });
+
+  test("in a job, memory volumes are mounted in no namespace but the job's", async (context) => {
+    const rig = await open(context, {}, { inJob: true });
+    const [source, secret] = [join(rig.runtime.memoryDir, "secret"), crypto.randomUUID()];
+    mkdirSync(source);
+    writeFileSync(join(source, "key"), "old");
+    const settings = {
+      mounts: [{ source, target: "/secret", readOnly: true }, pinnedMount(context, rig, "/dir")],
+      env: { KEY: secret },
+    };
+    const ref = await rig.startIdle("cat /secret/key /dir/file; stat -fc %T /secret", settings);
+    writeFileSync(join(source, "key"), secret);
+    expect([await rig.log(ref), (await rig.exec(ref, "cat /secret/key; echo $KEY")).stdout]).toEqual([
+      "oldchecked\ntmpfs\nup\n",
+      `${secret}${secret}\n`,
+    ]);
+    expect(spawnSync("grep", ["-rlF", "-Dskip", secret, rig.stateDir]).stdout.toString()).toBe("");
   });
 
   test("the root is private and writable, /tmp is on disk, and the host's files are out of sight", async (context) => {

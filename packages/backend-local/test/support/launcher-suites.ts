@@ -18,7 +18,7 @@ export function launcherSuites(apptainerImage) {
 
 export function outsideLauncherSuites(apptainerImage) {
   describe.runIf(hasBubblewrap).concurrent("bubblewrap", () => {
-    const open = (context, podSpec) => openRig(context, { launcher: "bubblewrap" }, podSpec);
+    const open = (context, podSpec, more) => openRig(context, { launcher: "bubblewrap", ...more }, podSpec);
     processCases(open);
     isolationCases(open);
 
@@ -50,10 +50,10 @@ export function outsideLauncherSuites(apptainerImage) {
   });
 
   describe.runIf(lab).concurrent("apptainer", () => {
-    const open = (context, podSpec) =>
+    const open = (context, podSpec, more) =>
       openRig(
         context,
-        { launcher: "apptainer", apptainer: { command: lab("LAB_APPTAINER") }, image: lab(apptainerImage) },
+        { launcher: "apptainer", apptainer: { command: lab("LAB_APPTAINER") }, image: lab(apptainerImage), ...more },
         podSpec,
       );
     processCases(open);

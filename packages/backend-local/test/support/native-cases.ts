@@ -229,7 +229,7 @@ function imageCases() {
 export function nativeSuites(launcher = findLauncher) {
   launcherFile = launcher;
   describe.runIf(lab).concurrent("native", () => {
-    const open = (context, podSpec) => openNative(context, {}, podSpec);
+    const open = (context, podSpec, more) => openNative(context, more, podSpec);
     processCases(open);
     isolationCases(open, { capabilities: CONTAINERD_CAPABILITIES });
     userCases();

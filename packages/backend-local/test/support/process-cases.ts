@@ -36,6 +36,14 @@ export function processCases(open) {
     expect((await rig.run(["printf", "[%s]"], { args })).log).toBe(args.map((arg) => `[${arg}]`).join(""));
   });
 
+  test("a locale that the host lacks reaches no shell of ours, where bash would complain of it", async (context) => {
+    const rig = await open(context);
+    const ref = await rig.start(["sleep", "1000"], { env: { LC_ALL: "xx_XX" } });
+    const { pid } = JSON.parse(readFileSync(join(rig.sandbox.dir, "c0.0", "claim"), "utf8"));
+    expect(readFileSync(`/proc/${pid}/environ`, "utf8")).not.toMatch(/(^|\0)(LC_|LANG)/);
+    expect([await rig.exec(ref, ["true"]), await rig.log(ref)]).toEqual([{ stdout: "", stderr: "", exitCode: 0 }, ""]);
+  });
+
   test("a command that cannot be executed is a StartError, and one that exits 127 is not", async (context) => {
     const rig = await open(context);
     for (const spec of [rig.spec(["no-such-command"]), rig.spec(["/etc/passwd"]), rig.spec(["true", "a\0b"])]) {

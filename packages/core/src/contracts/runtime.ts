@@ -30,11 +30,22 @@ export interface InstanceRef {
   readonly attempt: number;
 }
 
+/** The file or directory that was checked. It stays open until `start` returns, so nothing else can get its identity. */
+export interface MountPin {
+  readonly fd: number;
+  /** `DEVICE:INODE`, in decimal. */
+  readonly identity: string;
+  /** The pod's field, for a runtime that must refuse. */
+  readonly field: string;
+}
+
 export interface Mount {
   /** An existing file or directory on this machine, with `subPath` resolved. */
   readonly source: string;
   readonly target: string;
   readonly readOnly: boolean;
+  /** Set where a running container could swap `source` for a link. Mount this, and never the path unchecked. */
+  readonly pin?: MountPin;
 }
 
 export interface InstanceSpec {
@@ -129,6 +140,8 @@ export interface ContainerRuntime {
   /** The engine adds its own lifecycle features, and `liveVolumes` and `volumeSizeLimits` wherever there are `volumeMounts`. */
   readonly capabilities: Capabilities;
   readonly images?: ImageStore;
+  /** With `memoryVolumes`: where those and Secret volumes go. Default: /dev/shm. */
+  readonly memoryDir?: string;
   /** For a pod that is run another way, with capabilities of its own. Both must know all instances. */
   forPod?(pod: Pod): ContainerRuntime;
   /** Checks beyond the capabilities. `others` are the pods that have not ended. Calls never overlap. */

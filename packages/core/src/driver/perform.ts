@@ -1,4 +1,4 @@
-import { makePrivateDirectory } from "@podferry/system/files";
+import { errorCode, makePrivateDirectory } from "@podferry/system/files";
 import { untilAborted } from "@podferry/system/waiting";
 import type { InstanceRef } from "../contracts/index.ts";
 import { OWN_ADDRESS_ONLY } from "../engine/admission/policy.ts";
@@ -79,7 +79,13 @@ async function onSandbox(
       return { type: "sandboxStopped" };
     case "release":
       // Until the end is on disk, a new process would need the input and the runtime's records to reach it again.
-      await pod.stored();
+      await pod.stored().catch(async (error: unknown) => {
+        if (!["ENOSPC", "EDQUOT"].includes(errorCode(error) ?? "")) throw error;
+        // The pod's own files may be what fills the disk. Without its input a new process can only end it too.
+        await pod.files.discard();
+        await pod.runtime.stopSandbox(ref);
+        throw error;
+      });
       await pod.runtime.stopSandbox(ref);
       await pod.files.discard();
       return { type: "sandboxStopped" };

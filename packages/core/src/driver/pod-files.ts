@@ -21,7 +21,8 @@ export class PodFiles {
     runtime: ContainerRuntime,
     context: BackendContext,
   ) {
-    const places = { disk: join(store.dirOf(uid), "volumes"), memory: `/dev/shm/podferry-${context.ownerId}-${uid}` };
+    const memory = join(runtime.memoryDir ?? "/dev/shm", `podferry-${context.ownerId}-${uid}`);
+    const places = { disk: join(store.dirOf(uid), "volumes"), memory };
     this.volumes = new PodVolumes(places, runtime, context.settings);
     this.sandboxDir = context.sandboxDir(uid);
     this.messagesDir = join(store.dirOf(uid), "messages");

@@ -10,6 +10,7 @@ import { containerNamed } from "../engine/spec/containers.ts";
 import { placementOf } from "./machine.ts";
 import { type PodContext, sandboxSpecOf } from "./pod-context.ts";
 import { createMessageFile, messageFileOf } from "./termination-message.ts";
+import { OpenPaths } from "./volumes/open-paths.ts";
 
 /** The current instance and the one before it keep their logs. */
 const INSTANCES_KEPT = 2;
@@ -18,6 +19,7 @@ async function specOf(
   pod: PodContext,
   ref: InstanceRef,
   image: { name: string; info?: ImageInfo },
+  paths: OpenPaths,
 ): Promise<InstanceSpec> {
   const input = pod.files.requireInput();
   const container = containerNamed(input.pod, ref.container);
@@ -29,7 +31,7 @@ async function specOf(
   const env = environmentOf(input, container, placementOf(input, ip));
   const expanded = (words?: readonly string[]): string[] | undefined =>
     words?.length ? words.map((word) => expand(word, (name) => env.get(name))) : undefined;
-  const mounts = await pod.files.volumes.mountsOf(input.pod, container, env);
+  const mounts = await pod.files.volumes.mountsOf(input.pod, container, env, paths);
   if (supports.includes("terminationMessage")) {
     const target = join("/", container.terminationMessagePath || "/dev/termination-log");
     mounts.push({ source: messageFileOf(pod, ref), target, readOnly: false });
@@ -61,7 +63,7 @@ export function factOfStart(result: StartResult | undefined): LaunchFact {
 }
 
 /** In the kubelet's order: image, environment and mounts, start. The command runs only once the decision is on disk. */
-export async function startInstance(pod: PodContext, ref: InstanceRef, signal: AbortSignal): Promise<LaunchFact> {
+async function start(pod: PodContext, ref: InstanceRef, paths: OpenPaths, signal: AbortSignal): Promise<LaunchFact> {
   const { runtime, puller, files } = pod;
   const input = files.requireInput();
   const container = containerNamed(input.pod, ref.container);
@@ -75,7 +77,7 @@ export async function startInstance(pod: PodContext, ref: InstanceRef, signal: A
   if (image?.outcome === "waiting") return { type: "blocked", reason: image.reason, message: image.message };
   let spec: InstanceSpec;
   try {
-    spec = await specOf(pod, ref, image ?? { name });
+    spec = await specOf(pod, ref, image ?? { name }, paths);
   } catch (error) {
     return { type: "blocked", reason: "CreateContainerConfigError", message: messageOf(error) };
   }
@@ -98,4 +100,9 @@ export async function startInstance(pod: PodContext, ref: InstanceRef, signal: A
     runtime.removeInstance({ ...ref, attempt: ref.attempt - INSTANCES_KEPT }).catch(() => {});
   }
   return factOfStart(result);
+}
+
+export function startInstance(pod: PodContext, ref: InstanceRef, signal: AbortSignal): Promise<LaunchFact> {
+  const paths = new OpenPaths();
+  return start(pod, ref, paths, signal).finally(() => paths.close());
 }

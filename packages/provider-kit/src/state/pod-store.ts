@@ -82,7 +82,7 @@ export class PodStore<Entry extends object> {
       const dir = this.dirOf(uid);
       try {
         await makePrivateDirectory(dir);
-        await writeFile(this.#inputOf(uid), JSON.stringify(input), { mode: 0o600 });
+        if (this.durable) await writeFile(this.#inputOf(uid), JSON.stringify(input), { mode: 0o600 });
         await writeFile(this.#journalOf(uid), wholeJournal(entries), { mode: 0o600 });
         if (this.durable) await Promise.all([this.#inputOf(uid), this.#journalOf(uid), dir, this.#pods].map(syncPath));
       } catch (error) {
@@ -122,10 +122,11 @@ export class PodStore<Entry extends object> {
     );
   }
 
+  /** Only a later process reads it, so a store that is not durable keeps its secrets off the disk. */
   writeInput(uid: string, input: PodInput): Promise<void> {
-    return this.#queue.run(uid, () =>
-      writeFileAtomically(this.#inputOf(uid), JSON.stringify(input), { sync: this.durable }),
-    );
+    return this.#queue.run(uid, async () => {
+      if (this.durable) await writeFileAtomically(this.#inputOf(uid), JSON.stringify(input), { sync: true });
+    });
   }
 
   removeInput(uid: string): Promise<void> {

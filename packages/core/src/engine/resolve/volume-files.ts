@@ -26,6 +26,10 @@ export function projectionsOf({
   return projected && (projected.sources ?? []);
 }
 
+export function holdsSecrets(volume: Volume): boolean {
+  return projectionsOf(volume)?.some(({ secret, serviceAccountToken }) => secret || serviceAccountToken) ?? false;
+}
+
 export function objectFiles(
   input: PodInput,
   kind: ObjectKind,
