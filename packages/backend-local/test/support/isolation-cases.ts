@@ -40,7 +40,7 @@ export function isolationCases(open, { capabilities = "0000000000000000" } = {})
       pinnedMount(context, rig, "/dir"),
       pinnedMount(context, rig, "/file", { readOnly: true, isFile: true }),
     ];
-    const script = "cat /dir/file /file; touch /dir/new; touch /file 2>/dev/null || ls /proc/1/fd | grep '^1.$'; :";
+    const script = "cat /dir/file /file; touch /dir/new; touch /file 2>/dev/null || ls -d /proc/1/fd/1? 2>/dev/null; :";
     expect((await rig.run(script, { mounts: [dir, file] })).log).toBe("checked\nchecked\n");
     expect(existsSync(join(dir.source, "new"))).toBe(true);
     for (const mount of [dir, file]) {
