@@ -43,6 +43,8 @@ describe.runIf(canRun("local backend: full disk", process.getuid() === 0 ? [] : 
       context.onTestFinished(() => node.provider.close());
       const journalFault = vi.spyOn(node.options.log, "error");
       const more = {
+        // The journal must need more than the few blocks that a container's end gives back.
+        image: "x".repeat(8000),
         volumeMounts: [{ name: "data", mountPath: "/data" }],
         readinessProbe: { exec: { command: ["true"] }, periodSeconds: 0.01 },
       };
