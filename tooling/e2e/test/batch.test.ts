@@ -123,7 +123,8 @@ describe.runIf(isAvailable).concurrent.each(["slurm", "htcondor"])("on %s", (typ
     await node.cluster.api("PATCH", lease, { spec: { leaseDurationSeconds: 1 } });
     await node.start();
 
-    const queue = type === "slurm" ? ["squeue", "-h", "-t", "PD,R", "-o", "%j"] : ["condor_q", "-allusers", "-af", "PodferryPod"];
+    const queue =
+      type === "slurm" ? ["squeue", "-h", "-t", "PD,R", "-o", "%j"] : ["condor_q", "-allusers", "-af", "PodferryPod"];
     const isQueued = async (uid) => (await runLab(type, "run", ...queue)).includes(uid);
     await waitUntil(
       "the unwanted job to go",
