@@ -2,7 +2,7 @@
 
 has() { command -v "$1" >/dev/null; }
 is_root_with_apt() { [ "$(id -u)" = 0 ] && has apt-get; }
-services_up() { tooling/lab/lab status 2>/dev/null | awk '$2 == "up" { printf " %s ", $1 }'; }
+services_up() { { tooling/lab/lab status 2>/dev/null || true; } | awk '$2 == "up" { printf " %s ", $1 }'; }
 start_lab() { if is_root_with_apt && has micromamba; then tooling/lab/lab up "$@"; fi; }
 
 stop_started() {
