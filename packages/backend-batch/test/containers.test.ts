@@ -1,12 +1,17 @@
 import { labAvailable, runLab, startLab } from "@podferry/lab";
 import { eventually, shell } from "@podferry/testkit";
+import { inFullMatrix } from "@podferry/testkit/matrix";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { labConfig } from "./support/lab-backend.ts";
 import { openRig } from "./support/rig.ts";
 
 const isAvailable = labAvailable("containers in jobs", "slurm", "htcondor", "images");
 
-const SITES = ["slurm", "htcondor"].flatMap((name) => ["auto", "apptainer"].map((launcher) => [name, launcher]));
+const SITES = [
+  ["slurm", "auto"],
+  ["htcondor", "apptainer"],
+  ...inFullMatrix(["slurm", "apptainer"], ["htcondor", "auto"]),
+];
 
 describe.runIf(isAvailable).concurrent.each(SITES)("a container on %s under launcher %s", (name, launcher) => {
   let rig;

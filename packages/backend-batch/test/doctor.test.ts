@@ -1,4 +1,5 @@
 import { labAvailable } from "@podferry/lab";
+import { inFullMatrix } from "@podferry/testkit/matrix";
 import { runDoctor } from "@podferry/testkit/test-provider";
 import { describe, expect, test } from "vitest";
 import { BACKENDS, labConfig, SPOOLING } from "./support/lab-backend.ts";
@@ -15,10 +16,12 @@ const matching = (pattern) => expect.stringMatching(pattern);
 describe.runIf(labAvailable("batch doctor", "slurm", "htcondor")).concurrent("batch doctor", () => {
   test.each([
     ["slurm", "auto", {}, /^ok: the compute node sees/],
-    ["slurm", "apptainer", {}, /^ok: the compute node sees/],
-    ["htcondor", "auto", {}, /^ok: the compute node does not see/],
     ["htcondor", "auto", SPOOLING, /^ok: the compute node does not see/],
-    ["htcondor", "bubblewrap", {}, /^ok: the compute node does not see/],
+    ...inFullMatrix(
+      ["slurm", "apptainer", {}, /^ok: the compute node sees/],
+      ["htcondor", "auto", {}, /^ok: the compute node does not see/],
+      ["htcondor", "bubblewrap", {}, /^ok: the compute node does not see/],
+    ),
   ])("passes %s with %s", async (name, launcher, more, fileSystem) => {
     expect(await doctor(name, { launcher, ...more })).toEqual({
       ...(launcher !== "bubblewrap" && { limits: matching(/^ok: no cgroup is delegated/) }),

@@ -4,6 +4,7 @@ import { DEFAULT_SETTINGS } from "@podferry/core";
 import { labAvailable, runLab } from "@podferry/lab";
 import { eventually, shell } from "@podferry/testkit";
 import { FaultyLink } from "@podferry/testkit/faulty-link";
+import { inFullMatrix } from "@podferry/testkit/matrix";
 import { defaultedPod } from "@podferry/testkit/test-provider";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { labConfig, leftoversOf, SPOOLING } from "./support/lab-backend.ts";
@@ -18,7 +19,7 @@ const fromSecret = { env: [{ name: "KEY", valueFrom: { secretKeyRef: { name: "s"
 
 const SITES = [
   { title: "Slurm", name: "slurm", config: {} },
-  { title: "HTCondor without a shared file system", name: "htcondor", config: {} },
+  ...inFullMatrix({ title: "HTCondor without a shared file system", name: "htcondor", config: {} }),
   { title: "HTCondor with spooling", name: "htcondor", config: SPOOLING },
 ];
 

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { IS_FULL_MATRIX } from "@podferry/testkit/matrix";
 import { expect, test } from "vitest";
 import { becomeUser, WITH_SUBORDINATE_IDS } from "./support/accounts.ts";
 import { lab } from "./support/available.ts";
@@ -7,7 +8,8 @@ import { nativeSuites, openNative } from "./support/native-cases.ts";
 
 becomeUser(WITH_SUBORDINATE_IDS);
 
-nativeSuites();
+// conformance-subordinate-ids.test.ts has the cases in which real ids differ.
+if (IS_FULL_MATRIX) nativeSuites();
 
 test.runIf(lab)("files of other users are real, and can be measured and removed", async (context) => {
   const rig = await openNative(context);

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually } from "@podferry/testkit";
+import { inFullMatrix } from "@podferry/testkit/matrix";
 import { describe, expect, test } from "vitest";
 import { processes } from "../src/processes/process-table.ts";
 import { descendantsOf, sendSignal } from "../src/processes/process-tree.ts";
@@ -27,27 +28,30 @@ function editClaim(rig, change) {
 }
 
 describe.concurrent("after podferry dies", () => {
-  test.for([0, 1, 2, 3, 4, 5])("a kill while starting (round %i) runs each command once", async (round, context) => {
-    const rig = await openRig(context, { launcher: "plain" });
-    const env = { STARTS: join(rig.stateDir, "starts") };
-    const specs = Array.from({ length: 12 }, (_, n) => rig.spec(`echo ${n} >>"$STARTS"; exit ${n}`, { env }));
-    const starter = startElsewhere(context, rig, { launcher: "plain" }, specs);
-    await once(starter, "message");
-    setTimeout(() => starter.kill("SIGKILL"), 3 + round * 7);
-    await once(starter, "exit");
-    for (const spec of specs) if (!(await rig.runtime.recover(spec.ref))) await rig.runtime.start(spec);
-    const exits = await Promise.all(specs.map(({ ref }) => rig.wait(ref)));
-    const numbers = [...specs.keys()];
-    expect(exits.map(({ exitCode }) => exitCode)).toEqual(numbers);
-    expect(
-      readFileSync(env.STARTS, "utf8")
-        .trim()
-        .split("\n")
-        .map(Number)
-        .sort((a, b) => a - b),
-    ).toEqual(numbers);
-    await rig.untilNothingRuns();
-  });
+  test.for([1, 3, ...inFullMatrix(0, 2, 4, 5)])(
+    "a kill while starting (round %i) runs each command once",
+    async (round, context) => {
+      const rig = await openRig(context, { launcher: "plain" });
+      const env = { STARTS: join(rig.stateDir, "starts") };
+      const specs = Array.from({ length: 12 }, (_, n) => rig.spec(`echo ${n} >>"$STARTS"; exit ${n}`, { env }));
+      const starter = startElsewhere(context, rig, { launcher: "plain" }, specs);
+      await once(starter, "message");
+      setTimeout(() => starter.kill("SIGKILL"), 3 + round * 7);
+      await once(starter, "exit");
+      for (const spec of specs) if (!(await rig.runtime.recover(spec.ref))) await rig.runtime.start(spec);
+      const exits = await Promise.all(specs.map(({ ref }) => rig.wait(ref)));
+      const numbers = [...specs.keys()];
+      expect(exits.map(({ exitCode }) => exitCode)).toEqual(numbers);
+      expect(
+        readFileSync(env.STARTS, "utf8")
+          .trim()
+          .split("\n")
+          .map(Number)
+          .sort((a, b) => a - b),
+      ).toEqual(numbers);
+      await rig.untilNothingRuns();
+    },
+  );
 
   test("a torn claim means that nothing ran", async (context) => {
     const rig = await openRig(context, { launcher: "plain" });

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { labAvailable, labLogin, publicBusybox, runLab, startLab } from "@podferry/lab";
 import { shell, waitUntil } from "@podferry/testkit";
+import { inFullMatrix } from "@podferry/testkit/matrix";
 import { RunningCommand } from "@podferry/testkit/run-command";
 import { startNode } from "@podferry/testkit/test-node";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -62,7 +63,7 @@ async function configFor(type) {
 
 const isAvailable = labAvailable("podferry on batch systems", "slurm", "htcondor", "images", "cluster");
 
-describe.runIf(isAvailable).concurrent.each(["slurm", "htcondor"])("on %s", (type) => {
+describe.runIf(isAvailable).concurrent.each(["slurm", ...inFullMatrix("htcondor")])("on %s", (type) => {
   let dir;
   let node;
   let jobsDir;

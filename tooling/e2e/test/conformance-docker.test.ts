@@ -27,33 +27,18 @@ const entriesOf = (names) => [
 ];
 
 // The backend gets the whole suite in its own package. These add each kind of step, and what the command itself does.
-const throughRun = entriesOf([
-  "crash-loop",
-  "delete-gracefully",
-  "delete-kills",
-  "init-fails",
-  "deadline",
-  "volume-kinds",
-  "env-sources",
-]);
+const throughRun = entriesOf(["delete-gracefully", "init-fails", "env-sources"]);
 const throughNode = entriesOf([
   "readiness-gate",
   "restart-always",
   "delete-gracefully",
-  "delete-kills",
   "deadline-added",
-  "init-fails",
-  "logs",
   "logs-follow",
   "exec",
   "attach",
   "port-forward",
-  "released-steps",
-  "image-missing",
   "image-change",
-  "volume-kinds",
   "live-volumes",
-  "env-sources",
   "env-appears",
 ]);
 

@@ -42,8 +42,8 @@ const env = {
     .join(delimiter),
   XDG_CACHE_HOME: join(root, "cache"),
   XDG_STATE_HOME: join(root, "state"),
-  // The test run began with a build from nothing, so only the full matrix makes another.
-  TURBO_CACHE_DIR: IS_FULL_MATRIX ? join(root, "turbo") : join(CHECKOUT, ".turbo/cache"),
+  // Only the first way compiles from nothing.
+  TURBO_CACHE_DIR: join(root, "turbo"),
 };
 
 async function succeed(cwd, ...program) {
@@ -90,16 +90,21 @@ beforeAll(async () => {
 
 afterAll(() => rmSync(root, { recursive: true }), SLOW.timeout);
 
-test("./podferry sets itself up, once", SLOW, async () => {
+// The test run itself began with that set-up, from nothing.
+test.runIf(IS_FULL_MATRIX)("./podferry sets itself up, once", SLOW, async () => {
   const first = await expectExampleToRun(repository, ".", "./podferry");
   const second = await expectExampleToRun(root, repository, join(repository, "podferry"));
   expect([first, second].map(({ stderr }) => stderr.includes("podferry: building"))).toEqual([true, false]);
   expect((await succeed(repository, "git", "status", "--porcelain")).stdout).toBe("");
 });
 
+test("./podferry runs what the checkout has built", () => expectExampleToRun(CHECKOUT, ".", "./podferry"));
+
 describe.concurrent("installed", () => {
   beforeAll(async () => {
-    await succeed(repository, "npm", "pack", "--pack-destination", root);
+    // npm builds before it packs, and pnpm packs what is built.
+    const [from, packer] = IS_FULL_MATRIX ? [repository, "npm"] : [CHECKOUT, ".tools/node_modules/.bin/pnpm"];
+    await succeed(from, packer, "pack", "--pack-destination", root);
     cpSync(join(repository, "examples/backend"), project, { recursive: true });
     const tarball = readdirSync(root).find((name) => name.endsWith(".tgz"));
     await succeed(project, "npm", "install", "--no-audit", "--prefer-offline", "--save-dev", join(root, tarball));

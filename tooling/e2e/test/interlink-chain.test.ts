@@ -29,7 +29,7 @@ function orders(items) {
 
 const CASES = Object.entries(EXAMPLES).flatMap(([example, expected]) => {
   const { spec } = parse(readFileSync(new URL(`../../../examples/${example}.yaml`, import.meta.url), "utf8"));
-  const all = IS_FULL_MATRIX ? orders(spec.containers) : [spec.containers, spec.containers.toReversed()];
+  const all = IS_FULL_MATRIX ? orders(spec.containers) : [spec.containers.toReversed()];
   return all.map((containers, index) => ({
     name: `${example}-${index}`,
     spec: { ...spec, containers },

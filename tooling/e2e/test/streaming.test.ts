@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { labAvailable, startLab } from "@podferry/lab";
 import { shell, waitUntil } from "@podferry/testkit";
+import { IS_FULL_MATRIX } from "@podferry/testkit/matrix";
 import { runProgram } from "@podferry/testkit/run-program";
 import { startNode } from "@podferry/testkit/test-node";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -43,6 +44,7 @@ function background(file, args, env, onTestFinished) {
 describe.runIf(labAvailable("streaming", "cluster", "docker")).each(Object.keys(BACKENDS))(
   "streaming on %s",
   (name) => {
+    const isTried = ([mode]) => IS_FULL_MATRIX || (mode === "SPDY") === (name === "local");
     // A local pod shares this machine's ports. These lie below the range that the kernel hands out.
     const echoPort = 26_000 + (process.pid % 3000) * 2;
     let node;
@@ -58,7 +60,7 @@ describe.runIf(labAvailable("streaming", "cluster", "docker")).each(Object.keys(
     });
     afterAll(() => node?.cleanUp());
 
-    describe.concurrent.each(Object.entries(KUBECTL_MODES))("kubectl over %s", (mode, env) => {
+    describe.concurrent.each(Object.entries(KUBECTL_MODES).filter(isTried))("kubectl over %s", (mode, env) => {
       const kubectlArgs = (...args) => [
         "--kubeconfig",
         node.cluster.kubeconfig,

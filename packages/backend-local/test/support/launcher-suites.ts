@@ -10,10 +10,14 @@ import { openRig } from "./rig.ts";
 /** The same cases for every launcher, as whichever user this process is. */
 export function launcherSuites(apptainerImage) {
   nativeSuites();
+  plainSuites();
+  outsideLauncherSuites(apptainerImage);
+}
+
+export function plainSuites() {
   describe.concurrent("plain", () => {
     processCases((context) => openRig(context, { launcher: "plain" }));
   });
-  outsideLauncherSuites(apptainerImage);
 }
 
 export function outsideLauncherSuites(apptainerImage) {
