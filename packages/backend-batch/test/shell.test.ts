@@ -7,6 +7,7 @@ import { resolve } from "node:path";
 import { labAvailable, startLab } from "@podferry/lab";
 import { eventually } from "@podferry/testkit";
 import { FaultyLink } from "@podferry/testkit/faulty-link";
+import { inFullMatrix } from "@podferry/testkit/matrix";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import { slurmConfigSchema } from "../src/config.ts";
 import { openShell } from "../src/ssh/open-shell.ts";
@@ -63,10 +64,7 @@ describe.runIf(labAvailable("the site shell", "sshd")).concurrent("the site shel
   const home = { ".bashrc": farewell, ".zshenv": farewell, ".tcshrc": noise, ".config/fish/config.fish": noise };
 
   test.for([
-    ...["bash", "tcsh", "zsh", "fish"].flatMap((shell) => [
-      ["ssh2", shell],
-      ["openssh", shell],
-    ]),
+    ...["bash", "tcsh", "zsh", "fish"].flatMap((shell) => [["ssh2", shell], ...inFullMatrix(["openssh", shell])]),
     ["none", "sh"],
   ])("text and bytes arrive unchanged with client %s and a noisy %s", async ([client, name], context) => {
     const shell = (await site(context, { shell: `/usr/bin/${name}`, home })).via(client);

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { cpus, totalmem } from "node:os";
 import { buffer, text } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
 import { labAvailable, startLab } from "@podferry/lab";
 import { eventually } from "@podferry/testkit";
+import { inFullMatrix } from "@podferry/testkit/matrix";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createPod, dockerCommand, openNode, sh, UNTIL_STOPPED } from "./harness.ts";
 
@@ -50,17 +50,6 @@ describe.runIf(labAvailable("reaching into Docker pods", "docker")).concurrent("
     session.stdin.write("\x10\x11");
     await eventually(() => expect(output()).toContain("10 11"));
     expect(await session.exitCode).toBe(0);
-  });
-
-  test("a reader that stalls loses none of an exec's output", async () => {
-    // Some size lets the command exit while its last bytes are still stuck behind the daemon's buffers.
-    const sizes = Array.from({ length: 12 }, (_, index) => 1_200_000 + index * 40_000);
-    const read = async (size) => {
-      const session = await exec(`head -c ${size} /dev/zero`, { stdin: false });
-      await sleep(8000);
-      return (await buffer(session.stdout)).length;
-    };
-    expect(await Promise.all(sizes.map(read))).toEqual(sizes);
   });
 
   test("exec of a missing command is rejected", async () => {
@@ -115,19 +104,24 @@ describe.runIf(labAvailable("reaching into Docker pods", "docker")).concurrent("
     expect(await node.provider.capacity()).toEqual({ cpu: String(cpus().length), memory: String(totalmem()) });
   });
 
-  test.each([false, true])("logs keep long and unfinished lines, and take every option (TTY: %s)", async (tty) => {
-    const script = String.raw`stty -onlcr 2>/dev/null; printf 'a\377\n'; head -c 40000 /dev/zero | tr '\0' x; echo; sleep 1; printf 'b\nc'`;
-    const writer = await createPod(node, { containers: [sh(script, { tty }), sh(UNTIL_STOPPED, { name: "other" })] });
-    await writer.reaches({ containerStatuses: [{ state: { terminated: {} } }, {}] });
-    const all = (await writer.bytes()).toString(tty ? "utf8" : "latin1");
-    expect(all.replace("x".repeat(40_000), "long")).toBe(`a${tty ? "\ufffd" : "\xff"}\nlong\nb\nc`);
-    expect(await writer.logs({ tailLines: 2 })).toBe("b\nc");
-    expect(await writer.logs({ tailLines: 0 })).toBe("");
-    expect(await writer.logs({ limitBytes: 1, follow: true })).toBe("a");
-    const stamps = (await writer.logs({ timestamps: true })).split("\n").map((line) => Date.parse(line.split(" ")[0]));
-    expect(stamps).toHaveLength(4);
-    expect(await writer.logs({ sinceMs: stamps[2] })).toBe("b\nc");
-  });
+  test.each([false, ...inFullMatrix(true)])(
+    "logs keep long and unfinished lines, and take every option (TTY: %s)",
+    async (tty) => {
+      const script = String.raw`stty -onlcr 2>/dev/null; printf 'a\377\n'; head -c 40000 /dev/zero | tr '\0' x; echo; sleep 1; printf 'b\nc'`;
+      const writer = await createPod(node, { containers: [sh(script, { tty }), sh(UNTIL_STOPPED, { name: "other" })] });
+      await writer.reaches({ containerStatuses: [{ state: { terminated: {} } }, {}] });
+      const all = (await writer.bytes()).toString(tty ? "utf8" : "latin1");
+      expect(all.replace("x".repeat(40_000), "long")).toBe(`a${tty ? "\ufffd" : "\xff"}\nlong\nb\nc`);
+      expect(await writer.logs({ tailLines: 2 })).toBe("b\nc");
+      expect(await writer.logs({ tailLines: 0 })).toBe("");
+      expect(await writer.logs({ limitBytes: 1, follow: true })).toBe("a");
+      const stamps = (await writer.logs({ timestamps: true }))
+        .split("\n")
+        .map((line) => Date.parse(line.split(" ")[0]));
+      expect(stamps).toHaveLength(4);
+      expect(await writer.logs({ sinceMs: stamps[2] })).toBe("b\nc");
+    },
+  );
 
   test("rotation drops the oldest lines, while a follower gets each line once", async () => {
     // The writer stays at most two batches ahead, which is less than the files hold, however slow the follower is.

@@ -17,7 +17,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { canRun, labAvailable, labLogin, startLab } from "@podferry/lab";
-import { IS_FULL_MATRIX } from "@podferry/testkit/matrix";
+import { IS_FULL_MATRIX, inFullMatrix } from "@podferry/testkit/matrix";
 import { RunningCommand } from "@podferry/testkit/run-command";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 
@@ -183,33 +183,37 @@ describe.concurrent("installed", () => {
     expect((await succeed(root, node, "--version")).stdout).toMatch(/^v24\./);
     await expectExampleToRun(project, installed, node, "node_modules/.bin/podferry");
     // Outside node_modules, as in the image: within it, Node keeps deprecation warnings to itself.
-    const libraries = readdirSync(join(repository, "apps/cli/dist")).filter((name) => name.startsWith("library-"));
+    const libraries = readdirSync(join(CHECKOUT, "apps/cli/dist")).filter((name) => name.startsWith("library-"));
     expect(libraries).toContain("library-client-node.cjs");
     // The certificate library needs this loaded first, as the daemon does.
     const polyfill = ["--require", "./apps/virtual-node/node_modules/reflect-metadata"];
     for (const name of libraries)
-      expect((await succeed(repository, node, ...polyfill, `apps/cli/dist/${name}`)).stderr, name).toBe("");
+      expect((await succeed(CHECKOUT, node, ...polyfill, `apps/cli/dist/${name}`)).stderr, name).toBe("");
   });
 
-  test.runIf(labAvailable("Node 24 in a job", "slurm"))("it submits a job from Node 24", SLOW, async () => {
-    const node = await node24();
-    // This build needs its libraries, so a copy of it would not run at the site.
-    const lab = await startLab("slurm");
-    const backend = {
-      type: "slurm",
-      ssh: labLogin(lab),
-      workDir: `${lab("LAB_SSH_WORKDIR")}/podferry`,
-      launcher: "plain",
-    };
-    writeFileSync(join(root, "slurm.json"), JSON.stringify({ backend }));
-    const args = ["run", "--config", "slurm.json", join(installed, "examples/hello-world.yaml")];
-    expect((await succeed(root, node, join(project, "node_modules/.bin/podferry"), ...args)).stderr).toContain(
-      "submitted as job",
-    );
-  });
+  test.runIf(IS_FULL_MATRIX && labAvailable("Node 24 in a job", "slurm"))(
+    "it submits a job from Node 24",
+    SLOW,
+    async () => {
+      const node = await node24();
+      // This build needs its libraries, so a copy of it would not run at the site.
+      const lab = await startLab("slurm");
+      const backend = {
+        type: "slurm",
+        ssh: labLogin(lab),
+        workDir: `${lab("LAB_SSH_WORKDIR")}/podferry`,
+        launcher: "plain",
+      };
+      writeFileSync(join(root, "slurm.json"), JSON.stringify({ backend }));
+      const args = ["run", "--config", "slurm.json", join(installed, "examples/hello-world.yaml")];
+      expect((await succeed(root, node, join(project, "node_modules/.bin/podferry"), ...args)).stderr).toContain(
+        "submitted as job",
+      );
+    },
+  );
 
   const isAble = canRun("an ordinary user's launchers", lacking("bwrap"));
-  test.runIf(isAble).each(["plain", "bubblewrap"])(
+  test.runIf(isAble).each(["bubblewrap", ...inFullMatrix("plain")])(
     "an ordinary user runs both examples with the %s launcher",
     async (launcher) => {
       const uid = process.getuid() === 0 ? NOBODY : undefined;

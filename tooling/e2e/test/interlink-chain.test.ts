@@ -54,7 +54,7 @@ const SITES = {
   },
 };
 
-for (const [backend, configOf] of Object.entries(SITES)) {
+for (const [backend, configOf] of Object.entries(SITES).filter(([name]) => IS_FULL_MATRIX || name === "htcondor")) {
   const title = `API server → podferry node → oauth2-proxy → podferry serve → ${backend}`;
   describe.runIf(labAvailable(title, "cluster", backend))(title, { timeout: ALL_PODS_MS + 60_000 }, () => {
     let chain: SiteChain;
