@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { labAvailable, publicBusybox, startLab } from "@podferry/lab";
 import { eventually, shell } from "@podferry/testkit";
 import { describe, expect, test } from "vitest";
-import { expectPurgesToLoseNoPod } from "../test/support/purges.ts";
+import { expectHeldJobToAwaitItsFiles, expectPurgesToLoseNoPod } from "../test/support/purges.ts";
 import { openRig } from "../test/support/rig.ts";
 import { onHost, siteConfig } from "./support/site-backend.ts";
 
@@ -57,6 +57,13 @@ describe.runIf(labAvailable("a site's files and options", "site", "images")).con
     }
   });
 
+  test("a pod that pulls its image just after a purge runs, though the old agent holds its program open", async (context) => {
+    const { rig, purge } = await site(context);
+    await rig.ended(await rig.create("true"));
+    await purge();
+    expect((await rig.ended(await rig.create("true"))).phase).toBe("Succeeded");
+  });
+
   test("a named cluster takes the job, and lets podferry reach into it and cancel it", async (context) => {
     const { rig } = await site(context, { cluster: "site" });
     const [running, queued] = [await rig.create("sleep 600"), await rig.create("true", QUEUED)];
@@ -81,6 +88,7 @@ describe.runIf(labAvailable("a site's files and options", "site", "images")).con
   });
 });
 
-test.runIf(labAvailable("a purge on HTCondor", "htcondor"))("a purge loses no pod on HTCondor either", (context) =>
-  expectPurgesToLoseNoPod(context, "htcondor"),
-);
+describe.runIf(labAvailable("a purge on HTCondor", "htcondor")).concurrent("on HTCondor", () => {
+  test("a purge loses no pod", (context) => expectPurgesToLoseNoPod(context, "htcondor"));
+  test("a job that is held for a purged file runs once it is back", expectHeldJobToAwaitItsFiles);
+});

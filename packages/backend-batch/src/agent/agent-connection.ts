@@ -5,6 +5,7 @@ import { readFrames } from "@podferry/transport/frames";
 import { Link } from "@podferry/transport/link";
 import { onSilence } from "@podferry/transport/silence";
 import type { Provision } from "../provision/provision.ts";
+import { programsOf } from "../provision/provisioned.ts";
 import { quoteAll } from "../ssh/quote.ts";
 import type { ShellStream, SiteShell } from "../ssh/site-shell.ts";
 
@@ -25,6 +26,8 @@ interface AgentOptions {
 
 /** Keeps one agent running on the submit host. All files and streams share its one SSH session. */
 export class AgentConnection {
+  /** What was on the submit host when the agent started. */
+  programs: readonly string[] = [];
   #attempt: Promise<Link<AgentApi>> | undefined;
   #stream: ShellStream | undefined;
   #timer: NodeJS.Timeout | undefined;
@@ -64,6 +67,7 @@ export class AgentConnection {
   async #connect(): Promise<Link<AgentApi>> {
     const { shell, provision, jobsDir, pingIntervalMs, onConnected } = this.options;
     const site = await provision({ afresh: true });
+    this.programs = programsOf(site);
     const start = `exec "$node" ${quoteAll([site.runnerPath, "agent", jobsDir, String(pingIntervalMs)])}`;
     const stream = await shell.open(`${site.preamble()}\n${start}`);
     this.#stream = stream;

@@ -3,7 +3,6 @@ import { isWithin } from "@podferry/core/resolve";
 import { REVISION_FILE } from "@podferry/job-runner/protocol";
 import { isSubmitted } from "../allocation/state.ts";
 import { imageDirOf } from "../images/site-images.ts";
-import { programsOf } from "../provision/provisioned.ts";
 import type { AllocationDriver } from "./allocation-driver.ts";
 import type { Site } from "./site.ts";
 
@@ -42,11 +41,13 @@ export class PurgeWatch {
   async #look(): Promise<void> {
     const { agent, provision, config, jobsDir } = this.site;
     const link = await agent.link();
-    if ((await link.call("missing", programsOf(await provision()))).length > 0) {
+    if ((await link.call("missing", agent.programs)).length > 0) {
       this.#wasPurged = true;
-      // The agent runs from these files, and on NFS would not outlive them for long. A new connection uploads them again.
+      // The agent must end first: some file systems cannot replace a purged file that is open. A new connection uploads them.
       return link.fail(new ProviderError("unavailable", `${config.workDir} has been purged, and is being restored`));
     }
+    // Now and then this touches the programs.
+    await provision();
     if (this.#wasPurged) this.#waryUntilMs = Date.now() + WARY_MS;
     this.#wasPurged = false;
     if (Date.now() < this.#podsDueMs && Date.now() > this.#waryUntilMs) return;

@@ -4,8 +4,13 @@ import { AD_ATTRIBUTES, parseAds, parseCondorSubmit } from "./htcondor-output.ts
 
 const jobOf = (ad) => parseAds(JSON.stringify([{ ...ad, ClusterId: 7, PodferryPod: "uid" }]), "queue")[0];
 
+const PURGED = { JobStatus: 5, HoldReasonCode: 13, HoldReasonSubCode: 2 };
+
 test.each([
   [{ JobStatus: 5, HoldReasonCode: 16 }, { phase: "queued" }],
+  [{ ...PURGED, NumHolds: 10, PodferryReleases: 10 }, { phase: "queued" }],
+  [{ ...PURGED, NumHolds: 11, PodferryReleases: 10 }, { reason: "JobLaunchFailed" }],
+  [{ ...PURGED, NumHolds: 1 }, { reason: "JobLaunchFailed" }],
   [{ JobStatus: 5, HoldReasonCode: 34 }, { reason: "JobOutOfMemory" }],
   [{ JobStatus: 5, HoldReasonCode: 26, HoldReason: "exceeded its walltime" }, { reason: "JobTimedOut" }],
   [{ JobStatus: 5, HoldReasonCode: 1, HoldReason: "by user memory" }, { reason: "JobHeld" }],

@@ -11,7 +11,9 @@ const adSchema = z.object({
   ClusterId: z.number(),
   PodferryPod: text,
   PodferryStatus: text,
+  PodferryReleases: number,
   JobStatus: number,
+  NumHolds: number,
   NumJobStarts: number,
   StageInFinish: number,
   RemoteHost: text,
@@ -32,6 +34,14 @@ export const AD_ATTRIBUTES = Object.keys(adSchema.shape).join(",");
 
 const STATUS = { idle: 1, removed: 3, completed: 4, held: 5 } as const;
 export const SPOOLING_HOLD = 16;
+/** A failed transfer of input, with ENOENT. */
+export const MISSING_INPUT = { code: 13, subCode: 2 } as const;
+
+/** The submit file has the schedd release such a job, and podferry meanwhile brings back what was purged. */
+function awaitsInput({ HoldReasonCode, HoldReasonSubCode, NumHolds = 1, PodferryReleases = 0 }: Ad): boolean {
+  const isMissing = HoldReasonCode === MISSING_INPUT.code && HoldReasonSubCode === MISSING_INPUT.subCode;
+  return isMissing && NumHolds <= PodferryReleases;
+}
 
 /** For HTCondor's own limits, and for the policies of a site, which tell their cause only in words. */
 function limitIn(words: string): JobEndReason | undefined {
@@ -75,6 +85,7 @@ function stateOf(ad: Ad, inQueue: boolean): JobState {
       return ad.NumJobStarts ? ended(interruption(job, ad)) : { phase: "queued", reason: "Idle" };
     case STATUS.held:
       if (ad.HoldReasonCode === SPOOLING_HOLD) return { phase: "queued", reason: "SpoolingInput" };
+      if (awaitsInput(ad)) return { phase: "queued", reason: "InputMissing" };
       return ended(
         { reason: holdReason(ad), message: `${job} was held: ${ad.HoldReason ?? "no reason given"}` },
         hasSlot,

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { SPOOLING_HOLD } from "./htcondor-output.ts";
+import { MISSING_INPUT, SPOOLING_HOLD } from "./htcondor-output.ts";
 import { JOB_SCRIPT, JOB_STDERR, JOB_STDOUT, type JobSpec } from "./scheduler.ts";
 
 /** HTCondor's own default is too little for Node. */
@@ -11,6 +11,12 @@ const KEPT_SECONDS = 10 * 24 * 3600;
 const HAS_OUTPUT = "JobStatus == 4 || (JobStatus == 3 && NumJobStarts > 0 && StageOutFinish =?= undefined)";
 // HTCondor has no switch against running an evicted job again. This one can match no second machine.
 const FIRST_START = "(NumJobStarts ?: 0) == 0";
+const RELEASES = 10;
+const RELEASE_AFTER_SECONDS = 10;
+const WAS_PURGED = [
+  `HoldReasonCode =?= ${MISSING_INPUT.code} && HoldReasonSubCode =?= ${MISSING_INPUT.subCode}`,
+  `(NumHolds ?: 1) <= PodferryReleases && time() - EnteredCurrentStatus >= ${RELEASE_AFTER_SECONDS}`,
+].join(" && ");
 
 /** For the text that we put in submit files and constraints, where no quoting is safe from macros. */
 export function plain(text: string): string {
@@ -63,6 +69,8 @@ export function submitFile(job: JobSpec, ownerId: string, spooled: boolean): str
     requirements: joined("requirements", "&&", [FIRST_START]),
     periodic_remove: joined("periodic_remove", "||", spooled ? [stuckSpooling] : []),
     periodic_hold: joined("periodic_hold", "||", []),
+    periodic_release: joined("periodic_release", "||", spooled ? [] : [WAS_PURGED]),
+    "My.PodferryReleases": spooled ? undefined : RELEASES,
     "My.PodferryOwner": `"${plain(ownerId)}"`,
     "My.PodferryPod": `"${plain(job.allocationId)}"`,
   });

@@ -53,3 +53,19 @@ export async function expectPurgesToLoseNoPod(context, name) {
     expect(await rig.logs(uid)).toBe("ran\n");
   }
 }
+
+/** The job is matched while nobody is there to bring its files back. */
+export async function expectHeldJobToAwaitItsFiles(context) {
+  const { rig, purge } = await ownWorkDir(context, "htcondor");
+  const uid = await rig.create("echo ran", QUEUED);
+  const { jobId } = await rig.when(uid, (report) => report.jobId);
+  await rig.provider.close();
+  await purge();
+  await runLab("htcondor", "run", ...LATER.htcondor.release(jobId));
+  const holds = () => runLab("htcondor", "run", "condor_q", jobId, "-af", "NumHolds");
+  await eventually(async () => expect(Number(await holds())).toBeGreaterThan(0));
+  await rig.open();
+  const status = await rig.ended(uid);
+  expect(status, JSON.stringify(status)).toMatchObject({ phase: "Succeeded" });
+  expect(await rig.logs(uid)).toBe("ran\n");
+}
