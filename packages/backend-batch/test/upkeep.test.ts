@@ -1,3 +1,4 @@
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { labAvailable, runLab } from "@podferry/lab";
 import { eventually, scratchDir } from "@podferry/testkit";
 import { FaultyLink } from "@podferry/testkit/faulty-link";
@@ -7,6 +8,18 @@ import { expectPurgesToLoseNoPod, ownWorkDir } from "./support/purges.ts";
 
 describe.runIf(labAvailable("the submit host's upkeep", "slurm")).concurrent("upkeep", () => {
   test("a purge loses no running, queued or new pod", (context) => expectPurgesToLoseNoPod(context, "slurm"));
+
+  test("a directory that Slurm makes again for a cancelled job is removed", async (context) => {
+    const { rig, workDir } = await ownWorkDir(context, "slurm", { queryIntervalSeconds: 3 });
+    const uid = await rig.create("true", { metadata: { annotations: { "batch.podferry.io/preset": "later" } } });
+    await rig.when(uid, ({ status }) => /BeginTime/.test(status.message));
+    const dir = `${workDir}/jobs/${readdirSync(`${workDir}/jobs`)[0]}/${uid}`;
+    await rig.provider.delete(uid);
+    await rig.ended(uid);
+    await rig.provider.forget(uid);
+    mkdirSync(dir);
+    await eventually(() => expect(existsSync(dir)).toBe(false));
+  });
 
   test("the agent behind a connection that has gone silent ends, and another takes over", async (context) => {
     const login = (await labConfig("slurm")).ssh;

@@ -66,13 +66,23 @@ export async function openBatchProvider({ config, context, shell, scheduler }: B
   /** The directories at the site that belonged to no pod when the connection was made. */
   let orphans = new Set<string>();
 
-  function removeOrphans(): void {
+  /** Slurm makes a job's directory again if it launches the job just as that is cancelled. */
+  const cancelled = new Set<string>();
+
+  function removeOrphans(live?: ReadonlySet<string>): void {
+    for (const uid of cancelled) if (live?.has(uid) === false && cancelled.delete(uid)) orphans.add(uid);
     for (const uid of [...orphans].filter((orphan) => !isAwaited(orphan))) {
       orphans.delete(uid);
       registry
         .withPod(uid, async (pod) => pod ?? (await agent.link()).call("remove", uid))
         .catch((error) => log.warn({ uid, cause: messageOf(error) }, "cannot remove an orphan's directory"));
     }
+  }
+
+  async function forget(uid: string): Promise<void> {
+    const driver = pods.get(uid);
+    await registry.forget(uid);
+    if (driver?.state.submitBegan && !driver.pod.report) cancelled.add(uid);
   }
 
   async function catchUp(link: Link<AgentApi>): Promise<void> {
@@ -132,7 +142,7 @@ export async function openBatchProvider({ config, context, shell, scheduler }: B
     adopt: (input, jobId) => registry.readopt(input.pod.metadata.uid, () => bindLost(site, input, jobId, capabilities)),
     update: (input) => registry.update(input),
     delete: (uid, options) => registry.delete(uid, options),
-    forget: (uid) => registry.forget(uid),
+    forget,
     watch: (listener) => statuses.watch(listener),
     ...podAccess(site, pods, capabilities),
     // The size of the cluster says little of one account's share, and pods wait in its queue anyway.

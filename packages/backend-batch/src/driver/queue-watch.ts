@@ -17,7 +17,8 @@ interface QueueWatchOptions {
   readonly allocations: ReadonlyMap<string, AllocationDriver>;
   /** Whether an allocation that is not among them may yet be adopted. */
   readonly isAwaited: (id: string) => boolean;
-  readonly onSwept: () => void;
+  /** With the allocations whose job may still run. */
+  readonly onSwept: (live: ReadonlySet<string>) => void;
 }
 
 /** One query a tick for all allocations. It finds the jobs that ended without a word, and those that nobody wants. */
@@ -77,7 +78,8 @@ export class QueueWatch {
     this.#spared = spared;
     if (this.#isClosed) return;
     await scheduler.cancel(cancel);
-    onSwept();
+    const live = jobs.filter(({ state }) => state.phase !== "ended" || state.stopping);
+    onSwept(new Set(live.map(({ allocationId }) => allocationId)));
   }
 
   #tell(driver: AllocationDriver, job: Job | undefined): void {
