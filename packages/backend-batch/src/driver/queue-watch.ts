@@ -1,4 +1,4 @@
-import { setImmediate } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Logger, messageOf } from "@podferry/core";
 import { parseNote } from "@podferry/job-runner/protocol";
 import { isOver, isSubmitted } from "../allocation/state.ts";
@@ -8,6 +8,7 @@ import type { AllocationDriver } from "./allocation-driver.ts";
 
 /** Each allocation then reads its report again. Thousands at once would hold up every status meanwhile. */
 const TOLD_AT_ONCE = 50;
+const PAUSE_MS = 50;
 
 interface QueueWatchOptions {
   readonly scheduler: BatchScheduler;
@@ -62,7 +63,7 @@ export class QueueWatch {
     const byTag = new Map(jobs.map((job) => [job.allocationId, job]));
     const vanished: AllocationDriver[] = [];
     for (const [index, driver] of watched.entries()) {
-      if (index > 0 && index % TOLD_AT_ONCE === 0) await setImmediate();
+      if (index > 0 && index % TOLD_AT_ONCE === 0) await sleep(PAUSE_MS);
       const { id, jobId } = driver.state;
       const job = jobId === undefined ? byTag.get(id) : byId.get(jobId);
       if (job) this.#tell(driver, job);
