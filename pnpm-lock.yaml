@@ -62,6 +62,9 @@ importers:
       '@podferry/manifest':
         specifier: workspace:*
         version: link:../../packages/manifest
+      '@podferry/network':
+        specifier: workspace:*
+        version: link:../../packages/network
       '@podferry/plugin-server':
         specifier: workspace:*
         version: link:../plugin-server
@@ -172,6 +175,9 @@ importers:
       '@podferry/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@podferry/network':
+        specifier: workspace:*
+        version: link:../../packages/network
       '@podferry/provider-kit':
         specifier: workspace:*
         version: link:../../packages/provider-kit
@@ -221,6 +227,9 @@ importers:
       '@podferry/logs':
         specifier: workspace:*
         version: link:../logs
+      '@podferry/network':
+        specifier: workspace:*
+        version: link:../network
       '@podferry/provider-kit':
         specifier: workspace:*
         version: link:../provider-kit
@@ -267,6 +276,9 @@ importers:
       '@podferry/launcher':
         specifier: workspace:*
         version: link:../launcher
+      '@podferry/network':
+        specifier: workspace:*
+        version: link:../network
       '@podferry/provider-kit':
         specifier: workspace:*
         version: link:../provider-kit
@@ -313,6 +325,9 @@ importers:
       '@podferry/logs':
         specifier: workspace:*
         version: link:../logs
+      '@podferry/network':
+        specifier: workspace:*
+        version: link:../network
       '@podferry/provider-kit':
         specifier: workspace:*
         version: link:../provider-kit
@@ -573,6 +588,43 @@ importers:
       '@podferry/lab':
         specifier: workspace:*
         version: link:../../tooling/lab
+      fast-check:
+        specifier: ^4.11.0
+        version: 4.11.1
+      vitest:
+        specifier: ^4.1.0
+        version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
+
+  packages/network:
+    dependencies:
+      '@kubernetes/client-node':
+        specifier: 1.4.0
+        version: 1.4.0(bare-buffer@3.7.4)
+      '@podferry/core':
+        specifier: workspace:*
+        version: link:../core
+      '@podferry/launcher':
+        specifier: workspace:*
+        version: link:../launcher
+      '@podferry/system':
+        specifier: workspace:*
+        version: link:../system
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../../tooling/testkit
+      '@podferry/transport':
+        specifier: workspace:*
+        version: link:../transport
+      dns-packet:
+        specifier: ^5.6.1
+        version: 5.6.1
+    devDependencies:
+      '@podferry/lab':
+        specifier: workspace:*
+        version: link:../../tooling/lab
+      '@types/dns-packet':
+        specifier: ^5.6.5
+        version: 5.6.5
       fast-check:
         specifier: ^4.11.0
         version: 4.11.1
@@ -1077,6 +1129,9 @@ packages:
   '@kubernetes/client-node@1.4.0':
     resolution: {integrity: sha512-Zge3YvF7DJi264dU1b3wb/GmzR99JhUpqTvp+VGHfwZT+g7EOOYNScDJNZwXy9cszyIGPIs0VHr+kk8e95qqrA==}
 
+  '@leichtgewicht/ip-codec@2.0.5':
+    resolution: {integrity: sha512-Vo+PSpZG2/fmgmiNzYK9qWRh8h/CHrwD0mo1h1DzL4yzHNSfWYujGTYsWGreD000gcgmZ7K4Ys6Tx9TxtsKdDw==}
+
   '@opentelemetry/api@1.10.0':
     resolution: {integrity: sha512-lMkyes8iHrG+mk6WH7X70MdCLI2RS0FwNBY1PyQ8UemaijE2m5mv5A0Niy3HtbYTFrgkUEQjFMXmSAk2hQDuPQ==}
     engines: {node: '>=8.0.0'}
@@ -1432,6 +1487,9 @@ packages:
 
   '@types/deep-eql@4.0.2':
     resolution: {integrity: sha512-c9h9dVVMigMPc4bwTvC5dxqtqJZwQPePsWjPlpSOnojbor6pGqdk541lfA7AqFQr5pB1BRdq0juY9db81BwyFw==}
+
+  '@types/dns-packet@5.6.5':
+    resolution: {integrity: sha512-qXOC7XLOEe43ehtWJCMnQXvgcIpv6rPmQ1jXT98Ad8A3TB1Ue50jsCbSSSyuazScEuZ/Q026vHbrOTVkmwA+7Q==}
 
   '@types/docker-modem@3.0.6':
     resolution: {integrity: sha512-yKpAGEuKRSS8wwx0joknWxsmLha78wNMe9R2S3UNsVOkZded8UqOrV8KoeDXoXsjndxwyF3eIhyClGbO1SEhEg==}
@@ -1829,6 +1887,10 @@ packages:
   detect-libc@2.1.2:
     resolution: {integrity: sha512-Btj2BOOO83o3WyH59e8MgXsxEQVcarkUOpEYrubB0urwnN10yQ364rsiByU11nZlqWYZm05i/of7io4mzihBtQ==}
     engines: {node: '>=8'}
+
+  dns-packet@5.6.1:
+    resolution: {integrity: sha512-l4gcSouhcgIKRvyy99RNVOgxXiicE+2jZoNmaNmZ6JXiGajBOJAesk1OBlJuM5k2c+eudGdLxDqXuPCKIj6kpw==}
+    engines: {node: '>=6'}
 
   docker-modem@5.0.7:
     resolution: {integrity: sha512-XJgGhoR/CLpqshm4d3L7rzH6t8NgDFUIIpztYlLHIApeJjMZKYJMz2zxPsYxnejq5h3ELYSw/RBsi3t5h7gNTA==}
@@ -2899,6 +2961,8 @@ snapshots:
       - supports-color
       - utf-8-validate
 
+  '@leichtgewicht/ip-codec@2.0.5': {}
+
   '@opentelemetry/api@1.10.0': {}
 
   '@oxc-project/types@0.163.0': {}
@@ -3170,6 +3234,10 @@ snapshots:
       assertion-error: 2.0.1
 
   '@types/deep-eql@4.0.2': {}
+
+  '@types/dns-packet@5.6.5':
+    dependencies:
+      '@types/node': 20.19.43
 
   '@types/docker-modem@3.0.6':
     dependencies:
@@ -3518,6 +3586,10 @@ snapshots:
       watskeburt: 5.0.3
 
   detect-libc@2.1.2: {}
+
+  dns-packet@5.6.1:
+    dependencies:
+      '@leichtgewicht/ip-codec': 2.0.5
 
   docker-modem@5.0.7:
     dependencies:

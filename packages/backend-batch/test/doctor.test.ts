@@ -27,6 +27,7 @@ describe.runIf(labAvailable("batch doctor", "slurm", "htcondor")).concurrent("ba
       ...(launcher !== "bubblewrap" && { limits: matching(/^ok: no cgroup is delegated/) }),
       ...(launcher === "auto" && { users: matching(/^ok: users are emulated/), FUSE: matching(/^ok/) }),
       ...(launcher === "auto" && name === "slurm" && { squashfs: matching(/^ok/) }),
+      "pod network": matching(/^ok/),
       login: matching(/^ok: podlab on/),
       "work directory": matching(/^ok/),
       scheduler: `ok: ${name} answers`,

@@ -1,5 +1,6 @@
 import type { Admission, Finding, Pod, Settings } from "@podferry/core";
 import { containersOf, parseQuantity } from "@podferry/core/spec";
+import { collide, hostPortsOf } from "@podferry/network/holder";
 import { selectsGpus } from "./gpu-variables.ts";
 
 /** Those that a kubelet allows by default: each affects the pod alone. */
@@ -18,35 +19,15 @@ const SAFE_SYSCTLS = new Set([
   "net.ipv4.tcp_wmem",
 ]);
 
-interface HostPort {
-  readonly field: string;
-  readonly hostIp: string;
-  readonly hostPort: number;
-  readonly containerPort: number;
-  readonly protocol: string;
-}
-
-export function hostPorts(pod: Pod): HostPort[] {
-  return containersOf(pod).flatMap(({ container, field }) =>
-    (container.ports ?? []).flatMap(({ hostIP = "", hostPort, containerPort, protocol = "TCP" }, index) => {
-      const hostIp = hostIP === "0.0.0.0" ? "" : hostIP;
-      return hostPort
-        ? [{ field: `${field}.ports[${index}].hostPort`, hostIp, hostPort, containerPort, protocol }]
-        : [];
-    }),
-  );
-}
-
-function collide(a: HostPort, b: HostPort): boolean {
-  return a.hostPort === b.hostPort && a.protocol === b.protocol && (!a.hostIp || !b.hostIp || a.hostIp === b.hostIp);
-}
-
 function takenPorts(pod: Pod, others: readonly Pod[]): Finding[] {
-  const wanted = hostPorts(pod);
-  const taken = wanted.length === 0 ? [] : others.flatMap(hostPorts);
+  const wanted = hostPortsOf(pod);
+  const taken = wanted.length === 0 ? [] : others.flatMap(hostPortsOf);
   return wanted
     .filter((port) => taken.some((other) => collide(port, other)))
-    .map(({ field, hostPort }) => ({ field, message: `another pod holds host port ${hostPort}: choose a free one` }));
+    .map(({ field, port }) => ({
+      field: `${field}.hostPort`,
+      message: `another pod holds host port ${port}: choose a free one`,
+    }));
 }
 
 function unsafeSysctls(pod: Pod): Finding[] {

@@ -10,6 +10,7 @@ const ALWAYS: readonly Feature[] = [
   "cpuLimit",
   "memoryLimit",
   "gpus",
+  "podNetwork",
   "hostname",
   "hostAliases",
   "dnsConfig",

@@ -2,11 +2,10 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer } from "node:net";
 import type { Duplex } from "node:stream";
-import type { Inspection } from "./containers.ts";
+import { attachment, type Inspection } from "./containers.ts";
 import type { Daemon } from "./daemon.ts";
 import { runInside } from "./exec.ts";
 import { relayThrough } from "./relay.ts";
-import { attachment } from "./sandbox.ts";
 
 /**
  * Whether this process is on the far side of the sandbox's bridge. Dialling the pod would not tell: every Docker host

@@ -8,6 +8,11 @@ export type Inspection = Docker.ContainerInspectInfo;
 
 const REMOVAL_TRIES = 100;
 
+export function attachment(container: Inspection): { readonly ip: string; readonly gateway: string } | undefined {
+  const network = Object.values(container.NetworkSettings.Networks).find(({ IPAddress }) => IPAddress);
+  return network && { ip: network.IPAddress, gateway: network.Gateway };
+}
+
 /** The only way to a container's id, and it sees none without this owner's label. */
 export class OwnContainers {
   constructor(

@@ -4,10 +4,11 @@ import { chmod, open, readFile, rm, stat, truncate, writeFile } from "node:fs/pr
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { InstanceRef } from "@podferry/core";
-import { syncPath, unlessMissing, writeFileAtomically } from "@podferry/system/files";
+import { syncPath, unlessMissing } from "@podferry/system/files";
 import type { KnownExit } from "./exits.ts";
 import type { Gate } from "./gate-options.ts";
 import { instanceName } from "./labels.ts";
+import type { SharedLauncher } from "./shared-launcher.ts";
 
 /** The sizes of a gate's file, as in the launcher's gate.c. */
 const [READY, OPEN] = [1, 2];
@@ -19,22 +20,15 @@ const READY_LIMIT_MS = 30_000;
  * watches from outside, and records the exit.
  */
 export class Gates {
-  #copy: Promise<string> | undefined;
-
-  /** Without a `launcher`, there are no new gates. `sharedDir` is one that the daemon sees. */
+  /** Without a `launcher`, there are no new gates. */
   constructor(
-    private readonly launcher: string | undefined,
-    private readonly sharedDir: string,
+    private readonly launcher: SharedLauncher | undefined,
     private readonly sandboxDir: (podUid: string) => string,
   ) {}
 
   async create(ref: InstanceRef): Promise<Gate | undefined> {
     if (this.launcher === undefined) return undefined;
-    this.#copy ??= this.#share(this.launcher).catch((error: unknown) => {
-      this.#copy = undefined;
-      throw error;
-    });
-    const gate = { launcher: await this.#copy, file: this.#path(ref, "gate") };
+    const gate = { launcher: await this.launcher.shared(), file: this.#path(ref, "gate") };
     await writeFile(gate.file, "");
     // For the container's user. No other gets into the directory.
     await chmod(gate.file, 0o666);
@@ -83,7 +77,7 @@ export class Gates {
   async #watch(ref: InstanceRef, record: number): Promise<void> {
     if (this.launcher === undefined) return;
     const args = ["--record-exit", this.#path(ref, "gate")];
-    const watcher = spawn(this.launcher, args, {
+    const watcher = spawn(this.launcher.file, args, {
       cwd: "/",
       env: {},
       detached: true,
@@ -91,13 +85,6 @@ export class Gates {
     });
     await new Promise((resolve) => watcher.once("error", resolve).stderr?.once("close", resolve).resume());
     watcher.unref();
-  }
-
-  async #share(launcher: string): Promise<string> {
-    const path = join(this.sharedDir, "launcher");
-    await writeFileAtomically(path, await readFile(launcher));
-    await chmod(path, 0o755);
-    return path;
   }
 
   #path(ref: InstanceRef, extension: string): string {

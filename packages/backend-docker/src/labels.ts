@@ -35,3 +35,7 @@ export function instanceName(ref: InstanceRef): string {
 export function sandboxName(ref: SandboxRef): string {
   return instanceName({ ...ref, container: "POD" });
 }
+
+export function holderName(ref: SandboxRef): string {
+  return instanceName({ ...ref, container: "NETWORK" });
+}

@@ -14,6 +14,7 @@ import { findEndpoint } from "./endpoint.ts";
 import { execInside } from "./exec.ts";
 import { ExitCache } from "./exit-cache.ts";
 import { Gates } from "./gates.ts";
+import { Holders } from "./holders.ts";
 import { HostProcesses } from "./host-processes.ts";
 import { DockerImages } from "./images.ts";
 import { Instances } from "./instances.ts";
@@ -25,6 +26,7 @@ import { PullRecords } from "./pull-records.ts";
 import { Sandboxes } from "./sandbox.ts";
 import { SandboxImage } from "./sandbox-image.ts";
 import { seesMemory, seesStateDir } from "./shared-files.ts";
+import { SharedLauncher } from "./shared-launcher.ts";
 import { StartMarkers } from "./start-markers.ts";
 import { readUsage } from "./usage.ts";
 
@@ -38,14 +40,17 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
   const images = new DockerImages(daemon, new PullRecords(context.stateDir));
   const sandboxImage = new SandboxImage(rewriteImage(config.sandboxImage, context.settings), containers, images);
   const processes = new HostProcesses(sandboxImage);
-  const sandboxes = new Sandboxes(containers, sandboxImage, processes, config.network);
+  const launcherFile = sharesFiles && process.platform === "linux" ? findLauncher() : undefined;
+  const launcher = launcherFile ? new SharedLauncher(launcherFile, join(context.stateDir, "backend")) : undefined;
+  const holders =
+    launcher && new Holders(containers, sandboxImage, launcher, config.network, (podUid) => context.sandboxDir(podUid));
+  const sandboxes = new Sandboxes(containers, sandboxImage, processes, config.network, holders);
   const archive = new Archive((podUid) => context.sandboxDir(podUid));
   const logs = new Logs(containers, archive);
   const markers = new StartMarkers(daemon, processes, (podUid) => context.sandboxDir(podUid));
   const exitCache = new ExitCache(daemon, context.ownerId);
   const pins = new Pins(containers, sandboxImage, context.settings.security.trustPods);
-  const launcher = sharesFiles && process.platform === "linux" ? findLauncher() : undefined;
-  const gates = new Gates(launcher, join(context.stateDir, "backend"), (podUid) => context.sandboxDir(podUid));
+  const gates = new Gates(launcher, (podUid) => context.sandboxDir(podUid));
   const instances = new Instances(containers, archive, markers, gates, processes, exitCache, images, config, pins);
   const dialer = new PodDialer(daemon);
 
@@ -61,9 +66,11 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
     admit: async (pod, others) => admitOnDocker(pod, others, context.settings),
 
     prepareSandbox: (spec) => sandboxes.prepare(spec),
-    async waitSandbox(ref, signal) {
-      await containers.ended(sandboxName(ref), signal);
-    },
+    ...(holders && {
+      syncNetwork: (spec) => holders.sync(spec),
+      connectNetwork: ({ podUid }) => holders.networks.connect(podUid),
+    }),
+    waitSandbox: (ref, signal) => sandboxes.wait(ref, signal),
     async stopSandbox(ref) {
       await Promise.all([
         sandboxes.remove(ref),
@@ -87,7 +94,11 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
       const name = instanceName(ref);
       return attachTo(containers, name, await running(name, `container "${ref.container}"`), options);
     },
-    connect: async (ref, host, port) => dialer.connect(await running(sandboxName(ref), "the pod"), host, port),
+    async connect(ref, host, port) {
+      const dir = holders?.dirOf(ref);
+      if (holders && dir) return holders.networks.dial(ref.podUid, dir, host, port);
+      return dialer.connect(await running(sandboxName(ref), "the pod"), host, port);
+    },
     async usage(ref) {
       const found = await containers.find(instanceName(ref));
       return found?.State.Running ? readUsage(daemon, found.Id) : undefined;
@@ -133,6 +144,7 @@ export async function createDockerRuntime(config: DockerConfig, context: Backend
         ),
     async close() {
       exitCache.close();
+      holders?.networks.close();
       await instances.close();
     },
   };

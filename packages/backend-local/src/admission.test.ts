@@ -9,8 +9,10 @@ function podWith(container, spec = {}) {
   return { metadata: { name: "web", namespace: "team", uid: "1" }, spec: { containers, ...spec } };
 }
 
-async function refusals(pod, others = [], launcher = "bubblewrap") {
-  return (await admitLocally(pod, others, launcher)).refusals.map(({ field, message }) => `${field}: ${message}`);
+async function refusals(pod, others = [], launcher = "bubblewrap", sharesNetwork = true) {
+  return (await admitLocally(pod, others, launcher, sharesNetwork)).refusals.map(
+    ({ field, message }) => `${field}: ${message}`,
+  );
 }
 
 test.each([
@@ -29,6 +31,14 @@ test.each([
 test("a host port must be the container's", async () => {
   const pod = podWith({ ports: [{ containerPort: 20_001, hostPort: 20_002 }] });
   expect(await refusals(pod)).toContainEqual(expect.stringContaining("ports[0].hostPort: ports are not mapped"));
+});
+
+test("in networks of their own, pods collide only in host ports", async () => {
+  const own = (pod, others) => refusals(pod, others, "native", false);
+  const web = podWith({ ports: [{ containerPort: 80 }] });
+  const published = podWith({ ports: [{ containerPort: 80, hostPort: 20_003 }] });
+  expect([await own(web, [web]), await own(published, [web])]).toEqual([[], []]);
+  expect(await own(published, [published])).toEqual([expect.stringMatching(/hostPort: port 20003 is in use by pod/)]);
 });
 
 test("a command is needed unless the image is used", async () => {

@@ -7,6 +7,7 @@ interface CapabilityInputs extends HostSupport {
   readonly trusted: boolean;
   readonly gpus?: boolean;
   readonly root?: boolean;
+  readonly sharesNetwork?: boolean;
 }
 
 const EVERY_LAUNCHER: readonly Feature[] = [
@@ -46,6 +47,7 @@ const EVERY_GAP: Gaps = {
     ["images"],
     "commands come from the host, as backend.launcher or the podferry.io/host-programs annotation asks",
   ),
+  ...gapsOf(["podNetwork"], "pods share the machine's; podferry doctor says why"),
   ...gapsOf(["shareProcessNamespace"], "a pod gets no PID namespace of its own; use the docker backend"),
   ...gapsOf(["runAsUser", "fsGroup"], `containers run as podferry's own account; ${NATIVE}`),
 };
@@ -90,11 +92,13 @@ function ownFeatures(launcher: LauncherName, { trusted, root, ids, limitsCpu }: 
 /** Runs nothing, so it can describe another machine. */
 export function localCapabilities(launcher: LauncherName, inputs: CapabilityInputs): Capabilities {
   const supports = [...EVERY_LAUNCHER, ...ownFeatures(launcher, inputs)];
+  const hasOwnNetwork = launcher !== "plain" && !inputs.sharesNetwork;
+  if (hasOwnNetwork) supports.push("podNetwork");
   if (inputs.gpus) supports.push("gpus");
   const gaps = Object.entries({ ...EVERY_GAP, ...OWN_GAPS[launcher] });
   return {
     supports,
     gaps: Object.fromEntries(gaps.filter(([feature]) => !supports.includes(feature as Feature))),
-    podIp: "host",
+    podIp: hasOwnNetwork ? "own" : "host",
   };
 }

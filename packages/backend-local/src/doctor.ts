@@ -24,7 +24,7 @@ async function trialSpec({ images }: Launcher, options: LocalRuntimeOptions): Pr
   const pod = { metadata: { name: "doctor", namespace: "default", uid: podUid }, spec: { containers: [] } };
   return {
     ref: { podUid, container: "trial", attempt: 0 },
-    sandbox: { ref: { podUid, attempt: 0 }, pod, hostname: "doctor", dir, ip: "127.0.0.1" },
+    sandbox: { ref: { podUid, attempt: 0 }, pod, hostname: "doctor", hostnames: ["doctor"], dir, ip: "127.0.0.1" },
     container: { name: "trial", stdin: true },
     image: { name: TRIAL.image, id: image?.id },
     command: image ? TRIAL.idle : ["sh"],
@@ -47,7 +47,7 @@ async function execInTrial(runtime: ContainerRuntime, { ref, image }: InstanceSp
 }
 
 async function* runTrial(launcher: Launcher, options: LocalRuntimeOptions): AsyncIterable<Check> {
-  const runtime = runtimeFor(launcher, options);
+  const runtime = await runtimeFor(launcher, options);
   const spec = await trialSpec(launcher, options);
   try {
     const fix = "allow unprivileged user namespaces, install coreutils 8.30 or later, or choose another launcher";
@@ -58,6 +58,7 @@ async function* runTrial(launcher: Launcher, options: LocalRuntimeOptions): Asyn
     yield runCheck("exec", () => execInTrial(runtime, spec).then(() => "exec, probes and hooks can enter it"), execFix);
   } finally {
     await runtime.removePod(spec.ref.podUid);
+    await runtime.close?.();
   }
 }
 
@@ -65,7 +66,7 @@ export async function* checkMachine(readOptions: () => LocalRuntimeOptions): Asy
   try {
     const options = readOptions();
     const launcher = await chooseLauncher(options);
-    yield* launcherChecks(launcher, options);
+    yield* await launcherChecks(launcher, options);
     // The plain launcher lets only a trusted pod exec.
     yield* runTrial(launcher, { ...options, trusted: true });
     if (!findTool("script"))

@@ -4,19 +4,11 @@ import { constants } from "node:os";
 import { join } from "node:path";
 import type { Mount } from "@podferry/core";
 import { isWithin } from "@podferry/core/resolve";
-import {
-  holdPlan,
-  type IdMap,
-  joinNamespace,
-  mountNew,
-  NEW_MOUNT_NAMESPACE,
-  newUserNamespace,
-  type Step,
-} from "@podferry/launcher";
+import { holdPlan, joinNamespace, mountNew, NEW_MOUNT_NAMESPACE, type Step } from "@podferry/launcher";
 import { readTextIfPresent } from "@podferry/system/files";
-import type { JobMemory, LocalRuntimeOptions } from "./options.ts";
-import { findIdMap, requireLauncher } from "./rootless/namespaces.ts";
-import { isRoot, keepOwnIds } from "./user.ts";
+import type { JobMemory, LocalRuntimeOptions, ParentNamespaces } from "./options.ts";
+import { launcherIfBuilt, parentChoices } from "./rootless/parent-namespace.ts";
+import { networkOf } from "./sandbox/network-record.ts";
 
 const VOLUMES = "volumes";
 
@@ -29,23 +21,15 @@ export interface JobHolder {
   close(): void;
 }
 
-export function usesMemory({ dir }: JobMemory, mounts: readonly Mount[]): boolean {
-  return mounts.some(({ source }) => isWithin(dir, source));
-}
-
-/** Every id keeps its number, so that a container's map holds inside as it would outside. */
-function keepIds(map: IdMap): Step[] {
-  const same = (ranges: IdMap["uids"]): IdMap["uids"] => ranges.map((range) => ({ ...range, inside: range.outside }));
-  return newUserNamespace({ ...map, uids: same(map.uids), gids: same(map.gids) });
-}
-
-/** The host's programs run without it. */
-function launcherIfBuilt(options: LocalRuntimeOptions): string | undefined {
-  try {
-    return requireLauncher(options);
-  } catch {
-    return undefined;
-  }
+/** What a container must nest in. The holder of a pod's network is in the job's namespaces. */
+export function parentOf(
+  sandboxDir: string,
+  mounts: readonly Mount[],
+  memory: JobMemory | undefined,
+): ParentNamespaces | undefined {
+  return (
+    networkOf(sandboxDir) ?? (memory && mounts.some(({ source }) => isWithin(memory.dir, source)) ? memory : undefined)
+  );
 }
 
 function hasPendingTerm(pid: number): boolean {
@@ -63,8 +47,7 @@ export async function openJobHolder(options: LocalRuntimeOptions): Promise<JobHo
     mountNew("tmpfs", point, 0, "mode=700"),
     ["directory", join(point, VOLUMES)],
   ];
-  const idMap = isRoot() || options.subordinateIds === false ? undefined : findIdMap();
-  const withMemory = [...(idMap ? [keepIds(idMap)] : []), keepOwnIds()].map((enter) => [...enter, ...mount]);
+  const withMemory = parentChoices(options).map((enter) => [...enter, ...mount]);
   for (const steps of [...withMemory, []]) {
     const holder = await holdPlan(launcher, steps).catch(() => undefined);
     if (holder?.pid === undefined) continue;

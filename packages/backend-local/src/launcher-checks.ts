@@ -2,6 +2,7 @@ import type { Check } from "@podferry/core";
 import { canOpenFuse, findSquashfuse } from "./images/squashfs-tools.ts";
 import type { Launcher } from "./launchers/launcher.ts";
 import type { LauncherName, LocalRuntimeOptions } from "./options.ts";
+import { probeNetwork } from "./sandbox/network-support.ts";
 
 const SUMMARIES: Readonly<Record<LauncherName, string>> = {
   native: "native: containers run from their images",
@@ -37,8 +38,16 @@ function fuseCheck({ apptainer }: LocalRuntimeOptions): Check {
   };
 }
 
+async function networkCheck(options: LocalRuntimeOptions): Promise<Check> {
+  const name = "pod network";
+  const { gap } = await probeNetwork(options);
+  if (gap === undefined) return { name, result: "ok", detail: "each pod gets a network of its own" };
+  const fix = "allow user and network namespaces (sysctl user.max_net_namespaces), and the kernel's veth module";
+  return { name, result: "warning", detail: `pods share the machine's network, and reach no Service: ${gap}`, fix };
+}
+
 /** What the launcher is, and what this machine lacks for it. */
-export function launcherChecks({ name, hostSupport }: Launcher, options: LocalRuntimeOptions): Check[] {
+export async function launcherChecks({ name, hostSupport }: Launcher, options: LocalRuntimeOptions): Promise<Check[]> {
   const checks: Check[] = [{ name: "launcher", result: "ok", detail: SUMMARIES[name] }];
   const users = USERS[hostSupport?.ids ?? ""];
   if (users) checks.push({ name: "users", ...users });
@@ -52,5 +61,5 @@ export function launcherChecks({ name, hostSupport }: Launcher, options: LocalRu
       : "no cgroup is delegated, so memory is watched and CPU limits do not hold";
     checks.push({ name: "limits", result: "ok", detail });
   }
-  return checks;
+  return name === "plain" ? checks : [...checks, await networkCheck(options)];
 }

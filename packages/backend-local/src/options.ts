@@ -1,6 +1,7 @@
 import type { ImageStore } from "@podferry/core";
 import type { CacheSettings } from "@podferry/images";
 import type { Step } from "@podferry/launcher";
+import type { HostPort } from "@podferry/system/host-port";
 
 export const LAUNCHERS = ["native", "apptainer", "bubblewrap", "plain"] as const;
 export type LauncherName = (typeof LAUNCHERS)[number];
@@ -20,11 +21,15 @@ export interface LogLimits {
 /** The kubelet's. */
 export const DEFAULT_LOG_LIMITS: LogLimits = { maxFileBytes: 10 * 2 ** 20, maxFiles: 5 };
 
-/** A directory on a tmpfs that is mounted only in the namespaces of process `pid`. A launcher must enter them to bind it. */
-export interface JobMemory {
-  readonly dir: string;
+/** The namespaces of process `pid`, in which a container's own nest. */
+export interface ParentNamespaces {
   readonly pid: number;
   readonly enter: readonly Step[];
+}
+
+/** A directory on a tmpfs that is mounted only in these namespaces. A launcher must enter them to bind it. */
+export interface JobMemory extends ParentNamespaces {
+  readonly dir: string;
 }
 
 export interface LocalRuntimeOptions {
@@ -42,6 +47,8 @@ export interface LocalRuntimeOptions {
   readonly inJob?: boolean;
   /** The runtime sets it, in a job. */
   readonly memory?: JobMemory;
+  /** In a job: is told where other machines reach the routers of its pods, once there is one. */
+  readonly onRouterAddress?: (address: HostPort) => void;
   /** The machine's GPUs are this pod's, as a scheduler's variables describe them. */
   readonly gpus?: boolean;
   /** Shown read-only to every container. */

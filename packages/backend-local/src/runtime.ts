@@ -1,9 +1,6 @@
-import { once } from "node:events";
 import { statfs } from "node:fs/promises";
-import { connect } from "node:net";
 import { availableParallelism, constants, totalmem } from "node:os";
 import { type ContainerRuntime, messageOf, type ResourceList, SetupError } from "@podferry/core";
-import { findOwnIp } from "@podferry/core/driver";
 import { plainLog } from "@podferry/logs/plain-log";
 import { readLog } from "@podferry/logs/read-log";
 import { removeTree } from "@podferry/system/files";
@@ -18,7 +15,8 @@ import type { Launcher } from "./launchers/launcher.ts";
 import { subPathRefusals } from "./launchers/pins.ts";
 import type { LauncherName, LocalRuntimeOptions } from "./options.ts";
 import { usageOfTree } from "./processes/process-tree.ts";
-import { predatesBoot, prepareSandbox } from "./sandbox/sandbox.ts";
+import { probeNetwork } from "./sandbox/network-support.ts";
+import { Sandboxes } from "./sandbox/sandboxes.ts";
 import { removeScratch } from "./sandbox/scratch.ts";
 import { attachTo } from "./sessions/attach.ts";
 import { execIn } from "./sessions/exec.ts";
@@ -35,9 +33,22 @@ async function machineCapacity(stateDir: string): Promise<ResourceList> {
   };
 }
 
+/** What the runtimes of one provider share, whichever launcher each has. */
+interface Pods {
+  readonly instances: Instances;
+  readonly sandboxes: Sandboxes;
+}
+
+async function podsOf(options: LocalRuntimeOptions, choosing: Promise<Launcher | undefined> | Launcher): Promise<Pods> {
+  const [launcher, support] = await Promise.all([choosing, probeNetwork(options)]);
+  const instances = new Instances(options, launcher?.owner?.remove ?? removeTree);
+  return { instances, sandboxes: new Sandboxes(support, instances, options) };
+}
+
 /** `launcher` starts the containers. Whichever started one is the one that enters it. */
-function runtimeOn(launcher: Launcher, instances: Instances, options: LocalRuntimeOptions): ContainerRuntime {
+function runtimeOn(launcher: Launcher, { instances, sandboxes }: Pods, options: LocalRuntimeOptions): ContainerRuntime {
   const { name, hostSupport, owner } = launcher;
+  const sharesNetwork = sandboxes.gapOf(name) !== undefined;
   const remove = owner?.remove ?? removeTree;
   const others = new Map<LauncherName, Promise<Launcher>>([[name, Promise.resolve(launcher)]]);
   const launcherNamed = (wanted: LauncherName): Promise<Launcher> => {
@@ -50,6 +61,7 @@ function runtimeOn(launcher: Launcher, instances: Instances, options: LocalRunti
       trusted: options.trusted,
       gpus: options.gpus,
       root: isRoot(),
+      sharesNetwork,
       ...hostSupport,
     }),
     images: launcher.images,
@@ -60,22 +72,16 @@ function runtimeOn(launcher: Launcher, instances: Instances, options: LocalRunti
     }),
     memoryDir: options.memory?.dir,
     async admit(pod, others) {
-      const { refusals, warnings } = await admitLocally(pod, others, name);
+      const { refusals, warnings } = await admitLocally(pod, others, name, sharesNetwork);
       return { refusals: [...refusals, ...(options.trusted ? [] : subPathRefusals(pod, launcher))], warnings };
     },
-    async prepareSandbox(spec) {
-      try {
-        const ip = findOwnIp();
-        prepareSandbox(spec, ip, name !== "plain");
-        return { outcome: "ready", ip };
-      } catch (error) {
-        return { outcome: "failed", message: messageOf(error) };
-      }
-    },
-    async waitSandbox({ podUid }, signal) {
-      if (!predatesBoot(options.sandboxDir(podUid))) await untilAborted(new Promise(() => {}), signal);
-    },
+    prepareSandbox: (spec) =>
+      sandboxes.prepare(spec, name).catch((error) => ({ outcome: "failed", message: messageOf(error) })),
+    syncNetwork: (spec) => sandboxes.sync(spec),
+    connectNetwork: ({ podUid }) => sandboxes.networks.connect(podUid),
+    waitSandbox: ({ podUid }, signal) => sandboxes.wait(podUid, signal),
     async stopSandbox({ podUid }) {
+      await sandboxes.stop(podUid);
       const dirs = instances.ofPod(podUid).map((ref) => instances.dirOf(ref));
       for (const dir of dirs) removeExecContext(dir);
       await removeScratch(options.sandboxDir(podUid), podUid, dirs, remove);
@@ -90,11 +96,7 @@ function runtimeOn(launcher: Launcher, instances: Instances, options: LocalRunti
     },
     exec: async (ref, command, session) => execIn(instances.running(ref), launcherNamed, command, session),
     attach: async (ref, session) => attachTo(instances.running(ref), () => instances.exitOf(ref), session),
-    async connect(_ref, host, port) {
-      const socket = connect({ host, port, allowHalfOpen: true, noDelay: true, autoSelectFamily: true });
-      await once(socket, "connect");
-      return socket;
-    },
+    connect: async ({ podUid }, host, port) => sandboxes.connect(podUid, host, port),
     async usage(ref) {
       const pid = await instances.running(ref)?.launchedProcess();
       return pid === undefined ? undefined : usageOfTree(pid);
@@ -102,15 +104,23 @@ function runtimeOn(launcher: Launcher, instances: Instances, options: LocalRunti
     removeInstance: (ref) => instances.remove(ref),
     async removePod(podUid) {
       await Promise.all(instances.ofPod(podUid).map((ref) => instances.remove(ref)));
+      await sandboxes.stop(podUid);
       await removeScratch(options.sandboxDir(podUid), podUid, [], remove);
     },
     capacity: () => machineCapacity(options.stateDir),
-    close: async () => instances.close(),
+    async close() {
+      instances.close();
+      sandboxes.networks.close();
+    },
   };
 }
 
-export function runtimeFor(launcher: Launcher, options: LocalRuntimeOptions): ContainerRuntime {
-  return runtimeOn(launcher, new Instances(options, launcher.owner?.remove ?? removeTree), options);
+export async function runtimeFor(
+  choosing: Promise<Launcher> | Launcher,
+  options: LocalRuntimeOptions,
+): Promise<ContainerRuntime> {
+  const pods = await podsOf(options, choosing);
+  return runtimeOn(await choosing, pods, options);
 }
 
 /** Where nothing can run an image, pods that need none still run, and the others are refused with the cause. */
@@ -126,9 +136,10 @@ function refusingImages(runtime: ContainerRuntime, { message, fix }: SetupError)
 async function createJobRuntime(given: LocalRuntimeOptions): Promise<ContainerRuntime> {
   const holder = await openJobHolder(given);
   const options = { ...given, memory: holder?.memory };
-  const launcher = await chooseLauncher(options);
-  const instances = new Instances(options, launcher.owner?.remove ?? removeTree);
-  const runtime = runtimeOn(launcher, instances, options);
+  const choosing = chooseLauncher(options);
+  const pods = await podsOf(options, choosing);
+  const { instances } = pods;
+  const runtime = runtimeOn(await choosing, pods, options);
   const startedAfterSweep = new Set<string>();
   return {
     ...runtime,
@@ -144,7 +155,7 @@ async function createJobRuntime(given: LocalRuntimeOptions): Promise<ContainerRu
       await runtime.signal(ref, signal);
     },
     async close() {
-      instances.close();
+      await runtime.close?.();
       holder?.close();
     },
   };
@@ -154,16 +165,20 @@ async function createJobRuntime(given: LocalRuntimeOptions): Promise<ContainerRu
 export async function createLocalRuntime(options: LocalRuntimeOptions): Promise<ContainerRuntime> {
   if (process.platform !== "linux") throw new SetupError("the local backend needs Linux", "use the docker backend");
   if (options.inJob) return createJobRuntime(options);
-  if (options.launcher !== "auto" || !options.trusted) return runtimeFor(await chooseLauncher(options), options);
-  const chosen = await chooseLauncher(options).catch((error) =>
+  if (options.launcher !== "auto" || !options.trusted) return runtimeFor(chooseLauncher(options), options);
+  const choosing = chooseLauncher(options).catch((error) =>
     error instanceof SetupError ? error : Promise.reject(error),
   );
-  const instances = new Instances(options, (!(chosen instanceof SetupError) && chosen.owner?.remove) || removeTree);
+  const pods = await podsOf(
+    options,
+    choosing.then((found) => (found instanceof SetupError ? undefined : found)),
+  );
+  const chosen = await choosing;
   let host: ContainerRuntime | undefined;
   const onHost = (): ContainerRuntime => {
-    host ??= runtimeOn(hostLauncher(options, chosen.name === "native"), instances, options);
+    host ??= runtimeOn(hostLauncher(options, chosen.name === "native"), pods, options);
     return host;
   };
-  const main = chosen instanceof SetupError ? refusingImages(onHost(), chosen) : runtimeOn(chosen, instances, options);
+  const main = chosen instanceof SetupError ? refusingImages(onHost(), chosen) : runtimeOn(chosen, pods, options);
   return { ...main, forPod: (pod) => (asksForHostPrograms(pod) ? onHost() : main) };
 }

@@ -25,6 +25,7 @@ describe.concurrent("the backend", () => {
     ].filter(Boolean),
   )("doctor starts and enters a container under $launcher", async (config, context) => {
     const facts = { auto: ["users", "limits"], apptainer: ["limits"] }[config.launcher] ?? [];
+    if (config.launcher !== "plain") facts.push("pod network");
     const apptainer = { ...config.apptainer, cacheDir: scratchDir(context) };
     expect(await doctor({ ...config, apptainer })).toEqual(["launcher", ...facts, "container", "exec"]);
   });
@@ -58,7 +59,7 @@ describe.concurrent("the backend", () => {
   });
 
   test("a connection closes one direction at a time, and a closed port is refused", async (context) => {
-    const { runtime, sandbox } = await openRig(context, { launcher: "plain" });
+    const { runtime, sandbox } = await openRig(context, { launcher: "plain" }, { hostNetwork: true });
     const server = createServer({ allowHalfOpen: true }, (peer) => peer.pipe(peer));
     await once(server.listen(0, "127.0.0.1"), "listening");
     const { port } = server.address();

@@ -7,24 +7,39 @@ union control {
   char space[CMSG_SPACE(MAX_DESCRIPTORS * sizeof(int))];
 };
 
-int send_descriptors(int socket, const int *fds, int count) {
+int send_descriptors(int socket, const int *fds, int count) { return send_with_descriptors(socket, ".", fds, count); }
+
+int send_with_descriptors(int socket, const char *text, const int *fds, int count) {
   size_t size = count * sizeof *fds;
   union control control = {.space = {0}};
   control.header = (struct cmsghdr){.cmsg_len = CMSG_LEN(size), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
   memcpy(CMSG_DATA(&control.header), fds, size);
-  struct iovec byte = {"", 1};
-  struct msghdr message = {.msg_iov = &byte, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = CMSG_SPACE(size)};
+  struct iovec bytes = {(char *)text, strlen(text)};
+  struct msghdr message = {.msg_iov = &bytes, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = CMSG_SPACE(size)};
   return sendmsg(socket, &message, MSG_NOSIGNAL) < 0 ? -1 : 0;
 }
 
+// Fails with ENOMSG at a byte that came without them.
 int receive_descriptors(int socket, int *fds, int count) {
   size_t size = count * sizeof *fds;
   union control control = {.space = {0}};
   struct iovec byte = {&(char){0}, 1};
   struct msghdr message = {.msg_iov = &byte, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
-  if (recvmsg(socket, &message, MSG_CMSG_CLOEXEC) <= 0 || control.header.cmsg_len != CMSG_LEN(size)) return -1;
+  errno = 0;
+  if (recvmsg(socket, &message, MSG_CMSG_CLOEXEC) <= 0) return -1;
+  errno = ENOMSG;
+  if (control.header.cmsg_len != CMSG_LEN(size)) return -1;
   memcpy(fds, CMSG_DATA(&control.header), size);
   return 0;
+}
+
+// `fd` is set only if one came.
+ssize_t receive_with_descriptor(int socket, void *bytes, size_t room, int *fd) {
+  union control control = {.space = {0}};
+  struct msghdr message = {.msg_iov = &(struct iovec){bytes, room}, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
+  ssize_t size = recvmsg(socket, &message, 0);
+  if (control.header.cmsg_len == CMSG_LEN(sizeof *fd)) memcpy(fd, CMSG_DATA(&control.header), sizeof *fd);
+  return size;
 }
 
 // It then stays open across exec.

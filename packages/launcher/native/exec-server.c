@@ -7,7 +7,7 @@
 
 static const int PASSED[] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, PLAN_FD, REPORT_FD};
 
-static int open_socket(const char *name, bool listens) {
+int open_socket(const char *name, bool listens) {
   struct sockaddr_un address = {.sun_family = AF_UNIX};
   snprintf(address.sun_path, sizeof address.sun_path, "%s", name);
   int fd = socket(AF_UNIX, SOCK_STREAM, 0);

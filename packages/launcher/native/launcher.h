@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,6 +38,8 @@ step execute, pause_until_stopped, hand_over;                                   
 step supervise, show_processes;                                                        // supervise.c
 step start_emulator, emulate;                                                          // emulation.c
 step listen_at, serve;                                                                 // exec-server.c
+step keep_open, netlink, host_port, hold_network;                                      // network.c
+step keep_host_network;                                                                // network-sockets.c
 
 // plan.c
 _Noreturn void follow_plan(void);
@@ -53,7 +56,9 @@ _Noreturn void become(const char *program, char **args, char **environment);
 
 // descriptors.c
 int send_descriptors(int socket, const int *fds, int count);
+int send_with_descriptors(int socket, const char *text, const int *fds, int count);
 int receive_descriptors(int socket, int *fds, int count);
+ssize_t receive_with_descriptor(int socket, void *bytes, size_t room, int *fd);
 int move_descriptor(int fd, int wanted);
 int write_text(const char *path, const char *text);
 int detach_stdio(void);
@@ -64,3 +69,8 @@ int begin_trace(pid_t thread);                          // nesting.c
 pid_t await_exec(pid_t thread);                         // nesting.c
 void nest(pid_t pid, unsigned uid, unsigned gid);       // nesting.c
 int call_server(const char *dir, const char *name);     // exec-server.c
+int open_socket(const char *name, bool listens);        // exec-server.c
+
+// network.c
+int attach_to_network(const char *dir, const char *name);
+size_t hex_bytes(const char *text, uint8_t *bytes, size_t room);

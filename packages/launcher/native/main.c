@@ -46,8 +46,9 @@ int main(int argc, char **argv) {
   sigprocmask(SIG_BLOCK, &all, NULL);
 
   if (argc == 4 && strcmp(argv[1], "--call") == 0) return call_server(argv[2], argv[3]);
+  if (argc == 4 && strcmp(argv[1], "--attach") == 0) return attach_to_network(argv[2], argv[3]);
   if (argc == 3 && strcmp(argv[1], "--record-exit") == 0) return record_exit(argv[2]);
-  if (argc != 1 && argc != 3) fail("usage: podferry-launcher [PLAN REPORT | --call DIRECTORY SOCKET | --gate FILE COMMAND... | --record-exit FILE]");
+  if (argc != 1 && argc != 3) fail("usage: podferry-launcher [PLAN REPORT | --call|--attach DIRECTORY SOCKET | --gate FILE COMMAND... | --record-exit FILE]");
   run_from_sealed_copy(argv);
   close_strangers();
   prctl(PR_SET_NAME, "podferry-launch");

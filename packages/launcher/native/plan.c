@@ -47,6 +47,11 @@ static const struct {
     {"emulate", emulate, 1, -1},
     {"listen", listen_at, 1, 0},
     {"serve", serve, 0, -1},
+    {"keep-open", keep_open, 2, 0},
+    {"netlink", netlink, 2, 0},
+    {"host-port", host_port, 4, 0},
+    {"keep-host-network", keep_host_network, 0, -1},
+    {"hold-network", hold_network, 4, -1},
 };
 
 static char *text, **words;

@@ -8,7 +8,9 @@ const WARNINGS = ["-Wall", "-Wextra", "-Wno-unused-parameter"];
 
 export async function compile(compiler: string, flags: readonly string[], output: string): Promise<void> {
   const files = readdirSync(SOURCES).filter((name) => name.endsWith(".c"));
-  await promisify(execFile)(compiler, ["-std=gnu11", ...WARNINGS, ...flags, ...files, "-o", output], { cwd: SOURCES });
+  await promisify(execFile)(compiler, ["-std=gnu11", "-pthread", ...WARNINGS, ...flags, ...files, "-o", output], {
+    cwd: SOURCES,
+  });
 }
 
 /** For tests. Any finding ends the launcher, and so does any warning its build. */

@@ -5,7 +5,13 @@ export type Step = readonly [name: string, ...args: (string | number | bigint)[]
 export const PLAN_FD = 6;
 export const REPORT_FD = 7;
 
-export const NAMESPACE = { mount: 0x2_0000, uts: 0x400_0000, ipc: 0x800_0000, pid: 0x2000_0000 } as const;
+export const NAMESPACE = {
+  mount: 0x2_0000,
+  uts: 0x400_0000,
+  ipc: 0x800_0000,
+  pid: 0x2000_0000,
+  net: 0x4000_0000,
+} as const;
 
 export const MOUNT = {
   readOnly: 1,

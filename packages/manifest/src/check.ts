@@ -1,4 +1,4 @@
-import type { ConfigMap, Pod, Secret } from "@podferry/core";
+import type { ConfigMap, Pod, Secret, Service } from "@podferry/core";
 import { type CheckOptions, decode } from "./decode.ts";
 import { applyPodDefaults, type PodDraft } from "./defaults.ts";
 import { type Fault, Field } from "./field.ts";
@@ -59,5 +59,12 @@ export function checkSecret(given: unknown, options: CheckOptions = {}): Checked
     checkDataSize(bytes, root.at("data"));
     const encoded = Object.entries(stringData).map(([key, text]) => [key, Buffer.from(text).toString("base64")]);
     return { type: "Opaque", ...secret, data: { ...secret.data, ...Object.fromEntries(encoded) } };
+  });
+}
+
+export function checkService(given: unknown): Checked<Service> {
+  return check(given, "V1Service", {}, ({ metadata = {}, spec = {} }: Partial<Service>, root) => {
+    checkMetadata(metadata, root.at("metadata"));
+    return { metadata, spec };
   });
 }

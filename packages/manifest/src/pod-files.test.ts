@@ -2,8 +2,10 @@ import { expect, test } from "vitest";
 import { describeProblem } from "./input-error.ts";
 import { readPodFiles } from "./pod-files.ts";
 
-const read = (...texts) =>
-  readPodFiles(texts.map((text, index) => ({ name: `${index}.yaml`, bytes: Buffer.from(text) })));
+function read(...texts) {
+  const files = readPodFiles(texts.map((text, index) => ({ name: `${index}.yaml`, bytes: Buffer.from(text) })));
+  return { ...files, ...files.pods[0] };
+}
 const notes = (files) => files.notes.map(describeProblem);
 
 const POD = `apiVersion: v1
@@ -30,7 +32,15 @@ test.each([
   ],
   ["# nothing", "0.yaml:1: there is no pod here"],
   [configMap("{name: c}", "v"), "0.yaml:1: there is no pod here"],
-  [`${POD}---\n${POD}`, "0.yaml:9:1: a second pod; the first is at 0.yaml:1:1"],
+  [`${POD}---\n${POD}`, "0.yaml:11:12: metadata.name: is also the name of the pod at 0.yaml:3:12"],
+  [
+    `${POD}---\n${POD.replace("p, namespace: team", "q")}`,
+    "metadata.namespace: differs from that of the pod at 0.yaml:3",
+  ],
+  [
+    `${POD}---\n{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {selector: {a: b}, port: 1}}`,
+    "spec.port: unknown field",
+  ],
   [POD.replace("Pod", "Ｐｏｄ"), '0.yaml:2:1: kind: "Ｐｏｄ" has a space or a special character'],
   ["just words", "0.yaml:1:1: expected a Kubernetes object, found a string"],
   [POD.replace("kind: Pod", "kind: pod"), '0.yaml:2:1: kind: unknown kind "pod"\n  fix: did you mean Pod?'],
@@ -50,10 +60,10 @@ test("objects join the pod's namespace, and others are left out with a note", ()
     configMap("{name: c}", "new"),
     configMap("{name: c, namespace: x}", "far"),
   ];
-  const files = read(POD, [...others, "{apiVersion: v1, kind: Service}"].join("\n---\n"));
+  const files = read(POD, [...others, "{apiVersion: v1, kind: Ingress}"].join("\n---\n"));
   expect(files.configMaps).toMatchObject([{ metadata: { name: "c", namespace: "team" }, data: { k: "new" } }]);
   expect(notes(files)).toEqual([
-    '1.yaml:7:1: ignoring this "Service"',
+    '1.yaml:7:1: ignoring this "Ingress"',
     "1.yaml:3:46: metadata.name: replaces an earlier ConfigMap of this name",
     "1.yaml:5:55: metadata.namespace: ignored, because the pod is in the namespace team",
   ]);

@@ -1,26 +1,34 @@
-import type { ConfigMap, Finding, Pod, Secret } from "@podferry/core";
+import type { ConfigMap, Finding, Pod, Secret, Service } from "@podferry/core";
 import { isAutomaticTokenVolume } from "@podferry/core/spec";
-import { type Checked, checkConfigMap, checkPod, checkSecret } from "./check.ts";
+import { type Checked, checkConfigMap, checkPod, checkSecret, checkService } from "./check.ts";
 import { withoutHistory, withoutVolume } from "./exported-pod.ts";
 import { parseFieldPath, quote } from "./field.ts";
 import { describePlace, InputError, type InputProblem } from "./input-error.ts";
 import { nearest } from "./nearest.ts";
-import { objectsIn, type SourceObject } from "./objects.ts";
+import { objectsIn, recordAt, type SourceObject } from "./objects.ts";
 import { podOfWorkload, WORKLOADS } from "./workloads.ts";
 import { parseDocuments, type SourceDocument } from "./yaml/documents.ts";
 
-export interface PodFiles {
+export interface FilePod {
   readonly pod: Pod;
-  readonly configMaps: readonly ConfigMap[];
-  readonly secrets: readonly Secret[];
-  /** What was read in another way than the user may expect. */
-  readonly notes: readonly InputProblem[];
   /** Places a finding about the pod in its file. */
   locate(finding: Finding): InputProblem;
 }
 
+export interface PodFiles {
+  /** At least one, and all in one namespace. */
+  readonly pods: readonly FilePod[];
+  readonly configMaps: readonly ConfigMap[];
+  readonly secrets: readonly Secret[];
+  readonly services: readonly Service[];
+  /** What was read in another way than the user may expect. */
+  readonly notes: readonly InputProblem[];
+}
+
+const MAX_PODS = 1000;
+
 const API_VERSIONS = new Map([
-  ...["Pod", "ConfigMap", "Secret"].map((kind): [string, string] => [kind, "v1"]),
+  ...["Pod", "ConfigMap", "Secret", "Service"].map((kind): [string, string] => [kind, "v1"]),
   ...[...WORKLOADS].map(([kind, { apiVersion }]): [string, string] => [kind, apiVersion]),
 ]);
 
@@ -49,25 +57,60 @@ function valid<Value>(document: SourceDocument, check: (given: unknown) => Check
   );
 }
 
-function choosePod(objects: readonly SourceObject[], files: string, notes: InputProblem[]): SourceDocument {
-  const [first, second] = objects.filter(({ kind }) => kind === "Pod" || WORKLOADS.has(kind));
+function podOf(object: SourceObject, notes: InputProblem[]): FilePod {
+  const workload = WORKLOADS.get(object.kind);
+  const problem = `running this ${object.kind}'s pod template once, without replicas, retries or a schedule`;
+  if (workload) notes.push({ at: object.locate([]), problem });
+  const source = workload ? podOfWorkload(object, workload.template) : object;
+  let pod = valid(source, checkPod);
+  for (const [index, { name, projected }] of pod.spec.volumes?.entries() ?? []) {
+    if (projected === undefined || !isAutomaticTokenVolume(name)) continue;
+    const problem = "leaving out the service account's token, since there is no cluster";
+    notes.push({ at: source.locate(["spec", "volumes", index]), problem });
+    pod = withoutVolume(pod, name);
+  }
+  return { pod, locate: ({ field, message }) => ({ at: source.locate(parseFieldPath(field)), problem: message }) };
+}
+
+function podsIn(objects: readonly SourceObject[], files: string, notes: InputProblem[]): [FilePod, ...FilePod[]] {
+  const sources = objects.filter(({ kind }) => kind === "Pod" || WORKLOADS.has(kind));
+  const excess = sources[MAX_PODS];
+  if (excess) throw new InputError({ at: excess.locate([]), problem: `a run takes at most ${MAX_PODS} pods` });
+  const [first, ...rest] = sources.map((source) => podOf(source, notes));
   if (first === undefined) {
     const fix = "add an object of kind Pod, or a workload such as a Job or a Deployment";
     throw new InputError({ at: { file: files, line: 1 }, problem: "there is no pod here", fix });
   }
-  if (second !== undefined) {
-    const problem = `a second pod; the first is at ${describePlace(first.locate([]))}`;
-    throw new InputError({ at: second.locate([]), problem, fix: "run one pod at a time" });
+  const placeOf = ({ locate }: FilePod): string => describePlace(locate({ field: "metadata.name", message: "" }).at);
+  const named = new Map([[first.pod.metadata.name, first]]);
+  for (const each of rest) {
+    const { name, namespace } = each.pod.metadata;
+    const namesake = named.get(name);
+    if (namesake)
+      throw new InputError(
+        each.locate({ field: "metadata.name", message: `is also the name of the pod at ${placeOf(namesake)}` }),
+      );
+    if (namespace !== first.pod.metadata.namespace) {
+      const problem = each.locate({
+        field: "metadata.namespace",
+        message: `differs from that of the pod at ${placeOf(first)}`,
+      });
+      throw new InputError({ ...problem, fix: "give all pods of a run one namespace" });
+    }
+    named.set(name, each);
   }
-  const workload = WORKLOADS.get(first.kind);
-  if (workload === undefined) return first;
-  const problem = `running this ${first.kind}'s pod template once, without replicas, retries or a schedule`;
-  notes.push({ at: first.locate([]), problem });
-  return podOfWorkload(first, workload.template);
+  return [first, ...rest];
+}
+
+/** Without a selector, only a cluster knows where a Service leads. */
+function leadsToPods(object: SourceObject, notes: InputProblem[]): boolean {
+  const leads = Object.keys(recordAt(object.value, "spec", "selector")).length > 0;
+  if (!leads) notes.push({ at: object.locate([]), problem: "ignoring this Service, which has no selector" });
+  return leads;
 }
 
 /** An object without a namespace joins the pod's. Of two with one name the later counts, as with `kubectl apply`. */
-function collect<Value extends ConfigMap | Secret>(
+function collect<Value extends ConfigMap | Secret | Service>(
   objects: readonly SourceObject[],
   check: (given: unknown) => Checked<Value>,
   namespace: string,
@@ -93,7 +136,7 @@ function collect<Value extends ConfigMap | Secret>(
   return [...byName.values()];
 }
 
-/** Finds the one pod in some files, with its ConfigMaps and Secrets. Throws `InputError`. */
+/** Finds the pods in some files, with their ConfigMaps, Secrets and Services. Throws `InputError`. */
 export function readPodFiles(files: readonly { readonly name: string; readonly bytes: Uint8Array }[]): PodFiles {
   const notes: InputProblem[] = [];
   const objects: SourceObject[] = [];
@@ -105,20 +148,19 @@ export function readPodFiles(files: readonly { readonly name: string; readonly b
       else notes.push({ at: object.locate([]), problem: `ignoring this ${quote(object.kind)}` });
     }
   }
-  const source = choosePod(objects, files.map(({ name }) => name).join(", "), notes);
-  let pod = valid(source, checkPod);
-  for (const [index, { name, projected }] of pod.spec.volumes?.entries() ?? []) {
-    if (projected === undefined || !isAutomaticTokenVolume(name)) continue;
-    const problem = "leaving out the service account's token, since there is no cluster";
-    notes.push({ at: source.locate(["spec", "volumes", index]), problem });
-    pod = withoutVolume(pod, name);
-  }
+  const pods = podsIn(objects, files.map(({ name }) => name).join(", "), notes);
+  const { namespace } = pods[0].pod.metadata;
   const ofKind = (wanted: string): SourceObject[] => objects.filter(({ kind }) => kind === wanted);
   return {
-    pod,
-    configMaps: collect(ofKind("ConfigMap"), checkConfigMap, pod.metadata.namespace, notes),
-    secrets: collect(ofKind("Secret"), checkSecret, pod.metadata.namespace, notes),
+    pods,
+    configMaps: collect(ofKind("ConfigMap"), checkConfigMap, namespace, notes),
+    secrets: collect(ofKind("Secret"), checkSecret, namespace, notes),
+    services: collect(
+      ofKind("Service").filter((object) => leadsToPods(object, notes)),
+      checkService,
+      namespace,
+      notes,
+    ),
     notes,
-    locate: ({ field, message }) => ({ at: source.locate(parseFieldPath(field)), problem: message }),
   };
 }

@@ -64,7 +64,7 @@ describe.runIf(labAvailable("pod files beside a real API server", "cluster"))(
         "yaml",
       );
       expect(stdout).toContain("kube-api-access-");
-      const files = readPodFiles([{ name: "pod.yaml", bytes: Buffer.from(stdout) }]);
+      const [files] = readPodFiles([{ name: "pod.yaml", bytes: Buffer.from(stdout) }]).pods;
       expect(stdout).not.toContain(files.pod.metadata.uid);
       expect(files.pod.status).toBeUndefined();
       expect(JSON.stringify(files.pod)).not.toContain("kube-api-access-");

@@ -92,6 +92,7 @@ export async function openBackend<Config>(
       exec: (target, command, session) => provider.exec(target, command, session),
       attach: (target, session) => provider.attach(target, session),
       connect: (uid, port) => provider.connect(uid, port),
+      connectNetwork: provider.connectNetwork?.bind(provider),
       stats: () => provider.stats(),
       capacity: () => provider.capacity(),
       health: () => provider.health(),

@@ -1,4 +1,4 @@
-import type { ContainerAddress, Feature, InstanceRef, PodUsage, Provider } from "@podferry/core";
+import type { ContainerAddress, Feature, InstanceRef, PodUsage, Provider, SandboxRef } from "@podferry/core";
 import { ProviderError } from "@podferry/core";
 import { describeGap } from "@podferry/core/admission";
 import type { Host, PodWorker } from "@podferry/core/driver";
@@ -7,7 +7,7 @@ import { chooseLogAttempt } from "@podferry/core/status";
 import { formatLogs } from "@podferry/logs/format-logs";
 import type { StatusCache } from "./status-cache.ts";
 
-type PodAccess = Pick<Provider, "logs" | "exec" | "attach" | "connect" | "stats">;
+type PodAccess = Pick<Provider, "logs" | "exec" | "attach" | "connect" | "connectNetwork" | "stats">;
 
 function unknownPod(uid: string): ProviderError {
   return new ProviderError("not-found", `pod ${uid} is not known here`);
@@ -36,6 +36,13 @@ export function podAccess(
     return { podUid: uid, container, attempt: instance.attempt };
   }
 
+  function sandboxOf(uid: string): SandboxRef {
+    const { sandbox, finishedAtMs } = workerFor(uid, "portForward").state;
+    if (sandbox.stage !== "ready" || finishedAtMs !== undefined)
+      throw new ProviderError("bad-request", "the pod is not running");
+    return { podUid: uid, attempt: sandbox.attempt };
+  }
+
   async function usageOf({ plan, state }: PodWorker): Promise<PodUsage> {
     const containers = await Promise.all(
       slotsOf(plan, state).map(async (slot) => {
@@ -53,6 +60,7 @@ export function podAccess(
     return { uid: plan.uid, containers: containers.flat() };
   }
 
+  const connectNetwork = runtime.connectNetwork?.bind(runtime);
   return {
     async logs(request, signal) {
       const { uid, container, follow = false, tailLines, sinceMs } = request;
@@ -71,12 +79,8 @@ export function podAccess(
       if (!runtime.attach) throw unsupported("attach");
       return runtime.attach(ref, options);
     },
-    async connect(uid, port) {
-      const { sandbox, finishedAtMs } = workerFor(uid, "portForward").state;
-      if (sandbox.stage !== "ready" || finishedAtMs !== undefined)
-        throw new ProviderError("bad-request", "the pod is not running");
-      return runtime.connect({ podUid: uid, attempt: sandbox.attempt }, "127.0.0.1", port);
-    },
+    connect: async (uid, port) => runtime.connect(sandboxOf(uid), "127.0.0.1", port),
+    connectNetwork: connectNetwork && (async (uid) => connectNetwork(sandboxOf(uid))),
     async stats() {
       const usages = await Promise.all([...workers.values()].map(usageOf));
       return usages.filter(({ containers }) => containers.length > 0);

@@ -1,3 +1,5 @@
+import type { Writable } from "node:stream";
+
 const NEWLINE = 0x0a;
 
 /** So that an endless source cannot fill the memory. */
@@ -30,4 +32,17 @@ export async function* readLines(chunks: AsyncIterable<Buffer>, maxBytes = 256 *
     size += chunk.length - start;
     if (size > maxBytes) throw new Error(`a line is longer than ${maxBytes} bytes`);
   }
+}
+
+/** Joins all that is written in one turn of the event loop. Each separate write costs a system call, and wakes the reader. */
+export function batchWrites<Stream extends Writable>(stream: Stream): Stream {
+  const write = stream.write.bind(stream) as (...args: readonly unknown[]) => boolean;
+  stream.write = (...args: readonly unknown[]): boolean => {
+    if (stream.writableCorked === 0) {
+      stream.cork();
+      setImmediate(() => stream.uncork());
+    }
+    return write(...args);
+  };
+  return stream;
 }

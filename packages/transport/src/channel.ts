@@ -8,6 +8,9 @@ const MAX_DATA_BYTES = 64 * 1024;
 export interface ChannelWire {
   /** Bytes that may be on their way to a reader. Without a limit, a slow one would stall or bloat the connection. */
   readonly windowBytes: number;
+  /** How far the window of a busy stream may grow, each time that `mayGrow` allows it. */
+  readonly maxWindowBytes?: number;
+  mayGrow?(bytes: number): boolean;
   /** The peer's frame has to begin inside the window, but may end beyond it. */
   readonly allowsOvershoot?: boolean;
   data(bytes: Buffer): void;
@@ -22,6 +25,7 @@ export interface ChannelWire {
  */
 export class Channel extends Duplex {
   #credit: number;
+  #window: number;
   #owed = 0;
   #blocked: (() => void) | undefined;
   #sentEnd = false;
@@ -31,6 +35,7 @@ export class Channel extends Duplex {
   constructor(private readonly wire: ChannelWire) {
     super({ allowHalfOpen: true });
     this.#credit = wire.windowBytes;
+    this.#window = wire.windowBytes;
     // A channel can fail before its user has it, and `errored` keeps the cause.
     this.on("error", () => {});
   }
@@ -38,10 +43,10 @@ export class Channel extends Duplex {
   receiveData(bytes: Buffer): void {
     if (this.#gotEnd) throw new FrameError("data came after the end of its stream");
     const counted = this.wire.allowsOvershoot ? 1 : bytes.length;
-    if (this.#owed + counted > this.wire.windowBytes) throw new FrameError("the peer overran a stream's window");
+    if (this.#owed + counted > this.#window) throw new FrameError("the peer overran a stream's window");
     this.#owed += bytes.length;
-    // A copy, since a slice would keep alive all that was read with it, far beyond the window.
-    if (this.push(new Uint8Array(bytes))) this._read();
+    // A small slice is copied, since it would keep alive all that was read with it, far beyond the window.
+    if (this.push(2 * bytes.length > bytes.buffer.byteLength ? bytes : new Uint8Array(bytes))) this._read();
   }
 
   receiveEnd(): void {
@@ -51,7 +56,7 @@ export class Channel extends Duplex {
 
   receiveCredit(bytes: number): void {
     if (!Number.isInteger(bytes) || bytes < 0) throw new FrameError("a credit is not a count of bytes");
-    this.#credit = Math.min(this.wire.windowBytes, this.#credit + bytes);
+    this.#credit = Math.min(this.wire.maxWindowBytes ?? this.wire.windowBytes, this.#credit + bytes);
     this.#unblock();
   }
 
@@ -73,10 +78,13 @@ export class Channel extends Duplex {
   }
 
   override _read(): void {
-    if (this.#owed < this.wire.windowBytes / 4 || this.#peerLeft) return;
+    if (this.#owed < this.#window / 4 || this.#peerLeft) return;
     const owed = this.#owed;
+    const mayDouble = 2 * this.#window <= (this.wire.maxWindowBytes ?? 0) && this.wire.mayGrow?.(this.#window);
+    const growth = mayDouble ? this.#window : 0;
     this.#owed = 0;
-    this.wire.credit(owed);
+    this.#window += growth;
+    this.wire.credit(owed + growth);
   }
 
   override _write(bytes: Buffer, encoding: BufferEncoding, done: () => void): void {

@@ -13,6 +13,23 @@ const GREETING = Buffer.from("\0podferry link 1\0");
 const SERVER_IDS = 2 ** 31;
 const WINDOW_BYTES = 512 * 1024;
 
+/** For a link with many streams, whose memory must stay bounded. Both ends must have the same. */
+export interface LinkLimits {
+  readonly streams: number;
+  /** Each stream begins with this window, and doubles it while it is busy. */
+  readonly windowBytes: number;
+  readonly maxWindowBytes: number;
+  /** What all windows together may grow by. */
+  readonly growthBytes: number;
+}
+
+const UNLIMITED: LinkLimits = {
+  streams: Number.POSITIVE_INFINITY,
+  windowBytes: WINDOW_BYTES,
+  maxWindowBytes: WINDOW_BYTES,
+  growthBytes: 0,
+};
+
 /** Operations by name. The channel of one that returns a stream is its own to end. */
 export type Operations<Api> = {
   readonly [Name in keyof Api]: Api[Name] extends (request: infer Request) => infer Reply
@@ -33,6 +50,7 @@ export class Link<Api, Served = Api> {
   readonly #decoder = new FrameDecoder();
   #beforeGreeting: Buffer | undefined;
   #lastId: number;
+  #grownBytes = 0;
   #failure: Error | undefined;
 
   /** One end is the server, which speaks first. The owner of the pipes calls `fail` when they break. */
@@ -41,6 +59,7 @@ export class Link<Api, Served = Api> {
     private readonly output: Writable,
     private readonly operations?: Operations<Served>,
     private readonly role: "client" | "server" = operations ? "server" : "client",
+    private readonly limits: LinkLimits = UNLIMITED,
   ) {
     this.#lastId = role === "server" ? SERVER_IDS : 0;
     if (role === "server") output.write(GREETING);
@@ -87,6 +106,7 @@ export class Link<Api, Served = Api> {
 
   #open<Name extends keyof Api>(name: Name, request: unknown): Promise<[ReplyOf<Api[Name]>, Channel]> {
     if (this.#failure) return Promise.reject(this.#failure);
+    if (this.#channels.size >= this.limits.streams) return Promise.reject(this.#tooMany());
     const id = ++this.#lastId;
     const channel = this.#addChannel(id);
     return new Promise((resolve, reject) => {
@@ -96,13 +116,30 @@ export class Link<Api, Served = Api> {
     });
   }
 
+  #tooMany(): Error {
+    return errorOf({
+      kind: "unavailable",
+      message: `the link has ${this.limits.streams} streams open`,
+      code: "ENOBUFS",
+    });
+  }
+
   #send(frame: Buffer): void {
     if (!this.#failure) this.output.write(frame);
   }
 
   #addChannel(id: number): Channel {
+    const { windowBytes, maxWindowBytes, growthBytes } = this.limits;
+    let grownBytes = 0;
     const channel = new Channel({
-      windowBytes: WINDOW_BYTES,
+      windowBytes,
+      maxWindowBytes,
+      mayGrow: (bytes) => {
+        if (this.#grownBytes + bytes > growthBytes) return false;
+        this.#grownBytes += bytes;
+        grownBytes += bytes;
+        return true;
+      },
       // Runners of format 1 send a whole write on any credit.
       allowsOvershoot: true,
       data: (bytes) => this.#send(encodeFrame(KIND.data, id, bytes)),
@@ -110,6 +147,7 @@ export class Link<Api, Served = Api> {
       credit: (bytes) => this.#send(encodeJsonFrame(KIND.credit, id, bytes)),
       closed: (error, isComplete) => {
         this.#channels.delete(id);
+        this.#grownBytes -= grownBytes;
         this.#awaitingReply.delete(id);
         if (!isComplete) this.#send(encodeJsonFrame(KIND.close, id, failureOf(error ?? "the other end hung up")));
       },
@@ -147,6 +185,7 @@ export class Link<Api, Served = Api> {
 
   async #serve(id: number, name: keyof Served & string, request: never, channel: Channel): Promise<void> {
     try {
+      if (this.#channels.size > this.limits.streams) throw this.#tooMany();
       if (!this.operations || !Object.hasOwn(this.operations, name)) {
         throw new ProviderError("unsupported", `this job's runner is of an older release, which cannot ${name}`);
       }

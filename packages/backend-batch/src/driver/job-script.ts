@@ -37,13 +37,18 @@ cd "$PWD" 2>/dev/null`;
  * The job asks for what the allocation's one pod needs. The pod itself travels in the desired state, so none of its
  * text is in the script but a permitted `pre-exec`.
  */
-export function describeJob(site: Site, provisioned: Provisioned, state: Allocation): JobSpec {
+export function describeJob(
+  site: Site,
+  provisioned: Provisioned,
+  state: Allocation,
+  isOnClusterNetwork: boolean,
+): JobSpec {
   const { uid, pod, launcher, images = {} } = livePods(state)[0] as LivePod;
   const { runnerPath, launcherPaths, preamble } = provisioned;
   const { kind } = site.transport;
   const dir = `${site.jobsDir}/${state.id}`;
   const mountedLayers = Object.values(images).reduce((sum, image) => sum + (image.mountedLayers ?? 0), 0);
-  const { preExec, request } = planJob(pod, site.config, site.scheduler.name, mountedLayers);
+  const { preExec, request } = planJob(pod, site.config, site.scheduler.name, { mountedLayers, isOnClusterNetwork });
   const transferred = kind !== "shared";
   const programsDir = transferred ? '"$PWD"' : quote(dir);
   const runner = `${programsDir}/${quote(posix.basename(runnerPath))}`;

@@ -1,3 +1,4 @@
+import type { PodInput } from "@podferry/core";
 import {
   type JobContents,
   type JobReport,
@@ -81,10 +82,11 @@ function reportIn(text: string | undefined): JobReport | undefined {
 
 async function contentsOf(site: Site, state: Allocation): Promise<JobContents & { readonly command: string }> {
   const provisioned = await site.provision();
-  const pods = await Promise.all(
-    livePods(state).map(async (pod) => desiredFile(site, pod, await readInput(site, pod.uid))),
-  );
-  const submission = site.scheduler.render(describeJob(site, provisioned, state));
+  const live = livePods(state);
+  const inputs = await Promise.all(live.map(({ uid }) => readInput(site, uid)));
+  const pods = live.map((pod, index) => desiredFile(site, pod, inputs[index] as PodInput));
+  const isOnClusterNetwork = inputs.some(({ network }) => network?.cluster);
+  const submission = site.scheduler.render(describeJob(site, provisioned, state, isOnClusterNetwork));
   return { id: state.id, pods, programs: programsOf(provisioned), ...submission };
 }
 

@@ -1,3 +1,4 @@
+import type { Duplex } from "node:stream";
 import { type Capabilities, type Feature, type Provider, ProviderError } from "@podferry/core";
 import { allContainerStatuses, chooseLogAttempt, isTerminal } from "@podferry/core/status";
 import type { RunnerApi } from "@podferry/job-runner/protocol";
@@ -8,7 +9,7 @@ import { remoteSession } from "@podferry/transport/sessions";
 import type { AllocationDriver } from "./allocation-driver.ts";
 import type { Site } from "./site.ts";
 
-type Access = Pick<Provider, "logs" | "exec" | "attach" | "connect" | "stats">;
+type Access = Pick<Provider, "logs" | "exec" | "attach" | "connect" | "connectNetwork" | "stats">;
 
 /** The operations that look into a pod: logs from the job's directory, and the rest from its runner. */
 export function podAccess(
@@ -46,7 +47,17 @@ export function podAccess(
     return site.runners.to(state.jobId, report.relay);
   }
 
+  async function connectNetwork(uid: string): Promise<Duplex> {
+    const router = driverOf(uid).pod.report?.router;
+    if (!router) throw new ProviderError("bad-request", "the pod's job is not on the cluster's network");
+    return site.routers.open(uid, router, async () =>
+      (await runnerOf(uid, "portForward")).stream("connectNetwork", uid),
+    );
+  }
+
   return {
+    // A pod's address reaches its job as an update.
+    connectNetwork: capabilities().supports.includes("podUpdates") ? connectNetwork : undefined,
     async logs(request, signal) {
       const { uid, container, follow = false, tailLines, sinceMs } = request;
       const driver = driverOf(uid);

@@ -5,6 +5,7 @@ import { type AgentApi, parseReport, type ReportFile } from "@podferry/job-runne
 import { PodRegistry, WorkQueue } from "@podferry/provider-kit";
 import type { Link } from "@podferry/transport/link";
 import { AgentConnection } from "../agent/agent-connection.ts";
+import { RouterStreams } from "../agent/router-streams.ts";
 import { RunnerLinks } from "../agent/runner-links.ts";
 import type { JournalEntry } from "../allocation/journal.ts";
 import { KEEP_ALIVE_SECONDS } from "../config.ts";
@@ -12,6 +13,7 @@ import { siteImages } from "../images/site-images.ts";
 import { type Provision, provisioner } from "../provision/provision.ts";
 import { readRunner } from "../runner-file.ts";
 import type { BatchScheduler } from "../schedulers/scheduler.ts";
+import { openShell } from "../ssh/open-shell.ts";
 import type { SiteShell } from "../ssh/site-shell.ts";
 import type { AllocationDriver } from "./allocation-driver.ts";
 import { batched } from "./batched.ts";
@@ -111,6 +113,7 @@ export async function openBatchProvider({ config, context, shell, scheduler }: B
     }),
     transport: transportOf(kind, agent),
     runners: new RunnerLinks(agent, scheduler),
+    routers: new RouterStreams(openShell(config.ssh, context), log),
     gate: new SubmitGate(config),
     puller: new ImagePuller(images, settings),
     expectsRealIds: () => expectsRealIds,
@@ -163,7 +166,7 @@ export async function openBatchProvider({ config, context, shell, scheduler }: B
       const isSubmitting = ({ state }: AllocationDriver): boolean =>
         ["submitting", "unconfirmed"].includes(state.stage.name);
       if (![...pods.values()].some(isSubmitting)) await scheduler.withdrawCredentials?.();
-      await shell.close();
+      await Promise.all([shell.close(), site.routers.close()]);
       await closing;
     },
   };

@@ -3,6 +3,7 @@ import type { ImagePuller } from "@podferry/core/driver";
 import type { ReportRequest, TransportKind } from "@podferry/job-runner/protocol";
 import type { PodStore, StatusCache, WorkQueue } from "@podferry/provider-kit";
 import type { AgentConnection } from "../agent/agent-connection.ts";
+import type { RouterStreams } from "../agent/router-streams.ts";
 import type { RunnerLinks } from "../agent/runner-links.ts";
 import type { JournalEntry } from "../allocation/journal.ts";
 import type { BatchConfig, HtcondorConfig } from "../config.ts";
@@ -26,6 +27,7 @@ export interface Site {
   readonly jobsDir: string;
   readonly agent: AgentConnection;
   readonly runners: RunnerLinks;
+  readonly routers: RouterStreams;
   readonly gate: SubmitGate;
   readonly images: SiteImages;
   readonly puller: ImagePuller;

@@ -7,18 +7,27 @@ const RUNNER_MIB = 128;
 const PER_CONTAINER_MIB = 16;
 /** For a layer's FUSE server. */
 const PER_LAYER_MIB = 8;
+/** For the bytes in flight between a pod and the cluster. */
+const CLUSTER_NETWORK_MIB = 128;
 const LEAST_MIB = 256;
+
+/** What a job spends memory on that the pod's spec does not show. */
+export interface Extras {
+  readonly mountedLayers?: number;
+  readonly isOnClusterNetwork?: boolean;
+}
 
 /** A scheduler kills a job at what it asked for, so that must cover the containers' limits and all that we add. */
 export function jobMemoryMiB(
   pod: Pod,
   presetMiB: number | undefined,
   overheadMiB: number | undefined,
-  mountedLayers: number,
+  { mountedLayers = 0, isOnClusterNetwork }: Extras,
 ): number | undefined {
   const podMiB = Math.ceil(podMemoryAllowance(pod) / 2 ** 20);
   // A preset's figure may be all that its nodes have, so it grows only by an overhead that the config states.
   if (podMiB === 0) return presetMiB && Math.max(presetMiB + (overheadMiB ?? 0), LEAST_MIB);
-  const share = RUNNER_MIB + peakOf(pod, () => PER_CONTAINER_MIB) + mountedLayers * PER_LAYER_MIB;
+  const network = isOnClusterNetwork ? CLUSTER_NETWORK_MIB : 0;
+  const share = RUNNER_MIB + network + peakOf(pod, () => PER_CONTAINER_MIB) + mountedLayers * PER_LAYER_MIB;
   return Math.max(podMiB + (overheadMiB ?? share), LEAST_MIB);
 }

@@ -5,10 +5,15 @@ import { quoteAll } from "../ssh/quote.ts";
 import { planJob } from "./plan-job.ts";
 import { splitWords } from "./split-words.ts";
 
-function plan({ annotations, spec, config, scheduler = "slurm" }) {
+function plan({ annotations, spec, config, scheduler = "slurm", extras }) {
   const pod = { metadata: { annotations }, spec: { containers: [{ name: "app", image: "busybox" }], ...spec } };
   const schema = scheduler === "slurm" ? slurmConfigSchema : htcondorConfigSchema;
-  return planJob(pod, schema.parse({ workDir: "/work", allowedAnnotations: ANNOTATION_GRANTS, ...config }), scheduler);
+  return planJob(
+    pod,
+    schema.parse({ workDir: "/work", allowedAnnotations: ANNOTATION_GRANTS, ...config }),
+    scheduler,
+    extras,
+  );
 }
 
 const asking = (requests, more) => ({ name: "c", resources: { requests }, ...more });
@@ -42,6 +47,11 @@ test.each([
   ["nothing, if nobody names a figure", {}, {}, undefined],
 ])("for memory the job asks for %s", (_, spec, config, memoryMiB) => {
   expect(plan({ spec, config }).request.memoryMiB).toBe(memoryMiB);
+});
+
+test("mounted layers and the cluster's network add to the runner's share", () => {
+  const extras = { mountedLayers: 2, isOnClusterNetwork: true };
+  expect(plan({ spec: { containers: [memory("500Mi")] }, extras }).request.memoryMiB).toBe(500 + 144 + 16 + 128);
 });
 
 test("the pod outranks its preset, which outranks the defaults", () => {

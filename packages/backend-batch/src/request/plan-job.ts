@@ -5,7 +5,7 @@ import type { AnnotationGrant, BatchConfig, Preset } from "../config.ts";
 import { imageName, readDuration, readMounts, readName } from "./annotation-values.ts";
 import { readAnnotations } from "./annotations.ts";
 import { readSbatchOptions, readSubmitCommands } from "./directives.ts";
-import { jobMemoryMiB } from "./job-memory.ts";
+import { type Extras, jobMemoryMiB } from "./job-memory.ts";
 import type { JobPlan, JobRequest } from "./job-request.ts";
 import { splitWords } from "./split-words.ts";
 
@@ -20,7 +20,7 @@ function sizeOf(
   pod: Pod,
   preset: Preset,
   overheadMiB: number | undefined,
-  mountedLayers: number,
+  extras: Extras,
 ): Omit<JobRequest, "directives"> {
   const requests = podRequests(pod);
   const mib = (bytes: number | undefined): number | undefined => (bytes ? Math.ceil(bytes / MIB) : undefined);
@@ -28,7 +28,7 @@ function sizeOf(
   return {
     // Rounded to millicores first, since 0.1 + 0.2 + 0.7 can add up to a little over 1.
     cpus: Math.ceil(Math.round((requests.cpu ?? 0) * 1000) / 1000) || (preset.cpus ?? 1),
-    memoryMiB: jobMemoryMiB(pod, preset.memoryMiB, overheadMiB, mountedLayers),
+    memoryMiB: jobMemoryMiB(pod, preset.memoryMiB, overheadMiB, extras),
     diskMiB: mib(requests["ephemeral-storage"]),
     gpus: GPU_RESOURCES.reduce((sum, name) => sum + (requests[name] ?? 0), 0) || (preset.gpus ?? 0),
     timeLimitSeconds: deadline ? deadline + grace + TIME_MARGIN_SECONDS : preset.timeLimitSeconds,
@@ -44,7 +44,7 @@ function unrequestedResources(pod: Pod): Finding[] {
     }));
 }
 
-export function planJob(pod: Pod, config: PlanConfig, scheduler: "slurm" | "htcondor", mountedLayers = 0): JobPlan {
+export function planJob(pod: Pod, config: PlanConfig, scheduler: "slurm" | "htcondor", extras: Extras = {}): JobPlan {
   const annotations = readAnnotations(pod, config.allowedAnnotations);
   const refusals = [...annotations.refusals];
   const warnings = unrequestedResources(pod);
@@ -89,7 +89,7 @@ export function planJob(pod: Pod, config: PlanConfig, scheduler: "slurm" | "htco
     requireApptainer();
     return readMounts(text);
   });
-  const size = sizeOf(pod, preset, config.overheadMemoryMiB, mountedLayers);
+  const size = sizeOf(pod, preset, config.overheadMemoryMiB, extras);
   const imageRoot = read("image-root", (text) => text.trim());
   const containers = containersOf(pod).map(({ container }) => container);
   return {

@@ -1,8 +1,9 @@
 import { setMaxListeners } from "node:events";
-import { Readable } from "node:stream";
+import { type Duplex, Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@podferry/core";
+import type { HostPort } from "@podferry/system/host-port";
 import { untilAborted } from "@podferry/system/waiting";
 import { type Channel, type Connect, SESSION_REFUSED } from "./connection.ts";
 import { Reconnector } from "./reconnector.ts";
@@ -48,6 +49,20 @@ export class ConnectedShell implements SiteShell {
   open(script: string, options: RunOptions = {}): Promise<ShellStream> {
     const call = { script, args: options.args ?? [], interactive: true };
     return this.#within(options, (signal) => this.#start(call, signal));
+  }
+
+  forward(to: HostPort, timeoutMs: number): Promise<Duplex> {
+    return this.#within({ timeoutMs }, async (signal) => {
+      signal.throwIfAborted();
+      const link = this.#link.get();
+      if (!(await (await untilAborted(link, signal)).isAlive())) await this.#link.drop(link);
+      const opening = this.#link.get().then((connection) => connection.forward(to));
+      opening.then(
+        (stream) => signal.aborted && stream.destroy(),
+        () => {},
+      );
+      return untilAborted(opening, signal);
+    });
   }
 
   async close(): Promise<void> {

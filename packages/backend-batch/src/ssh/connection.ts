@@ -1,4 +1,5 @@
-import type { Readable, Writable } from "node:stream";
+import type { Duplex, Readable, Writable } from "node:stream";
+import type { HostPort } from "@podferry/system/host-port";
 
 /** A command as the login shell runs it. Its outputs close when it ends, and when the connection does. */
 export interface Channel {
@@ -13,6 +14,8 @@ export interface Channel {
 export interface Connection {
   /** A failure, such as a refused session, is told on the channel's stderr. */
   start(command: string): Channel;
+  /** A TCP connection that the submit host makes. A refusal may show only as the stream's end. */
+  forward(to: HostPort): Promise<Duplex>;
   isAlive(): Promise<boolean>;
   close(): Promise<void>;
 }

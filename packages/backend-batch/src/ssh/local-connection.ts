@@ -1,3 +1,4 @@
+import { dialTcp } from "@podferry/network/link";
 import type { Connection } from "./connection.ts";
 import { processChannel } from "./process-channel.ts";
 
@@ -10,6 +11,7 @@ export async function connectLocally(): Promise<Connection> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => SITE_VARIABLES.test(name)));
   return {
     start: (command) => processChannel(["/bin/sh", "-c", command], env),
+    forward: dialTcp,
     isAlive: async () => true,
     close: async () => {},
   };

@@ -1,7 +1,9 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Connection } from "./connection.ts";
+import { Duplex } from "node:stream";
+import { type HostPort, joinHostPort } from "@podferry/system/host-port";
+import type { Channel, Connection } from "./connection.ts";
 import { findExpiredCertificate } from "./expired-certificate.ts";
 import { processChannel } from "./process-channel.ts";
 import { quote } from "./quote.ts";
@@ -71,5 +73,11 @@ export async function connectWithOpenSsh(route: OpenSshRoute): Promise<Connectio
   }
   // When the master is gone or refuses a session, ssh would quietly log in anew. A failing proxy stops that.
   const session = [...route.command, ...ALWAYS, ...socket, ...options("ControlMaster=no", "ProxyCommand=false")];
-  return { start: (command) => processChannel([...session, command], process.env, route.cwd), isAlive, close };
+  const run = (...args: readonly string[]): Channel => processChannel([...session, ...args], process.env, route.cwd);
+  async function forward(to: HostPort): Promise<Duplex> {
+    const { stdin, stdout, stderr, close: hangUp } = run("-W", joinHostPort(to));
+    stderr.resume();
+    return Duplex.from({ readable: stdout, writable: stdin }).once("close", hangUp);
+  }
+  return { start: run, forward, isAlive, close };
 }

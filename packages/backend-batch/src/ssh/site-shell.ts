@@ -1,4 +1,5 @@
-import type { Readable, Writable } from "node:stream";
+import type { Duplex, Readable, Writable } from "node:stream";
+import type { HostPort } from "@podferry/system/host-port";
 
 /** The site could not be asked. The message names the cause and, where one is known, the remedy. */
 export class ShellError extends Error {
@@ -48,5 +49,7 @@ export interface SiteShell {
   run(script: string, options?: RunOptions): Promise<RunResult>;
   /** Streams never take the last session, so `run` always gets its turn. Rejects if no other is free in time. */
   open(script: string, options?: Omit<RunOptions, "stdin">): Promise<ShellStream>;
+  /** A TCP connection that the submit host makes. It takes no session, but a site may forbid it. */
+  forward(to: HostPort, timeoutMs: number): Promise<Duplex>;
   close(): Promise<void>;
 }

@@ -1,5 +1,8 @@
-import { PassThrough, type Readable } from "node:stream";
+import { connect } from "node:net";
+import { Duplex, PassThrough, type Readable } from "node:stream";
 import { messageOf } from "@podferry/core";
+import type { HostPort } from "@podferry/system/host-port";
+import { batchWrites } from "@podferry/system/streams";
 import ssh2, { type Client, type ClientChannel } from "ssh2";
 import type { SshLogin } from "../config.ts";
 import type { Channel, Connection } from "./connection.ts";
@@ -27,23 +30,42 @@ async function logIn(login: SshLogin, route: Ssh2Route, sock?: Readable): Promis
     client.on("close", () => fail("the server closed the connection"));
     client.connect({
       ...options,
-      sock,
+      // ssh2 writes each packet in three parts. Without noDelay, each call takes twenty times as long.
+      sock: sock ?? batchWrites(connect({ host: login.host, port: login.port, noDelay: true })),
       readyTimeout: LOGIN_TIMEOUT_MS,
       keepaliveInterval: route.keepAliveSeconds * 1000,
       keepaliveCountMax: 3,
     });
-    // Without it, each call waits for delayed acknowledgements and takes twenty times as long.
-    client.setNoDelay(true);
   });
 }
 
-function tunnel(jump: Client, { host, port }: SshLogin): Promise<Readable> {
+function tunnel(from: Client, name: string, { host, port }: HostPort): Promise<ClientChannel> {
   return new Promise((resolve, reject) => {
-    jump.forwardOut("127.0.0.1", 0, host, port, (error, stream) => {
-      if (error) reject(new Error(`the jump host cannot reach ${host}:${port}: ${error.message}`));
+    from.forwardOut("127.0.0.1", 0, host, port, (error, stream) => {
+      if (error) reject(new Error(`${name} cannot reach ${host}:${port}: ${error.message}`));
       else resolve(stream);
     });
   });
+}
+
+/** ssh2's own stream stays open at the site when it is destroyed, and hears of no cut while it is paused. */
+function forwarded(remote: ClientChannel, open: Set<() => void>): Duplex {
+  const cut = (): void => void stream.destroy();
+  const stream = new Duplex({
+    read: () => remote.resume(),
+    write: (bytes, _encoding, done) => remote.write(bytes, done),
+    writev: (chunks, done) => remote.write(Buffer.concat(chunks.map(({ chunk }) => chunk)), done),
+    final: (done) => remote.end(done),
+    destroy(error, done) {
+      open.delete(cut);
+      remote.resume().close();
+      done(error);
+    },
+  });
+  open.add(cut);
+  remote.on("data", (bytes: Buffer) => stream.destroyed || stream.push(bytes) || remote.pause());
+  remote.on("end", () => stream.push(null)).on("error", cut);
+  return stream;
 }
 
 function execChannel(client: Client, command: string, open: Set<() => void>): Channel {
@@ -98,7 +120,7 @@ export async function connectWithSsh2(route: Ssh2Route): Promise<Connection> {
   const jump = route.jump && (await logIn(route.jump, route));
   let client: Client;
   try {
-    client = await logIn(route.target, route, jump && (await tunnel(jump, route.target)));
+    client = await logIn(route.target, route, jump && (await tunnel(jump, "the jump host", route.target)));
   } catch (error) {
     jump?.destroy();
     throw error;
@@ -114,6 +136,7 @@ export async function connectWithSsh2(route: Ssh2Route): Promise<Connection> {
   for (const hop of [client, jump]) hop?.on("close", end).on("end", end).on("error", end);
   return {
     start: (command) => execChannel(client, command, open),
+    forward: async (to) => forwarded(await tunnel(client, "the submit host", to), open),
     isAlive: async () => alive,
     close: async () => end(),
   };

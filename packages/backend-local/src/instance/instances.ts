@@ -9,7 +9,7 @@ import { releaseCgroups, watchOuterCgroup } from "../limits/container-limits.ts"
 import { type LocalRuntimeOptions, runsImages } from "../options.ts";
 import { currentBoot } from "../processes/process-table.ts";
 import { killSession } from "../processes/process-tree.ts";
-import { predatesBoot } from "../sandbox/sandbox.ts";
+import { predatesBoot } from "../sandbox/boot.ts";
 import { removeRootOf } from "../sandbox/scratch.ts";
 import {
   readClaim,

@@ -13,7 +13,7 @@ import { localImages } from "../images/image-source.ts";
 import { makeRootsDir } from "../images/pod-scratch.ts";
 import { canOpenFuse, findApptainer } from "../images/squashfs-tools.ts";
 import { INNER_PLAN_FILE } from "../instance/records.ts";
-import { usesMemory } from "../job-holder.ts";
+import { parentOf } from "../job-holder.ts";
 import { ContainerLimits, FIRST_TO_GO, joinCgroups } from "../limits/container-limits.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { DEFAULT_PATH } from "../processes/find-command.ts";
@@ -161,7 +161,7 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
       ];
       const outer: Step[] = [
         ["listen", EXEC_SOCKET],
-        ...(memory && usesMemory(memory, mounts) ? memory.enter : []),
+        ...(parentOf(sandbox.dir, mounts, memory)?.enter ?? []),
         ...staged.steps,
         ["chdir", work],
         ["supervise", watchedBytes],

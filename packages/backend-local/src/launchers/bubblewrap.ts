@@ -1,10 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { type InstanceSpec, SetupError } from "@podferry/core";
 import { isWithin } from "@podferry/core/resolve";
-import { usesMemory } from "../job-holder.ts";
+import { parentOf } from "../job-holder.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
 import { DEFAULT_PATH, findCommand, requireTool } from "../processes/find-command.ts";
+import { networkOf } from "../sandbox/network-record.ts";
 import { openToAll, standardMounts } from "../sandbox/standard-mounts.ts";
 import { isRoot, type User } from "../user.ts";
 import { deviceOptions, mountOptions } from "./bubblewrap-root.ts";
@@ -12,7 +13,7 @@ import { commandOf, environmentOf, gpusOf, requireCommand, searchPathOf } from "
 import { wrapInEnv } from "./env-wrapper.ts";
 import { HostView } from "./host-view.ts";
 import type { Launcher } from "./launcher.ts";
-import { DROP_CAPABILITIES, enterNamespaces } from "./namespaces.ts";
+import { DROP_CAPABILITIES, enterNamespaces, enterParent } from "./namespaces.ts";
 import { signalShield } from "./signal-shield.ts";
 
 const ISOLATION = ["--unshare-pid", "--as-pid-1", "--die-with-parent", "--cap-drop", "ALL"];
@@ -97,7 +98,7 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions, hasNamespaces =
       const found = findCommand(command[0] ?? "", { searchPath: searchPathOf(execContext), cwd });
       const argv = [
         ...shield,
-        ...(memory && usesMemory(memory, mounts) ? enterNamespaces(memory.pid) : []),
+        ...enterParent(parentOf(sandbox.dir, mounts, memory)),
         ...[bwrap, ...ISOLATION, ...userOptions(user), "--unshare-uts", "--hostname", sandbox.hostname],
         ...(sandbox.pod.spec.hostIPC ? [] : ["--unshare-ipc"]),
         // A container's `kill 0` must not reach the shim. On a terminal it is in another session already.
@@ -116,7 +117,7 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions, hasNamespaces =
       const certain = found !== undefined && view.shows(found) && !mounts.some(({ target }) => isWithin(target, found));
       return { argv, env: wrapped.env, execContext, certain, descriptors: mounts.flatMap(({ pin }) => pin?.fd ?? []) };
     },
-    async enter({ pid, execContext }, command, tty) {
+    async enter({ pid, dir, execContext }, command, tty) {
       const shield = tty ? signalShield() : [];
       const { argv, env } = wrapInEnv(execContext, command, {
         envTool,
@@ -124,7 +125,8 @@ export function bubblewrapLauncher(options: LocalRuntimeOptions, hasNamespaces =
         restoresSignals: shield.length > 0,
       });
       requireCommand(execContext, command, `/proc/${pid}/root`);
-      return { argv: [...shield, ...enterNamespaces(pid), ...dropPrivileges(execContext.user), ...argv], env };
+      const entering = [...enterParent(networkOf(dirname(dir))), ...enterNamespaces(pid)];
+      return { argv: [...shield, ...entering, ...dropPrivileges(execContext.user), ...argv], env };
     },
   };
 }

@@ -15,6 +15,7 @@ import { ImageRoots } from "../rootless/image-roots.ts";
 import { probeNamespaces } from "../rootless/namespaces.ts";
 import { askImage, type ImageSettings } from "../rootless/path-image-settings.ts";
 import { rootSteps } from "../rootless/root-steps.ts";
+import { networkOf } from "../sandbox/network-record.ts";
 import { hostMounts, standardMounts } from "../sandbox/standard-mounts.ts";
 import { commandOf, environmentOf, extendPaths, gpusOf } from "./container-process.ts";
 import type { ExecContext, Launcher } from "./launcher.ts";
@@ -113,7 +114,7 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
       // `fsGroup` first, so that it gets the id that the pod's volumes were given.
       const map = idMap && withIds(idMap, [user.uid], [...security.groups, ...user.groups]);
       const steps: Step[] = [
-        ...root.enter(map),
+        ...root.enter(map, networkOf(sandbox.dir)),
         ["chdir", work],
         ...startEmulator(identity, 0),
         ["unshare", NAMESPACE.pid],

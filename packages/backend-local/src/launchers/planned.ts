@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { encodePlan, joinNamespace, NulError, type Step } from "@podferry/launcher";
+import { encodePlan, joinNamespace, NulError, optional, type Step } from "@podferry/launcher";
 import { PLAN_FILE, REPORT_FILE, reserveReport } from "../instance/records.ts";
 import type { JobMemory } from "../options.ts";
 import { CannotStart, type ExecContext } from "./launcher.ts";
@@ -41,6 +41,9 @@ export function setVariables({ env }: ExecContext): Step {
 export function joinContainer(pid: number, outside: readonly Step[], forked: readonly Step[]): Step[] {
   const enter = (kind: string): Step => joinNamespace(pid, kind);
   return [
+    // The pod's network belongs to a user namespace above the container's. The machine's may belong to none that is ours.
+    optional(["join-owner", `/proc/${pid}/ns/net`]),
+    enter("net"),
     ["join-owner", `/proc/${pid}/ns/mnt`],
     ["undumpable"],
     ...outside,

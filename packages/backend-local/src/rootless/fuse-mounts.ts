@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import type { Socket } from "node:net";
 import { holdPlan, type IdMap, joinNamespace, NEW_MOUNT_NAMESPACE, type Step } from "@podferry/launcher";
 import { canOpenFuse, findSquashfuse } from "../images/squashfs-tools.ts";
-import type { LocalRuntimeOptions } from "../options.ts";
+import type { LocalRuntimeOptions, ParentNamespaces } from "../options.ts";
 import type { Namespaces } from "./namespaces.ts";
 import { becomeRoot } from "./user-namespace.ts";
 
@@ -14,10 +14,10 @@ interface Squashfs {
 }
 
 /** The steps that take a launcher into new namespaces, with this id map, in which an image's files can be read. */
-export type EnterNamespaces = (map: IdMap | undefined) => Step[];
+export type EnterNamespaces = (map: IdMap | undefined, network?: ParentNamespaces) => Step[];
 
 export function enterNew({ memory }: LocalRuntimeOptions): EnterNamespaces {
-  return (map) => [...becomeRoot(map, memory), ...NEW_MOUNT_NAMESPACE];
+  return (map, network) => [...becomeRoot(map, network ?? memory), ...NEW_MOUNT_NAMESPACE];
 }
 
 function serve(program: string, files: readonly Squashfs[], dir: string): Step[] {
@@ -56,7 +56,10 @@ export class FuseMounts {
   async #search(files: readonly Squashfs[], dir: string, onLost?: () => void): Promise<EnterNamespaces | undefined> {
     const { launcher, idMap } = this.namespaces;
     for (const program of canOpenFuse() ? findSquashfuse(this.options.apptainer?.command) : []) {
-      const alone: EnterNamespaces = (map) => [...enterNew(this.options)(map), ...serve(program, files, dir)];
+      const alone: EnterNamespaces = (map, network) => [
+        ...enterNew(this.options)(map, network),
+        ...serve(program, files, dir),
+      ];
       const holder = await holdPlan(launcher, alone(idMap)).catch(() => undefined);
       if (!holder) continue;
       if (!onLost) {
@@ -67,7 +70,10 @@ export class FuseMounts {
       (holder.stdin as Socket).unref();
       const join = (kind: string): Step => joinNamespace(holder.pid, kind);
       // An id beyond the subordinate ones takes a user namespace of its own.
-      return (map) => (JSON.stringify(map) === JSON.stringify(idMap) ? [join("user"), join("mnt")] : alone(map));
+      return (map, network) =>
+        JSON.stringify(map) === JSON.stringify(idMap)
+          ? [...(network?.enter ?? []), join("user"), join("mnt")]
+          : alone(map, network);
     }
     return undefined;
   }

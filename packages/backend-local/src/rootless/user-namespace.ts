@@ -1,7 +1,7 @@
 import { type IdMap, newUserNamespace, type Step } from "@podferry/launcher";
-import type { JobMemory } from "../options.ts";
+import type { ParentNamespaces } from "../options.ts";
 
-/** In a job it nests in the namespace that has the job's memory. There the launcher needs no helper to write a map. */
-export function becomeRoot(map: IdMap | undefined, memory: JobMemory | undefined): Step[] {
-  return memory ? [...memory.enter, ...newUserNamespace(map && { ...map, helpers: undefined })] : newUserNamespace(map);
+/** It nests in the namespace that has the pod's network or the job's memory. There the launcher needs no helper to write a map. */
+export function becomeRoot(map: IdMap | undefined, parent: ParentNamespaces | undefined): Step[] {
+  return parent ? [...parent.enter, ...newUserNamespace(map && { ...map, helpers: undefined })] : newUserNamespace(map);
 }

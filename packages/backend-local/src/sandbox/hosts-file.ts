@@ -1,8 +1,8 @@
 import type { SandboxSpec } from "@podferry/core";
 
-/** Pods share the machine's network, so they know its names too. Theirs come first, and so win. */
-export function hostsFile({ pod, hostname }: SandboxSpec, ip: string, machineHosts: string): string {
+/** Pods reach what the machine does, so they know its names too. Theirs come first, and so win. */
+export function hostsFile({ pod, hostnames }: SandboxSpec, ip: string, machineHosts: string): string {
   const aliases = (pod.spec.hostAliases ?? []).map((alias) => [alias.ip, ...(alias.hostnames ?? [])].join("\t"));
   const loopback = ["127.0.0.1\tlocalhost", "::1\tlocalhost ip6-localhost ip6-loopback"];
-  return [...loopback, `${ip}\t${hostname}`, ...aliases, machineHosts].join("\n");
+  return [...loopback, [ip, ...hostnames].join("\t"), ...aliases, machineHosts].join("\n");
 }

@@ -37,6 +37,7 @@ export async function openRig({ onTestFinished }, { image = "unused", ...options
     ref: { podUid, attempt: 0 },
     pod: { metadata: { name: "pod", namespace: "default", uid: podUid }, spec: { containers: [], ...podSpec } },
     hostname: "the-pod",
+    hostnames: ["the-pod"],
     dir: join(stateDir, podUid),
   };
   mkdirSync(sandbox.dir);

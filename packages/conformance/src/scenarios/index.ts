@@ -5,6 +5,7 @@ import { imageSignals } from "./image-signals.ts";
 import { imageUsers } from "./image-users.ts";
 import { images } from "./images.ts";
 import { isolation } from "./isolation.ts";
+import { network } from "./network.ts";
 import { order } from "./order.ts";
 import { output } from "./output.ts";
 import { probes } from "./probes.ts";
@@ -32,4 +33,5 @@ export const SCENARIOS: Scenarios = {
   ...volumes,
   ...environment,
   ...isolation,
+  ...network,
 };

@@ -19,7 +19,9 @@ export type ContainerFeature =
 export type VolumeFeature =
   "volumeMounts" | "liveVolumes" | "memoryVolumes" | "volumeSizeLimits" | "hostPath" | "persistentVolumeClaims";
 
-export type NetworkFeature = "hostname" | "hostAliases" | "dnsConfig" | "hostPorts";
+export type NetworkFeature =
+  /** Its own loopback, ports and address. */
+  "podNetwork" | "hostname" | "hostAliases" | "dnsConfig" | "hostPorts";
 
 export type SecurityFeature =
   /** `runAsUser`, `runAsGroup` and `supplementalGroups`. */

@@ -2,6 +2,7 @@ export * from "./backend.ts";
 export * from "./capabilities.ts";
 export * from "./kubernetes.ts";
 export * from "./logger.ts";
+export * from "./network.ts";
 export * from "./provider.ts";
 export * from "./provider-error.ts";
 export * from "./runtime.ts";

@@ -11,6 +11,7 @@ import type { V1PodStatus } from "@kubernetes/client-node/dist/gen/models/V1PodS
 import type { V1Probe } from "@kubernetes/client-node/dist/gen/models/V1Probe.js";
 import type { V1Secret } from "@kubernetes/client-node/dist/gen/models/V1Secret.js";
 import type { V1SecurityContext } from "@kubernetes/client-node/dist/gen/models/V1SecurityContext.js";
+import type { V1ServiceSpec } from "@kubernetes/client-node/dist/gen/models/V1ServiceSpec.js";
 import type { V1Volume } from "@kubernetes/client-node/dist/gen/models/V1Volume.js";
 import type { V1VolumeMount } from "@kubernetes/client-node/dist/gen/models/V1VolumeMount.js";
 
@@ -50,4 +51,9 @@ export interface Pod {
   readonly metadata: ObjectMeta & { readonly name: string; readonly namespace: string; readonly uid: string };
   readonly spec: PodSpec;
   readonly status?: PodStatus;
+}
+
+export interface Service {
+  readonly metadata: ObjectMeta;
+  readonly spec: Wire<V1ServiceSpec>;
 }

@@ -1,6 +1,7 @@
 import type { Duplex } from "node:stream";
 import type { Capabilities, Finding } from "./capabilities.ts";
 import type { ConfigMap, Pod, PodStatus, ResourceList, Secret } from "./kubernetes.ts";
+import type { PodNetwork } from "./network.ts";
 import type { Session, SessionOptions } from "./session.ts";
 
 /** A pod with all that it refers to. Plain JSON, and secret: never log it. */
@@ -16,6 +17,8 @@ export interface PodInput {
   readonly serviceEnv?: Readonly<Record<string, string>>;
   /** The node as the cluster knows it, for `hostIP` and the downward API. Default: the machine that runs the pod. */
   readonly node?: { readonly ip?: string; readonly allocatable?: ResourceList };
+  /** Given only to a provider that has `connectNetwork`. */
+  readonly network?: PodNetwork;
 }
 
 /** The content for one `serviceAccountToken` source of a projected volume. */
@@ -122,6 +125,8 @@ export interface Provider {
   attach(target: ContainerAddress, options: SessionOptions): Promise<Session>;
   /** A TCP connection to the pod's own loopback. Each direction closes separately. */
   connect(uid: string, port: number): Promise<Duplex>;
+  /** A byte stream to the router of a pod that has `network.cluster` and a sandbox. It carries the pod's link to the cluster. */
+  connectNetwork?(uid: string): Promise<Duplex>;
   /** Running containers only. Empty without the `stats` feature. */
   stats(): Promise<readonly PodUsage[]>;
   /** What the backend can hold. A resource that it cannot tell is left out, never zero. */

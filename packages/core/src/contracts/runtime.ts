@@ -1,6 +1,7 @@
 import type { Duplex } from "node:stream";
 import type { Admission, Capabilities } from "./capabilities.ts";
 import type { Container, Pod, ResourceList, SecurityContext } from "./kubernetes.ts";
+import type { PodNetwork } from "./network.ts";
 import type { Health, Usage } from "./provider.ts";
 import type { Session, SessionOptions } from "./session.ts";
 
@@ -15,12 +16,17 @@ export interface SandboxSpec {
   readonly ref: SandboxRef;
   readonly pod: Pod;
   readonly hostname: string;
+  /** The names for the pod's own line in /etc/hosts, with its FQDN first if it has a `subdomain`. */
+  readonly hostnames: readonly string[];
+  readonly network?: PodNetwork;
   /** Private to the runtime and this pod. It exists, and is removed after `removePod`. */
   readonly dir: string;
 }
 
 export type SandboxResult =
-  { readonly outcome: "ready"; readonly ip: string } | { readonly outcome: "failed"; readonly message: string };
+  /** `warning` says what the pod's network lacks. */
+  | { readonly outcome: "ready"; readonly ip: string; readonly warning?: string }
+  | { readonly outcome: "failed"; readonly message: string };
 
 /** One run of one container. */
 export interface InstanceRef {
@@ -148,6 +154,10 @@ export interface ContainerRuntime {
   admit?(pod: Pod, others: readonly Pod[]): Promise<Admission>;
   /** Idempotent by `ref`. */
   prepareSandbox(spec: SandboxSpec): Promise<SandboxResult>;
+  /** For a sandbox that is ready, after podferry's start and after each update: follows `spec.network`. */
+  syncNetwork?(spec: SandboxSpec & { readonly ip: string }): Promise<void>;
+  /** Gives the provider its `connectNetwork`. */
+  connectNetwork?(ref: SandboxRef): Promise<Duplex>;
   /** Resolves when the sandbox is certainly gone. Left out if that cannot happen. */
   waitSandbox?(ref: SandboxRef, signal: AbortSignal): Promise<void>;
   /** All instances have ended: free the network and whatever holds a secret, but keep the logs. Idempotent. */

@@ -1,11 +1,12 @@
 import { errorCode, makePrivateDirectory } from "@podferry/system/files";
-import { untilAborted } from "@podferry/system/waiting";
+import { pause, untilAborted } from "@podferry/system/waiting";
 import type { InstanceRef } from "../contracts/index.ts";
 import { OWN_ADDRESS_ONLY } from "../engine/admission/policy.ts";
 import type { Action } from "../engine/lifecycle/actions.ts";
 import { warning } from "../engine/lifecycle/announcements.ts";
 import type { Fact, InstanceFact, LaunchFact, PodFact, Target } from "../engine/lifecycle/events.ts";
 import type { ProbeKind } from "../engine/lifecycle/plan.ts";
+import { hostnameProblem } from "../engine/resolve/identity.ts";
 import { containerNamed } from "../engine/spec/containers.ts";
 import { runHook } from "./handlers/hook.ts";
 import { runProbe } from "./handlers/probe.ts";
@@ -14,6 +15,12 @@ import { type PodContext, sandboxSpecOf } from "./pod-context.ts";
 import { factOfStart, startInstance } from "./start-instance.ts";
 import { endingOf } from "./termination-message.ts";
 import { watchVolume } from "./watch-volume.ts";
+
+/** A job that starts while the node is away must not be lost for want of an address. */
+const ADDRESS_PATIENCE_MS = 60_000;
+const ADDRESS_POLL_MS = 20;
+const NO_ADDRESS =
+  "The pod got no cluster address in a minute, and starts with a private one. Services will reach it, but not at the address that it sees.";
 
 const PROBE_NAMES: Readonly<Record<ProbeKind, string>> = {
   startup: "Startup",
@@ -50,13 +57,33 @@ async function probe(pod: PodContext, ref: InstanceRef, kind: ProbeKind, signal:
   return { type: "probed", probe: kind, result, beganAtMs };
 }
 
+async function awaitAddress(pod: PodContext, signal: AbortSignal): Promise<void> {
+  const isAwaited = (): boolean => {
+    const cluster = pod.files.input?.network?.cluster;
+    return cluster !== undefined && cluster.ip === undefined;
+  };
+  for (const giveUpMs = Date.now() + ADDRESS_PATIENCE_MS; isAwaited(); await pause(ADDRESS_POLL_MS, signal)) {
+    signal.throwIfAborted();
+    if (Date.now() > giveUpMs) return pod.announce(warning("NetworkNotReady", NO_ADDRESS));
+  }
+}
+
 async function prepareSandbox(pod: PodContext, signal: AbortSignal): Promise<PodFact> {
   const [problems] = await Promise.all([pod.files.syncVolumes(), makePrivateDirectory(pod.files.sandboxDir)]);
   for (const problem of problems) pod.announce(warning("FailedMount", problem));
   if (problems.length > 0) return { type: "sandboxFailed" };
+  await awaitAddress(pod, signal);
   signal.throwIfAborted();
-  const result = await pod.runtime.prepareSandbox(sandboxSpecOf(pod, pod.files.requireInput()));
-  if (result.outcome === "ready") return { type: "sandboxReady", ip: result.ip };
+  const spec = sandboxSpecOf(pod, pod.files.requireInput());
+  const message = hostnameProblem(spec.hostname);
+  const result = message ? ({ outcome: "failed", message } as const) : await pod.runtime.prepareSandbox(spec);
+  if (result.outcome === "ready") {
+    if (result.warning) pod.announce(warning("NetworkNotReady", result.warning));
+    // An update that came meanwhile found no sandbox to tell.
+    const latest = sandboxSpecOf(pod, pod.files.requireInput());
+    if (latest.network !== spec.network) await pod.runtime.syncNetwork?.({ ...latest, ip: result.ip });
+    return { type: "sandboxReady", ip: result.ip };
+  }
   pod.announce(warning("FailedCreatePodSandBox", `Failed to create pod sandbox: ${result.message}`));
   return { type: "sandboxFailed" };
 }

@@ -3,7 +3,7 @@ import type { Announcement } from "../engine/lifecycle/announcements.ts";
 import type { Fact } from "../engine/lifecycle/events.ts";
 import type { Plan } from "../engine/lifecycle/plan.ts";
 import type { PodState } from "../engine/lifecycle/state.ts";
-import { hostnameOf } from "../engine/resolve/identity.ts";
+import { hostnamesOf } from "../engine/resolve/identity.ts";
 import type { ImagePuller } from "./image-puller.ts";
 import type { PodFiles } from "./pod-files.ts";
 
@@ -21,11 +21,12 @@ export interface PodContext {
   announce(announcement: Announcement, container?: string): void;
 }
 
-export function sandboxSpecOf({ plan, state, files }: PodContext, { pod }: PodInput): SandboxSpec {
+export function sandboxSpecOf({ plan, state, files }: PodContext, input: PodInput): SandboxSpec {
   return {
     ref: { podUid: plan.uid, attempt: state.sandbox.attempt },
-    pod,
-    hostname: hostnameOf(pod),
+    pod: input.pod,
+    ...hostnamesOf(input),
+    network: input.network,
     dir: files.sandboxDir,
   };
 }

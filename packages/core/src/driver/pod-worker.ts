@@ -21,7 +21,7 @@ import type { ImagePuller } from "./image-puller.ts";
 import { JournalWriter } from "./journal-writer.ts";
 import { hostIpOf } from "./machine.ts";
 import { perform } from "./perform.ts";
-import type { PodContext } from "./pod-context.ts";
+import { type PodContext, sandboxSpecOf } from "./pod-context.ts";
 import { PodFiles } from "./pod-files.ts";
 import { Tasks } from "./tasks.ts";
 
@@ -83,6 +83,9 @@ export class PodWorker implements PodContext {
   begin({ adopted }: { readonly adopted: boolean }): void {
     const isUnderWay = this.state.sandbox.stage === "ready" && !this.hasEnded;
     if (adopted && isUnderWay) this.#observingUntilMs = Date.now() + RECONCILE_MS;
+    this.#syncNetwork().catch((error) =>
+      this.host.context.log.warn({ uid: this.plan.uid, error: messageOf(error) }, "cannot take up the pod's network"),
+    );
     this.#publish(this.state, []);
     this.#step();
   }
@@ -118,6 +121,7 @@ export class PodWorker implements PodContext {
     const problems = await this.files.syncVolumes();
     if (this.state.sandbox.stage === "ready")
       for (const problem of problems) this.announce(warning("FailedMount", problem));
+    await this.#syncNetwork();
     const revision = revisionOf(input.pod, hostIpOf(input));
     if (changed || JSON.stringify(revision) !== JSON.stringify(this.state.revision))
       this.record({ type: "updated", revision });
@@ -144,6 +148,13 @@ export class PodWorker implements PodContext {
     clearTimeout(this.#timer);
     this.#tasks.match([]);
     await Promise.all([settle(), this.#journal.close()]);
+  }
+
+  async #syncNetwork(): Promise<void> {
+    const { input } = this.files;
+    const { stage, ip = "" } = this.state.sandbox;
+    if (input && stage === "ready" && !this.hasEnded)
+      await this.runtime.syncNetwork?.({ ...sandboxSpecOf(this, input), ip });
   }
 
   #apply(fact: Fact): void {

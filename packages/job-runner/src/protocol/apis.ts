@@ -98,4 +98,6 @@ export interface RunnerApi {
   ): void;
   attach(request: ContainerAddress & { readonly options: SessionOptions }): void;
   connect(request: { readonly uid: string; readonly port: number }): void;
+  /** Streams to the pod's router. */
+  connectNetwork(uid: string): void;
 }

@@ -1,4 +1,5 @@
 import type { ImageInfo, PodEvent, PodInput, PodStatus, Settings } from "@podferry/core";
+import type { HostPort } from "@podferry/system/host-port";
 
 /** Covers every file of a pod's directory, which lies beside its job's, or is the same. Jobs outlive upgrades, so later releases must go on reading it. */
 export const FORMAT_VERSION = 1;
@@ -91,6 +92,8 @@ export interface JobReport {
   readonly isOutOfTime?: true;
   /** Run inside the job, this connects its standard input and output to the runner. */
   readonly relay: readonly string[];
+  /** Where the site's other machines reach the pod's router, if it is on the cluster's network. */
+  readonly router?: HostPort;
 }
 
 export class FormatError extends Error {

@@ -42,6 +42,9 @@ export function openEngine(
       const runtime = await createLocalRuntime({
         ...runtimeOptionsOf(launch, context),
         launcherFile: (architecture) => launcherCopiedTo(stateDir, architecture),
+        onRouterAddress(address) {
+          for (const pod of pods.values()) pod.routerIsAt(address);
+        },
         images: stagedImages(pods, transport),
       });
       return context.createProvider({

@@ -1,6 +1,7 @@
 import { messageOf, type PodStatus, type Provider, SetupError } from "@podferry/core";
 import { endedStatus, isTerminal, rejectedStatus } from "@podferry/core/status";
 import { unlessMissing } from "@podferry/system/files";
+import type { HostPort } from "@podferry/system/host-port";
 import { KeyedQueue } from "@podferry/system/keyed-queue";
 import { timerDelay } from "@podferry/system/waiting";
 import { checkRegularly } from "../check-regularly.ts";
@@ -75,6 +76,10 @@ export class HostedPod {
       .catch((error) => JOB_LOG.warn({ error: messageOf(error) }, "cannot clean up"));
     await Promise.all([this.#reporter.finish({ status }), removing]);
     return status;
+  }
+
+  routerIsAt(router: HostPort): void {
+    if (this.desired.input.network?.cluster) this.#reporter.change({ router });
   }
 
   desire(desired: DesiredState): Promise<void> {

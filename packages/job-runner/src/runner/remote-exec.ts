@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Provider, ProviderError } from "@podferry/core";
 import { serveLog } from "@podferry/logs/remote-log";
@@ -35,6 +36,7 @@ function operationsOn(provider: Provider, pods: ReadonlyMap<string, HostedPod>):
       serveSession(await provider.exec(target, command, options), channel),
     attach: async ({ options, ...target }, channel) => serveSession(await provider.attach(target, options), channel),
     connect: async ({ uid, port }, channel) => serveConnection(await provider.connect(uid, port), channel),
+    connectNetwork: async (uid, channel) => serveConnection((await provider.connectNetwork?.(uid)) as Duplex, channel),
   };
 }
 

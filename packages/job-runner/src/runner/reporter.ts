@@ -14,7 +14,7 @@ const RETRY_MS = 1000;
 /** The last report is the only record of how the pod ended, so it is worth holding the job's slot for. */
 const LAST_REPORT_PATIENCE_MS = 15 * 60_000;
 
-type Change = Partial<Pick<JobReport, "revision" | "status" | "interrupted" | "isOutOfTime" | "relay">>;
+type Change = Partial<Pick<JobReport, "revision" | "status" | "interrupted" | "isOutOfTime" | "relay" | "router">>;
 
 /** Publishes the newest report. Changes that come while one is being written share the next. */
 export class Reporter {

@@ -115,9 +115,15 @@ export const FEATURES: Readonly<Record<Feature, FeatureRule>> = {
     inVolumes(({ persistentVolumeClaim }) => ({ persistentVolumeClaim })),
   ),
 
+  podNetwork: warn("a network for each pod"),
   hostname: warn(
     "the pod's own host name",
-    inSpec(({ hostname, hostnameOverride }) => ({ hostname, hostnameOverride })),
+    inSpec(({ hostname, hostnameOverride, subdomain, setHostnameAsFQDN }) => ({
+      hostname,
+      hostnameOverride,
+      subdomain,
+      setHostnameAsFQDN,
+    })),
   ),
   hostAliases: warn(
     "host aliases",

@@ -87,10 +87,9 @@ export const LIMITS: readonly Limit[] = [
     action: "warn",
     message: "podferry does not apply this field",
     fields: inAny(
-      inSpec(({ runtimeClassName, subdomain, setHostnameAsFQDN }) => ({
+      inSpec(({ runtimeClassName, dnsPolicy, hostNetwork }) => ({
         runtimeClassName,
-        subdomain,
-        setHostnameAsFQDN,
+        dnsPolicy: hostNetwork && dnsPolicy === "ClusterFirstWithHostNet",
       })),
       inSecurity((s) => ({
         seLinuxOptions: Object.keys(s.seLinuxOptions ?? {}).length,

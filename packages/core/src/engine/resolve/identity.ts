@@ -1,9 +1,23 @@
-import type { Container, InstanceSpec, Pod } from "../../contracts/index.ts";
+import type { Container, InstanceSpec, Pod, PodInput, SandboxSpec } from "../../contracts/index.ts";
 import { podLabel } from "../text.ts";
 import { ConfigError } from "./config-error.ts";
 
-export function hostnameOf({ metadata, spec }: Pod): string {
-  return spec.hostnameOverride || (spec.hostname || metadata.name).slice(0, 63).replace(/[-.]+$/, "");
+const MAX_HOSTNAME_LENGTH = 64;
+
+export function hostnamesOf({ pod, network }: PodInput): Pick<SandboxSpec, "hostname" | "hostnames"> {
+  const { metadata, spec } = pod;
+  if (spec.hostnameOverride) return { hostname: spec.hostnameOverride, hostnames: [spec.hostnameOverride] };
+  const short = (spec.hostname || metadata.name).slice(0, 63).replace(/[-.]+$/, "");
+  if (!spec.subdomain) return { hostname: short, hostnames: [short] };
+  const fqdn = `${short}.${spec.subdomain}.${metadata.namespace}.svc.${network?.cluster?.domain ?? "cluster.local"}`;
+  return { hostname: spec.setHostnameAsFQDN ? fqdn : short, hostnames: [fqdn, short] };
+}
+
+/** In the kubelet's words. */
+export function hostnameProblem(hostname: string): string | undefined {
+  if (hostname.length <= MAX_HOSTNAME_LENGTH) return undefined;
+  const limit = `${MAX_HOSTNAME_LENGTH} characters is the max, ${hostname.length} characters requested`;
+  return `failed to construct FQDN from pod hostname and cluster domain, FQDN ${hostname} is too long (${limit})`;
 }
 
 export function securityOf(pod: Pod, container: Container): InstanceSpec["security"] {

@@ -1,6 +1,6 @@
 export { environmentOf } from "./environment.ts";
 export { isWithin } from "./paths.ts";
 export { missingObjects, referencedObjects } from "./references.ts";
-export { mergeResolvConf } from "./resolv-conf.ts";
+export { resolvConfOf } from "./resolv-conf.ts";
 export { contestedSubPaths } from "./sub-paths.ts";
 export { volumeFiles } from "./volume-files.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { mergeResolvConf } from "./resolv-conf.ts";
+import { mergeResolvConf, resolvConfOf } from "./resolv-conf.ts";
 
 const dnsConfig = {
   nameservers: ["192.0.2.2", "192.0.2.3", "192.0.2.4"],
@@ -22,4 +22,17 @@ test("merging again changes nothing, as preparing a sandbox may be repeated", ()
     expect(mergeResolvConf(once, { dnsConfig })).toBe(once);
   });
   fc.assert(property, { seed: 1 });
+});
+
+test("on the cluster's network, dnsPolicy chooses the resolver", () => {
+  const network = { cluster: { nameserver: "10.96.0.10", domain: "c.local" } };
+  const of = (dnsPolicy) =>
+    resolvConfOf("nameserver 1.1.1.1\nsearch site\noptions rotate", {
+      pod: { metadata: { namespace: "n" }, spec: { dnsPolicy } },
+      network,
+    });
+  expect(of("ClusterFirst")).toBe(
+    "search n.svc.c.local svc.c.local c.local site\nnameserver 10.96.0.10\noptions ndots:5\n",
+  );
+  expect(of("Default")).toBe("search site\nnameserver 1.1.1.1\noptions rotate\n");
 });

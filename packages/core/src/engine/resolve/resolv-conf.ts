@@ -1,4 +1,4 @@
-import type { PodSpec } from "../../contracts/index.ts";
+import type { PodSpec, SandboxSpec } from "../../contracts/index.ts";
 
 const MAX_NAMESERVERS = 3;
 
@@ -25,4 +25,14 @@ export function mergeResolvConf(
     .filter((words) => words.length > 1)
     .map((words) => `${words.join(" ")}\n`)
     .join("");
+}
+
+/** Under `ClusterFirst` a kubelet keeps only the search domains of the machine's file. */
+export function resolvConfOf(machines: string, { pod, network }: Pick<SandboxSpec, "pod" | "network">): string {
+  const { dnsPolicy = "ClusterFirst" } = pod.spec;
+  if (!network?.cluster || !dnsPolicy.startsWith("ClusterFirst")) return mergeResolvConf(machines, pod.spec);
+  const { nameserver, domain } = network.cluster;
+  const inherited = /^search (.*)/.exec(mergeResolvConf(machines, {}))?.[1] ?? "";
+  const searches = `${pod.metadata.namespace}.svc.${domain} svc.${domain} ${domain} ${inherited}`;
+  return mergeResolvConf(`search ${searches}\nnameserver ${nameserver}\noptions ndots:5`, pod.spec);
 }
