@@ -9,6 +9,6 @@ RUN mkdir -p /usr/local/bin /var/lib/podferry && chown 1000:1000 /var/lib/podfer
 USER 1000:1000
 ENV XDG_STATE_HOME=/var/lib
 VOLUME /var/lib/podferry
-EXPOSE 10250
+EXPOSE 10250 10251
 ENTRYPOINT ["podferry"]
 CMD ["--help"]

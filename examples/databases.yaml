@@ -1,7 +1,7 @@
 # An init container seeds data, PostgreSQL and Redis run as sidecars, and a Python app queries both. It prints:
 #   PostgreSQL: 4 fruits, 27 in stock
 #   Redis: the most plentiful are plum, apple
-# The pod may share its machine's network with other people's, so both servers ask for a password made for this run.
+# Without network namespaces the pod shares its machine's network, so both servers ask for a password made for this run.
 apiVersion: v1
 kind: Pod
 metadata:

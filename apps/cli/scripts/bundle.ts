@@ -86,6 +86,7 @@ const bundleUrl = require("node:url").pathToFileURL(__filename).href;`,
 
 const inputs = await Promise.all([
   bundle(command),
+  bundle({ entryPoints: ["lib/gateway.js"], outfile: "dist/gateway.cjs", format: "cjs" }),
   bundle({ entryPoints: PUBLIC_MODULES.map((name) => `lib/public/${name}.js`), outdir: "dist/public", format: "esm" }),
 ]);
 inputs.push(...(await Promise.all([...libraries.values()].map(bundle))));

@@ -17,10 +17,10 @@ function configured(name: string, description: string, action: (config: Config) 
 
 program
   .command("run")
-  .description("run a pod; no cluster is needed")
+  .description("run pods; no cluster is needed")
   .argument(
     "<files...>",
-    "YAML or JSON with one pod and its ConfigMaps and Secrets; a directory of them; or - for stdin",
+    "YAML or JSON with pods and their ConfigMaps, Secrets and Services; a directory of them; or - for stdin",
   )
   .option("-c, --config <file>", "the config file")
   .option("--backend <type>", "local, docker, a package name or a path, in place of the config's backend")

@@ -1,4 +1,4 @@
-import { isIP } from "node:net";
+import { isIP, isIPv4 } from "node:net";
 import { parseQuantity } from "@podferry/core/spec";
 import { splitHostPort } from "@podferry/system/host-port";
 import * as z from "zod";
@@ -39,6 +39,47 @@ const tls = z
   .refine((it) => (it.certFile === undefined) === (it.keyFile === undefined), "needs both certFile and keyFile")
   .refine((it) => it.certFile === undefined || it.csr === undefined, "takes certFile or csr, not both");
 
+const cidr = z.cidrv4("must be an IPv4 range, such as 10.244.0.0/16");
+
+const network = z.strictObject({
+  image: z.string().min(1).describe("podferry's own image, for the gateway pods."),
+  namespace: z
+    .string()
+    .regex(DNS_NAME, "must be a namespace's name")
+    .default("podferry")
+    .describe("Where the gateway pods run."),
+  listen: hostPort.default("0.0.0.0:10251").describe("Where the daemon listens for its gateways."),
+  address: hostPort
+    .optional()
+    .describe("HOST:PORT at which gateways reach that. Default: the node's address, and listen's port."),
+  spares: z
+    .int()
+    .min(0)
+    .default(2)
+    .describe("How many gateways are kept ready. As many again may be held by queued pods."),
+  cidrs: z
+    .array(cidr)
+    .min(1)
+    .optional()
+    .describe("The ranges of the cluster's pods and Services. Default: the /16 around each that is in use."),
+  nameserver: z
+    .string()
+    .refine((text) => isIPv4(text), "must be an IPv4 address")
+    .optional()
+    .describe(
+      "The cluster's DNS. Default: the daemon's own if it is in the cluster, else the Service kube-system/kube-dns.",
+    ),
+  domain: z
+    .string()
+    .regex(DNS_NAME, "must be a DNS name")
+    .optional()
+    .describe("The cluster's domain. Default: the daemon's own, else cluster.local."),
+  podSpec: z
+    .record(z.string(), z.unknown())
+    .default({})
+    .describe("Fields for the gateway pods' spec, such as nodeSelector or imagePullSecrets."),
+});
+
 export const nodeConfigSchema = z.strictObject({
   name: z
     .string()
@@ -56,6 +97,7 @@ export const nodeConfigSchema = z.strictObject({
   apiAddressForPods: hostPort
     .optional()
     .describe("HOST:PORT at which pods reach the API server. Default: the cluster IP of the kubernetes Service."),
+  network: network.optional().describe("Puts pods on the cluster's network. The Helm chart sets it."),
   capacity: z
     .record(key, quantity)
     .default({})
@@ -71,3 +113,4 @@ export const nodeConfigSchema = z.strictObject({
 });
 
 export type NodeConfig = z.output<typeof nodeConfigSchema>;
+export type NetworkConfig = z.output<typeof network>;

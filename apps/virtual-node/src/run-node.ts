@@ -8,6 +8,8 @@ import { ApiClient } from "./api/client.ts";
 import { openConnection } from "./api/connection.ts";
 import type { NodeConfig } from "./config.ts";
 import { NodeMetrics } from "./metrics.ts";
+import type { NetworkSetup } from "./network/node-network.ts";
+import { networkSetupOf } from "./network/setup.ts";
 import { NodeLease } from "./node/lease.ts";
 import { NodeController } from "./node/node-controller.ts";
 import { directoryIdOf, succeed } from "./node/succession.ts";
@@ -65,8 +67,16 @@ async function serveAsNode(options: NodeOptions, api: ApiClient, metrics: NodeMe
   const listenAt = splitHostPort(config.listen) as HostPort;
   const address = addressOf(config, listenAt, api);
   const nodeController = new NodeController({ ...shared, lease, identity: { config, backendName, address } });
+  let network: NetworkSetup | undefined;
+  const setUpNetwork = async (): Promise<void> => {
+    network = await networkSetupOf(api, config, provider, address);
+  };
+  await persist("set up the pod network", setUpNetwork, options);
+  if (config.network && !network)
+    log.warn({ backend: backendName }, "this backend cannot put pods on the cluster's network");
   const pods = new PodController({
     ...shared,
+    network,
     node: () => ({ ip: address, allocatable: nodeController.allocatable }),
     apiAddressForPods: splitHostPort(config.apiAddressForPods ?? ""),
     mayAct: holdsLease,
@@ -89,7 +99,7 @@ async function serveAsNode(options: NodeOptions, api: ApiClient, metrics: NodeMe
       kubeletApi,
     });
     await persist("register the Node", () => nodeController.register(port), options);
-    pods.start();
+    await pods.start();
     log.info({ node: nodeName, address, port, backend: backendName }, "the node is ready");
   };
   const onRenewed = (): void => {

@@ -3,8 +3,9 @@ import type { PodFiles } from "@podferry/manifest";
 import { InputError } from "@podferry/manifest/input-error";
 import { loadConfig } from "../config/load.ts";
 import { EXIT } from "../exit.ts";
-import { loadPod } from "../run/input.ts";
+import { loadPods } from "../run/input.ts";
 import { type Interrupts, listenForInterrupts } from "../run/interrupts.ts";
+import { openNetwork } from "../run/network.ts";
 import { createTerminalLogger, note } from "../run/note.ts";
 import { createOutput, type OutputOptions } from "../run/output.ts";
 import { openPrivateState } from "../run/private-state.ts";
@@ -18,7 +19,7 @@ export interface RunOptions extends OutputOptions {
 /** What the downward API gives for `spec.nodeName`, unless the file names a node. */
 const NODE_NAME = "podferry";
 
-async function runPod(
+async function runPods(
   provider: Provider,
   files: PodFiles,
   options: RunOptions,
@@ -30,23 +31,49 @@ async function runPod(
   }
   if (interrupts.stop.aborted) return EXIT.failed;
 
-  const pod = { ...files.pod, spec: { ...files.pod.spec, nodeName: files.pod.spec.nodeName ?? NODE_NAME } };
-  const untilEnded = supervise(provider, pod, createOutput(options));
-  const result = await provider.create({ pod, configMaps: files.configMaps, secrets: files.secrets });
-  if (result.outcome === "refused") throw new InputError(...result.refusals.map(files.locate));
-  if (result.outcome === "deleted") throw new Error("the backend takes a new pod for a deleted one");
-  if (pod.spec.restartPolicy === "Always") note("restartPolicy is Always, so the pod runs until you interrupt it");
-  const { status } = await untilEnded(interrupts);
-  return status?.phase === "Succeeded" ? EXIT.succeeded : EXIT.failed;
+  const { configMaps, secrets, services } = files;
+  const pods = files.pods.map(({ pod, locate }) => ({
+    pod: { ...pod, spec: { ...pod.spec, nodeName: pod.spec.nodeName ?? NODE_NAME } },
+    locate,
+  }));
+  const isOneOfSeveral = pods.length > 1;
+  const network = await openNetwork(
+    provider,
+    pods.map(({ pod }) => pod),
+    services,
+  );
+  try {
+    // The pods that were accepted before a refusal are removed with the state.
+    const started = [];
+    for (const { pod, locate } of pods) {
+      const untilEnded = supervise(
+        provider,
+        pod,
+        createOutput(options, isOneOfSeveral ? pod : undefined),
+        isOneOfSeveral,
+      );
+      const result = await provider.create({ pod, configMaps, secrets, network: network?.networkOf(pod.metadata.uid) });
+      if (result.outcome === "refused") throw new InputError(...result.refusals.map(locate));
+      if (result.outcome === "deleted") throw new Error("the backend takes a new pod for a deleted one");
+      const subject = isOneOfSeveral ? pod.metadata.name : "the pod";
+      if (pod.spec.restartPolicy === "Always")
+        note(`restartPolicy is Always, so ${subject} runs until you interrupt it`);
+      started.push(untilEnded);
+    }
+    const ended = await Promise.all(started.map((untilEnded) => untilEnded(interrupts)));
+    return ended.every(({ status }) => status?.phase === "Succeeded") ? EXIT.succeeded : EXIT.failed;
+  } finally {
+    network?.close();
+  }
 }
 
 export async function run(paths: readonly string[], options: RunOptions): Promise<number> {
   const config = await loadConfig(options.config, options.backend);
-  const files = await loadPod(paths);
+  const files = await loadPods(paths);
   const interrupts = listenForInterrupts();
   const state = await openPrivateState(config, await createTerminalLogger());
   try {
-    return await runPod(state.provider, files, options, interrupts);
+    return await runPods(state.provider, files, options, interrupts);
   } finally {
     await state.discard().catch((error: unknown) => note(`the next run will finish cleaning up: ${messageOf(error)}`));
   }

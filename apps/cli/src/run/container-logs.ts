@@ -32,6 +32,7 @@ export class ContainerLogs {
     private readonly provider: Pick<Provider, "logs">,
     private readonly write: (lines: Buffer) => Promise<void>,
     private readonly signal: AbortSignal,
+    private readonly podPrefix = "",
   ) {}
 
   changed(pod: Pod): void {
@@ -57,7 +58,7 @@ export class ContainerLogs {
     });
     const turn = Promise.all(earlier.map(({ done }) => done));
     const copy = async (): Promise<void> => {
-      for await (const lines of prefixLines(`[${container}] `, this.#read(uid, container, attempt))) {
+      for await (const lines of prefixLines(`[${this.podPrefix}${container}] `, this.#read(uid, container, attempt))) {
         await turn;
         await this.write(lines);
       }

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { missingObjects, referencedObjects } from "@podferry/core/resolve";
-import { type PodFiles, readPodFiles } from "@podferry/manifest";
+import { type FilePod, type PodFiles, readPodFiles } from "@podferry/manifest";
 import { describeProblem, InputError } from "@podferry/manifest/input-error";
 import { ifPossible } from "@podferry/system/if-possible";
 import { readInput } from "../read-input.ts";
@@ -17,7 +17,7 @@ function filesAt(path: string): readonly string[] {
 }
 
 /** Under a kubelet the pod would wait for these to appear. Here they never will. */
-function requireObjects(files: PodFiles): void {
+function requireObjects(files: PodFiles & FilePod): void {
   const missing = missingObjects(files).map((finding) => ({
     ...files.locate(finding),
     fix: "add it to the files given to podferry run, or set optional: true",
@@ -31,7 +31,7 @@ function requireObjects(files: PodFiles): void {
 }
 
 /** Each path is a file, a directory of files, or `-` for stdin. */
-export async function loadPod(paths: readonly string[]): Promise<PodFiles> {
+export async function loadPods(paths: readonly string[]): Promise<PodFiles> {
   const contents = [];
   for (const path of new Set(paths.flatMap(filesAt))) {
     const name = path === "-" ? "(stdin)" : path;
@@ -40,6 +40,6 @@ export async function loadPod(paths: readonly string[]): Promise<PodFiles> {
   const files = readPodFiles(contents);
   for (const problem of files.notes.slice(0, MAX_NOTES)) note(describeProblem(problem));
   if (files.notes.length > MAX_NOTES) note(`and ${files.notes.length - MAX_NOTES} more notes`);
-  requireObjects(files);
+  for (const pod of files.pods) requireObjects({ ...files, ...pod });
   return files;
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { EXIT } from "../exit.ts";
 import { note } from "./note.ts";
 
@@ -13,6 +14,7 @@ export interface Interrupts {
 export function listenForInterrupts(): Interrupts {
   const stop = new AbortController();
   const kill = new AbortController();
+  setMaxListeners(0, stop.signal, kill.signal);
   const escalate = (): void => {
     if (kill.signal.aborted) {
       note("leaving without waiting; the next run on this backend removes what is left");

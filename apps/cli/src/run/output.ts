@@ -29,13 +29,14 @@ function describeEvent({ reason, message, fieldPath }: PodEvent): string {
   return `${reason}${container === undefined ? "" : ` (${container})`}: ${message.trim()}`;
 }
 
-function noteWarning(event: PodEvent): void {
-  if (event.type === "Warning") note(`warning: ${describeEvent(event)}`);
+function warnings(prefix: string): Output["event"] {
+  return (event) => event.type === "Warning" && note(`warning: ${prefix}${describeEvent(event)}`);
 }
 
-function progressOutput(ageMs: () => number): Output {
+function progressOutput(ageMs: () => number, prefix: string): Output {
   let shown: Pod | undefined;
-  const printStep = (text: string): void => print(`${(ageMs() / 1000).toFixed(1).padStart(5)}s  ${text}\n`);
+  const noteWarning = warnings(prefix);
+  const printStep = (text: string): void => print(`${(ageMs() / 1000).toFixed(1).padStart(5)}s  ${prefix}${text}\n`);
   return {
     changed(pod) {
       for (const sentence of describeChanges(shown, pod)) printStep(sentence);
@@ -49,7 +50,7 @@ function progressOutput(ageMs: () => number): Output {
   };
 }
 
-function rowOutput(ageMs: () => number): Output {
+function rowOutput(ageMs: () => number, prefix: string): Output {
   let shown: string | undefined;
   return {
     changed(pod) {
@@ -60,23 +61,25 @@ function rowOutput(ageMs: () => number): Output {
       if (shown !== content) print(formatRow(row, widths));
       shown = content;
     },
-    event: noteWarning,
+    event: warnings(prefix),
     ended: () => {},
   };
 }
 
-function serialize(pod: Pod, { output, watch }: OutputOptions): string {
+function serialize(pod: Pod, { output, watch }: OutputOptions, isOneOfSeveral: boolean): string {
   if (output === "json") return `${JSON.stringify(pod, undefined, watch ? undefined : 2)}\n`;
   // kubectl must read back "no" and "0644" as the strings that they are.
   const text = stringify(pod, { compat: "yaml-1.1", aliasDuplicateObjects: false, lineWidth: 0 });
-  return watch ? `---\n${text}` : text;
+  return watch || isOneOfSeveral ? `---\n${text}` : text;
 }
 
-export function createOutput(options: OutputOptions): Output {
+/** `named` is the pod, if it is one of several. */
+export function createOutput(options: OutputOptions, named?: Pod): Output {
+  const prefix = named ? `${named.metadata.name}: ` : "";
   const startMs = Date.now();
   const ageMs = (): number => Date.now() - startMs;
-  if (options.output === undefined) return options.watch ? rowOutput(ageMs) : progressOutput(ageMs);
-  const printPod = (pod: Pod): void => print(serialize(pod, options));
+  if (options.output === undefined) return options.watch ? rowOutput(ageMs, prefix) : progressOutput(ageMs, prefix);
+  const printPod = (pod: Pod): void => print(serialize(pod, options, named !== undefined));
   const skip = (): void => {};
-  return { changed: options.watch ? printPod : skip, event: noteWarning, ended: options.watch ? skip : printPod };
+  return { changed: options.watch ? printPod : skip, event: warnings(prefix), ended: options.watch ? skip : printPod };
 }

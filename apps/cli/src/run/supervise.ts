@@ -36,10 +36,11 @@ function onAbort(signal: AbortSignal, listener: () => void): void {
 }
 
 /** Starts to watch before the pod is created, so that no status or event is missed. */
-export function supervise(provider: Provider, given: Pod, output: Output): UntilEnded {
-  const { uid } = given.metadata;
+export function supervise(provider: Provider, given: Pod, output: Output, isOneOfSeveral: boolean): UntilEnded {
+  const { uid, name } = given.metadata;
+  const subject = isOneOfSeveral ? name : "the pod";
   const abandonLogs = new AbortController();
-  const logs = new ContainerLogs(provider, writeToStderr, abandonLogs.signal);
+  const logs = new ContainerLogs(provider, writeToStderr, abandonLogs.signal, isOneOfSeveral ? `${name}/` : "");
   let pod = given;
   let jobId: string | undefined;
   const hasEnded = (): boolean => isTerminal(pod.status);
@@ -47,7 +48,8 @@ export function supervise(provider: Provider, given: Pod, output: Output): Until
   const ended = new Promise<void>((resolve) => {
     const report = (reported: PodReport): void => {
       if (reported.uid !== uid) return;
-      if (reported.jobId !== undefined && reported.jobId !== jobId) note(`submitted as job ${reported.jobId}`);
+      if (reported.jobId !== undefined && reported.jobId !== jobId)
+        note(`${isOneOfSeveral ? `${name} ` : ""}submitted as job ${reported.jobId}`);
       jobId = reported.jobId;
       if (JSON.stringify(reported.status) === JSON.stringify(pod.status)) return;
       pod = { ...pod, status: reported.status };
@@ -79,8 +81,8 @@ export function supervise(provider: Provider, given: Pod, output: Output): Until
 
   return async ({ stop, kill }) => {
     const grace = given.spec.terminationGracePeriodSeconds ?? 0;
-    onAbort(stop, () => deletePod(grace, `stopping the pod, within ${grace} s; interrupt again to kill it`));
-    onAbort(kill, () => deletePod(0, "killing the pod"));
+    onAbort(stop, () => deletePod(grace, `stopping ${subject}, within ${grace} s; interrupt again to kill it`));
+    onAbort(kill, () => deletePod(0, `killing ${subject}`));
     const stopWatchingHealth = watchHealth(provider);
     await ended;
     await logs.drained();

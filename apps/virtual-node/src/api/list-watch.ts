@@ -25,6 +25,7 @@ export interface WatchHandler<T> {
 interface Collection {
   readonly path: string;
   readonly fieldSelector: string;
+  readonly labelSelector?: string;
 }
 
 interface Page<T> {
@@ -53,12 +54,12 @@ export function single<T>(seen: (item: T | undefined) => void, failed: (error: u
 
 export async function list<T extends ApiObject>(
   api: ApiClient,
-  { path, fieldSelector }: Collection,
+  { path, fieldSelector, labelSelector = "" }: Collection,
   signal?: AbortSignal,
 ): Promise<{ readonly items: readonly T[]; readonly version: string }> {
   const items: T[] = [];
   for (let next = ""; ; ) {
-    const query = new URLSearchParams({ fieldSelector, limit: PAGE_SIZE, continue: next });
+    const query = new URLSearchParams({ fieldSelector, labelSelector, limit: PAGE_SIZE, continue: next });
     const page = await api.get<Page<T>>(`${path}?${query}`, signal);
     items.push(...page.items.map(slim));
     if (!page.metadata.continue) return { items, version: page.metadata.resourceVersion };
@@ -77,7 +78,8 @@ export function listWatch<T extends ApiObject>(
 
   const watch = async (resourceVersion: string): Promise<void> => {
     const seconds = Math.round(WATCH_SECONDS * (1 + Math.random()));
-    const query = new URLSearchParams({ fieldSelector: collection.fieldSelector, resourceVersion });
+    const { fieldSelector, labelSelector = "" } = collection;
+    const query = new URLSearchParams({ fieldSelector, labelSelector, resourceVersion });
     const path = `${collection.path}?${query}&watch=1&allowWatchBookmarks=true&timeoutSeconds=${seconds}`;
     const response = await api.stream(path, SILENCE_MS, signal);
     for await (const line of readLines(response)) {

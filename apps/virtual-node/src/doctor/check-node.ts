@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { type Check, type Provider, SetupError } from "@podferry/core";
 import { runCheck } from "@podferry/provider-kit/checks";
 import { type HostPort, splitHostPort } from "@podferry/system/host-port";
@@ -7,8 +8,10 @@ import { list, named } from "../api/list-watch.ts";
 import { pathIn } from "../api/paths.ts";
 import type { NodeConfig } from "../config.ts";
 import type { Service } from "../inputs/service-env.ts";
+import { networkSetupOf } from "../network/setup.ts";
 import { readTlsFiles } from "../tls/files.ts";
 import { checkApiFromPod } from "./api-from-pod.ts";
+import { checkNetwork } from "./network-trial.ts";
 import { checkPermissions } from "./permissions.ts";
 
 interface NodeCheckOptions {
@@ -37,6 +40,27 @@ async function checkApiAddress({ config, openProvider }: NodeCheckOptions, api: 
   }
 }
 
+async function* checkClusterNetwork({ config, openProvider }: NodeCheckOptions, api: ApiClient): AsyncIterable<Check> {
+  const { host, port } = await clusterIpAddress(api);
+  const configured = splitHostPort(config.network?.address ?? "")?.host ?? "";
+  const provider = await openProvider();
+  try {
+    // The trial has a listener of its own, which a name for the daemon's Service might not lead to.
+    const setup = await networkSetupOf(
+      api,
+      config,
+      provider,
+      (isIP(configured) ? configured : config.address) ?? api.localAddress ?? "",
+    );
+    if (setup) return yield* checkNetwork(api, provider, setup, `${host} ${port}`);
+    const fix =
+      "use local, slurm or htcondor with a way to update a job, or docker on this machine; or remove node.network";
+    yield { name: "cluster network", result: "warning", detail: "this backend cannot put pods on it", fix };
+  } finally {
+    await provider.close();
+  }
+}
+
 /** What `podferry doctor` asks about the config's `node` section. */
 export async function* checkNode(options: NodeCheckOptions): AsyncIterable<Check> {
   const { config, resolvePath } = options;
@@ -54,6 +78,8 @@ export async function* checkNode(options: NodeCheckOptions): AsyncIterable<Check
     if (api === undefined || reached.result !== "ok") return;
     const client = api;
     yield runCheck("cluster permissions", () => checkPermissions(client, config), "check the kubeconfig's credentials");
+    if (config.network) yield* checkClusterNetwork(options, client);
+    if (config.network && !config.apiAddressForPods) return;
     yield runCheck(
       "API server from a pod",
       () => checkApiAddress(options, client),

@@ -1,6 +1,7 @@
 import type { Check } from "@podferry/core";
 import type { ApiClient } from "../api/client.ts";
 import type { NodeConfig } from "../config.ts";
+import { keySecretName } from "../network/gateway-pod.ts";
 import { CLIENT_CA_CONFIG_MAP } from "../tls/serving-tls.ts";
 
 interface Need {
@@ -24,6 +25,20 @@ const IN_POD_NAMESPACES: readonly Need[] = [
   { verbs: FOLLOW, resource: "secrets" },
   { verbs: ["create"], resource: "serviceaccounts", subresource: "token" },
 ];
+
+function networkNeeds({ name, network }: NodeConfig): readonly Need[] {
+  if (!network) return [];
+  const { namespace } = network;
+  return [
+    { verbs: FOLLOW, resource: "nodes" },
+    { verbs: FOLLOW, resource: "namespaces" },
+    { verbs: FOLLOW, group: "discovery.k8s.io", resource: "endpointslices" },
+    { verbs: FOLLOW, group: "networking.k8s.io", resource: "networkpolicies" },
+    { verbs: ["create", "patch", "delete"], resource: "pods", namespace },
+    { verbs: ["create"], resource: "secrets", namespace },
+    { verbs: ["get"], resource: "secrets", namespace, name: keySecretName(name) },
+  ];
+}
 
 function nodeNeeds({ name, tls }: NodeConfig): readonly Need[] {
   const leases = { group: "coordination.k8s.io", resource: "leases", namespace: "kube-node-lease" };
@@ -61,7 +76,10 @@ async function lacking(api: ApiClient, needs: readonly Need[]): Promise<readonly
 
 export async function checkPermissions(api: ApiClient, config: NodeConfig): Promise<Check> {
   const name = "cluster permissions";
-  const [forNode, forPods] = await Promise.all([lacking(api, nodeNeeds(config)), lacking(api, IN_POD_NAMESPACES)]);
+  const [forNode, forPods] = await Promise.all([
+    lacking(api, [...nodeNeeds(config), ...networkNeeds(config)]),
+    lacking(api, IN_POD_NAMESPACES),
+  ]);
   if (forNode.length > 0)
     return { name, result: "failed", detail: `may not ${[...forNode, ...forPods].join(", ")}`, fix: FIX };
   if (forPods.length === 0) return { name, result: "ok", detail: "all that a node needs" };

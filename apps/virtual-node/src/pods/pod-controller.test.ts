@@ -38,7 +38,7 @@ async function running(pods, onTestFinished) {
   const log = { info: () => {}, warn: ({ error }) => calls.push(error) };
   const options = { api, provider, nodeName: "n", node: () => ({}), mayAct: () => true, log, signal: stop.signal };
   const controller = new PodController(options);
-  controller.start();
+  void controller.start();
   const settled = (check) =>
     eventually(() => {
       check();

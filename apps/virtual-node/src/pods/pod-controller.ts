@@ -13,6 +13,7 @@ import type { ApiClient } from "../api/client.ts";
 import { listWatch } from "../api/list-watch.ts";
 import { ObjectCache } from "../inputs/object-cache.ts";
 import { ServiceLinks } from "../inputs/service-links.ts";
+import { type NetworkSetup, NodeNetwork } from "../network/node-network.ts";
 import { EventRecorder } from "./event-recorder.ts";
 import { OutageTolerations } from "./outage-tolerations.ts";
 import { PodDriver } from "./pod-driver.ts";
@@ -30,6 +31,7 @@ interface PodControllerOptions {
   readonly nodeName: string;
   readonly node: () => PodInput["node"];
   readonly apiAddressForPods: HostPort | undefined;
+  readonly network?: NetworkSetup;
   /** Whether this daemon holds the Node's Lease. */
   readonly mayAct: () => boolean;
   readonly onEventDropped: () => void;
@@ -47,6 +49,7 @@ export class PodController {
   readonly toProvider: WorkQueue<TrackedPod>;
   readonly toApi: WorkQueue<TrackedPod>;
   private readonly services: ServiceLinks;
+  private readonly network: NodeNetwork | undefined;
   private readonly events: EventRecorder;
   /** Until the API server has listed our pods, every pod of the provider would look like an orphan. */
   private listed = false;
@@ -57,16 +60,28 @@ export class PodController {
     const warn = this.warn.bind(this);
     this.table = new PodTable({
       onChanged: (tracked) => this.sync(tracked),
-      onGone: (tracked) => this.toProvider.add(tracked),
+      onGone: (tracked) => {
+        this.network?.sync(tracked);
+        this.toProvider.add(tracked);
+      },
       onEvent: (pod, event) => this.events.record(pod, event),
       warn,
       log,
     });
     this.services = new ServiceLinks(options.apiAddressForPods);
     this.objects = new ObjectCache(api, (tracked) => this.toProvider.add(tracked), signal);
+    this.network =
+      options.network &&
+      new NodeNetwork(options.network, {
+        ...{ api, log, signal, warn },
+        mayAct: () => this.listed && mayAct(),
+        find: (uid) => this.table.get(uid),
+        onChanged: (tracked) => this.sync(tracked),
+        onAllChanged: () => this.onNetworkChanged(),
+      });
     const driver = new PodDriver({
       provider,
-      inputs: new PodInputs({ api, node, objects: this.objects, services: this.services, warn }),
+      inputs: new PodInputs({ api, node, objects: this.objects, services: this.services, network: this.network, warn }),
       tolerations: new OutageTolerations({
         api,
         onPatched: (tracked, pod) => this.table.observe(tracked, pod),
@@ -85,7 +100,7 @@ export class PodController {
     this.toProvider = new WorkQueue({
       concurrency: PROVIDER_CALLS_AT_ONCE,
       work: (tracked) => driver.drive(tracked),
-      mayWork: () => this.listed && this.services.loaded && mayAct(),
+      mayWork: () => this.listed && this.services.loaded && this.network?.isLoaded !== false && mayAct(),
       onError: (tracked, error) => {
         warnOf("pass a pod to the backend")(tracked, error);
         if (error instanceof ProviderError) this.warn(tracked, "FailedSync", error.message);
@@ -105,8 +120,9 @@ export class PodController {
     this.events = new EventRecorder({ api, nodeName, lastBusyMs, onDropped: options.onEventDropped, log, signal });
   }
 
-  start(): void {
+  async start(): Promise<void> {
     const { api, provider, nodeName, log, signal } = this.options;
+    await this.network?.start();
     signal.addEventListener(
       "abort",
       provider.watch((change) => this.table.onWatchEvent(change)),
@@ -137,10 +153,12 @@ export class PodController {
   resume(): void {
     this.toProvider.resume();
     this.toApi.resume();
+    this.network?.resume();
   }
 
   private sync(tracked: TrackedPod): void {
     this.lastChangeMs = Date.now();
+    this.network?.sync(tracked);
     this.toApi.add(tracked);
     this.toProvider.add(tracked);
   }
@@ -153,12 +171,18 @@ export class PodController {
     this.resume();
   }
 
+  private onNetworkChanged(): void {
+    for (const tracked of this.table.all()) if (!tracked.ended) this.toProvider.add(tracked);
+    this.resume();
+  }
+
   private onVerdict(tracked: TrackedPod, status: PodStatus): void {
     const { reason, message = "", phase } = status;
     if (tracked.verdict?.phase === phase && tracked.verdict?.message === status.message) return;
     tracked.verdict = status;
     if (reason && message !== tracked.pod?.status?.message) this.warn(tracked, reason, message);
     this.toApi.add(tracked);
+    this.network?.sync(tracked);
     if (tracked.ended) this.toProvider.add(tracked);
   }
 

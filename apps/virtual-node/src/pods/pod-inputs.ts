@@ -6,6 +6,8 @@ import type { ApiClient } from "../api/client.ts";
 import type { ObjectCache, ObjectResource } from "../inputs/object-cache.ts";
 import type { ServiceLinks } from "../inputs/service-links.ts";
 import { issueTokens } from "../inputs/tokens.ts";
+import type { NodeNetwork } from "../network/node-network.ts";
+import { CLUSTER_NETWORK_ANNOTATION } from "../network/shown-address.ts";
 import { JOB_ID_ANNOTATION } from "./status-patch.ts";
 import type { TrackedPod } from "./tracked-pod.ts";
 
@@ -16,18 +18,19 @@ interface PodInputsOptions {
   readonly api: ApiClient;
   readonly objects: ObjectCache<TrackedPod>;
   readonly services: ServiceLinks;
+  readonly network: NodeNetwork | undefined;
   readonly node: () => PodInput["node"];
   readonly warn: (tracked: TrackedPod, reason: string, message: string) => void;
 }
 
 /** Changes whenever the provider should hear of it, and not for our own status writes. */
-export function digestOf({ pod, configMaps = [], secrets = [], tokens, serviceEnv }: PodInput): string {
-  const { [JOB_ID_ANNOTATION]: _, ...annotations } = pod.metadata.annotations ?? {};
+export function digestOf({ pod, configMaps = [], secrets = [], tokens, serviceEnv, network }: PodInput): string {
+  const { [JOB_ID_ANNOTATION]: _, [CLUSTER_NETWORK_ANNOTATION]: __, ...annotations } = pod.metadata.annotations ?? {};
   const gates = pod.spec.readinessGates?.map(
     ({ conditionType }) => pod.status?.conditions?.find(({ type }) => type === conditionType)?.status,
   );
   const versions = [...configMaps, ...secrets].map(({ metadata }) => metadata?.resourceVersion);
-  const relevant = [pod.metadata.labels, annotations, pod.spec, gates, versions, tokens, serviceEnv];
+  const relevant = [pod.metadata.labels, annotations, pod.spec, gates, versions, tokens, serviceEnv, network];
   return createHash("sha1").update(JSON.stringify(relevant)).digest("base64");
 }
 
@@ -47,7 +50,11 @@ export class PodInputs {
       ];
     }
     const { objects } = tracked;
-    await Promise.all([this.renewTokens(tracked, pod), patching]);
+    const [network] = await Promise.all([
+      this.options.network?.inputFor(tracked, pod),
+      this.renewTokens(tracked, pod),
+      patching,
+    ]);
     for (const { resource, name, problem } of objects) {
       if (problem) warn(tracked, "FailedMount", `cannot read ${resource.slice(0, -1)} "${name}": ${problem}`);
     }
@@ -61,6 +68,7 @@ export class PodInputs {
       tokens: tracked.issued?.tokens,
       serviceEnv: services.variablesFor(pod),
       node: node(),
+      network,
     };
   }
 

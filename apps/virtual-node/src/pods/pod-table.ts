@@ -23,6 +23,10 @@ export class PodTable {
     return this.byName.get(`${namespace}/${name}`);
   }
 
+  get(uid: string): TrackedPod | undefined {
+    return this.byUid.get(uid);
+  }
+
   podOf(uid: string): Pod | undefined {
     return this.byUid.get(uid)?.pod;
   }

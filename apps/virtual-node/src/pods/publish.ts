@@ -4,7 +4,8 @@ import { hasStatus, ignoring } from "../api/api-error.ts";
 import type { ApiClient } from "../api/client.ts";
 import { slim } from "../api/list-watch.ts";
 import { pathIn } from "../api/paths.ts";
-import { statusPatch } from "./status-patch.ts";
+import { CLUSTER_NETWORK_ANNOTATION } from "../network/shown-address.ts";
+import { JOB_ID_ANNOTATION, statusPatch } from "./status-patch.ts";
 import type { TrackedPod } from "./tracked-pod.ts";
 
 const LEAST_INTERVAL_MS = 200;
@@ -28,13 +29,20 @@ function withRefusedRestartsLeftOut(pod: Pod, status: PodStatus, refusal: string
   };
 }
 
+function annotationsOf({ report, address }: TrackedPod): Record<string, string> {
+  return {
+    ...(report?.jobId !== undefined && { [JOB_ID_ANNOTATION]: report.jobId }),
+    ...(address && { [CLUSTER_NETWORK_ANNOTATION]: "true" }),
+  };
+}
+
 async function writeStatus(api: ApiClient, tracked: TrackedPod, pod: Pod): Promise<Pod | undefined> {
   const { status, written } = tracked;
   if (status === undefined || isTerminal(pod.status)) return undefined;
   // The server may store less than we sent. Asking again would not change that.
   if (written?.status === status && written.version === pod.metadata.resourceVersion) return undefined;
   const write = async (wanted: PodStatus): Promise<Pod> => {
-    const patch = statusPatch(pod, wanted, tracked.report?.jobId);
+    const patch = statusPatch(pod, wanted, annotationsOf(tracked));
     if (patch) tracked.patchedAtMs = Date.now();
     return patch ? slim(await api.patch<Pod>(`${pathOf(pod)}/status`, "strategic", patch)) : pod;
   };

@@ -7,7 +7,7 @@ test("a provider's DisruptionTarget reaches the pod, once, and other writers' co
     { type: "DisruptionTarget", status: "True", reason: "PreemptionByScheduler" },
   ];
   const pod = { metadata: { uid: "u" }, spec: {}, status: { conditions: [gate, { ...disruption, status: "False" }] } };
-  const { status } = statusPatch(pod, { phase: "Failed", conditions: [disruption] }, undefined);
+  const { status } = statusPatch(pod, { phase: "Failed", conditions: [disruption] });
   expect(status.conditions).toMatchObject([disruption]);
   expect(status["$setElementOrder/conditions"]).toEqual([{ type: gate.type }, { type: disruption.type }]);
 });

@@ -48,7 +48,11 @@ function refusedEphemeralContainers(pod: Pod): readonly ContainerStatus[] | unde
  * A strategic merge patch for `pods/status`, or nothing if the pod shows this status already. It needs no
  * resourceVersion: conditions merge by type, so other writers' are kept, and the UID guards against a namesake.
  */
-export function statusPatch(pod: Pod, status: PodStatus, jobId: string | undefined): object | undefined {
+export function statusPatch(
+  pod: Pod,
+  status: PodStatus,
+  annotations: Readonly<Record<string, string>> = {},
+): object | undefined {
   const { conditions: _, qosClass: __, podIPs, hostIPs, ...rest } = status;
   const plain = {
     ...rest,
@@ -62,7 +66,7 @@ export function statusPatch(pod: Pod, status: PodStatus, jobId: string | undefin
   const conditions = ownConditions(pod, status).map((condition) => ({ reason: null, message: null, ...condition }));
   const metadata = {
     uid: pod.metadata.uid,
-    ...(jobId !== undefined && { annotations: { [JOB_ID_ANNOTATION]: jobId } }),
+    ...(Object.keys(annotations).length > 0 && { annotations }),
   };
   const isShown = (condition: { readonly type: string }): boolean =>
     shows(

@@ -3,6 +3,7 @@ import { containersOf } from "@podferry/core/spec";
 import { isTerminal } from "@podferry/core/status";
 import type { CachedObject } from "../inputs/object-cache.ts";
 import type { IssuedTokens } from "../inputs/tokens.ts";
+import { type ClusterAddress, withAddress } from "../network/shown-address.ts";
 
 /** All that the node knows of one pod UID, from the API server and from the provider. */
 export class TrackedPod {
@@ -15,6 +16,9 @@ export class TrackedPod {
   accepted = false;
   /** The node's own status, for a pod that the provider does not have. */
   verdict: PodStatus | undefined;
+  /** Set for a pod that is on the cluster's network. */
+  address: ClusterAddress | undefined;
+  #shown: { readonly of: PodStatus; readonly address: ClusterAddress; readonly status: PodStatus } | undefined;
 
   objects: readonly CachedObject[] | undefined;
   issued: IssuedTokens | undefined;
@@ -31,7 +35,12 @@ export class TrackedPod {
   constructor(readonly uid: string) {}
 
   get status(): PodStatus | undefined {
-    return this.report?.status ?? this.verdict;
+    const { report, address } = this;
+    if (!report?.status.podIP || !address) return report?.status ?? this.verdict;
+    // The same object each time, which is how a status that has been written is known.
+    if (this.#shown?.of !== report.status || this.#shown.address !== address)
+      this.#shown = { of: report.status, address, status: withAddress(report.status, address, this.pod) };
+    return this.#shown.status;
   }
 
   get ended(): boolean {

@@ -2,7 +2,14 @@
 {{- $daemon := .Values.daemon }}
 {{- $_ := required "config.backend.type is required: say where pods are to run" (dig "backend" "type" "" .Values.config) }}
 {{- $node := dict "name" (include "podferry.nodeName" .) "listen" (printf "0.0.0.0:%d" (int $daemon.port)) }}
-{{- $config := mergeOverwrite (deepCopy .Values.config) (dict "stateDir" "/var/lib/podferry/state" "node" $node) | toYaml }}
+{{- $defaults := dict }}
+{{- if .Values.network.enabled }}
+{{- $address := printf "%s.%s.svc:10251" .Release.Name .Release.Namespace }}
+{{- $_ := set $node "network" (dict "namespace" .Release.Namespace "listen" "0.0.0.0:10251" "address" $address) }}
+{{- $podSpec := dict "imagePullSecrets" $daemon.imagePullSecrets "priorityClassName" $daemon.priorityClassName }}
+{{- $defaults = dict "node" (dict "network" (dict "image" $daemon.image "podSpec" $podSpec)) }}
+{{- end }}
+{{- $config := mergeOverwrite $defaults (deepCopy .Values.config) (dict "stateDir" "/var/lib/podferry/state" "node" $node) | toYaml }}
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -11,6 +18,18 @@ metadata:
   labels: {{- include "podferry.labels" . | nindent 4 }}
 data:
   podferry.yaml: | {{- $config | nindent 4 }}
+---
+# The name by which gateways find the daemon again after its restart.
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ .Release.Name | quote }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "podferry.labels" . | nindent 4 }}
+spec:
+  selector: {{- include "podferry.labels" . | nindent 4 }}
+  publishNotReadyAddresses: true
+  ports: [{ name: gateways, port: 10251 }]
 ---
 # One replica with one volume: the state directory is what lets a new daemon adopt running jobs.
 apiVersion: apps/v1

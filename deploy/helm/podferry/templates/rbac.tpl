@@ -7,6 +7,11 @@
 - { apiGroups: [""], resources: [pods, services], verbs: [list, watch] }
 - { apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create] }
 - { apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create] }
+{{- if .Values.network.enabled }}
+- { apiGroups: [""], resources: [nodes, namespaces], verbs: [list, watch] }
+- { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
+- { apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list, watch] }
+{{- end }}
 {{- if hasKey (dig "node" "tls" dict .Values.config) "csr" }}
 - { apiGroups: [certificates.k8s.io], resources: [certificatesigningrequests], verbs: [create, list, watch] }
 {{- end }}
@@ -22,6 +27,12 @@
 
 {{- define "podferry.rules.client-ca" -}}
 - { apiGroups: [""], resources: [configmaps], resourceNames: [extension-apiserver-authentication], verbs: [list, watch] }
+{{- end }}
+
+{{- define "podferry.rules.gateways" -}}
+- { apiGroups: [""], resources: [pods], verbs: [create, patch, delete] }
+- { apiGroups: [""], resources: [secrets], verbs: [create] }
+- { apiGroups: [""], resources: [secrets], resourceNames: [{{ printf "%s-gateway" (include "podferry.nodeName" .) | quote }}], verbs: [get] }
 {{- end }}
 
 {{- define "podferry.rules.pods" -}}
@@ -41,6 +52,9 @@ metadata:
 {{ include "podferry.grant" (dict "root" . "purpose" "node" "namespace" "") }}
 {{ include "podferry.grant" (dict "root" . "purpose" "lease" "namespace" "kube-node-lease") }}
 {{ include "podferry.grant" (dict "root" . "purpose" "client-ca" "namespace" "kube-system") }}
+{{- if .Values.network.enabled }}
+{{ include "podferry.grant" (dict "root" . "purpose" "gateways" "namespace" .Release.Namespace) }}
+{{- end }}
 {{- range .Values.rbac.podNamespaces | default (list "") }}
 {{ include "podferry.grant" (dict "root" $ "purpose" "pods" "namespace" .) }}
 {{- end }}
