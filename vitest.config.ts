@@ -7,7 +7,7 @@ const EXCLUSIVE = "*/*/test/**/*.exclusive.test.ts";
 const realServices = { testTimeout: 600_000, hookTimeout: 600_000, maxConcurrency: 8 };
 
 /** In a fresh checkout vitest starts the largest files first, and these, which take longest, are among the smallest. */
-const SLOW = /\/(install|campaign|conformance[\w-]*|launchers[\w-]*)\.test\.ts$/;
+const SLOW = /\/(install|campaign|interlink-conformance|node-recovery|conformance[\w-]*|launchers[\w-]*)\.test\.ts$/;
 
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {

@@ -9,6 +9,7 @@ const BENCHMARKS = [
   "versus-kubelet",
   "batch-latency",
   "images",
+  "network",
   "batch-scale",
   "logs",
   "node-scale",

@@ -10,6 +10,8 @@ export interface Comparison {
   readonly beside: Side;
   /** The highest ratio of medians that meets the goal. */
   readonly target: number;
+  /** With this, `target` is the highest difference instead. */
+  readonly byDifference?: boolean;
   readonly rounds: number;
   readonly unit?: string;
 }
@@ -33,7 +35,15 @@ export function judge(what: string, value: number, limit: number): void {
 }
 
 /** The sides take turns, so that a change in the machine's load falls on both. One round first warms them up. */
-export async function compare({ work, ours, beside, target, rounds, unit = "ms" }: Comparison): Promise<void> {
+export async function compare({
+  work,
+  ours,
+  beside,
+  target,
+  byDifference,
+  rounds,
+  unit = "ms",
+}: Comparison): Promise<void> {
   const count = Number(process.env.BENCH_ROUNDS ?? rounds);
   const sides = [ours, beside].map((side) => ({ side, samples: [] as number[] }));
   for (let round = 0; round <= count; round++) {
@@ -57,5 +67,6 @@ export async function compare({ work, ours, beside, target, rounds, unit = "ms" 
       );
     return median;
   });
-  judge("ratio", oursMedian / besideMedian, target);
+  if (byDifference) judge(`${unit} more`, oursMedian - besideMedian, target);
+  else judge("ratio", oursMedian / besideMedian, target);
 }

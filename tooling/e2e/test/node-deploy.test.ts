@@ -46,7 +46,8 @@ describe.runIf(labAvailable("the Helm chart", "cluster")).concurrent("the Helm c
       expect(await may("watch", "secrets", { namespace: "kube-system" })).toBe(false);
       expect(await may("patch", "nodes", { name })).toBe(true);
       expect(await may("patch", "nodes", { name: "another" })).toBe(false);
-      expect(await may("create", "pods", { namespace: name })).toBe(false);
+      expect(await may("create", "pods", { namespace: name })).toBe(true);
+      expect(await may("create", "pods", { namespace: "default" })).toBe(false);
     } finally {
       await helm(cluster, ["uninstall", name, "--namespace", name, "--ignore-not-found"]);
       await cluster.api("DELETE", `/api/v1/namespaces/${name}`);

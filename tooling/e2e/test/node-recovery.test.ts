@@ -13,7 +13,7 @@ import { ApiProxy } from "../src/api-proxy.ts";
 async function withNode(body, { target = "cluster", sections = {} } = {}) {
   const cluster = await Cluster.start(target);
   const proxy = await ApiProxy.start(cluster);
-  const node = await TestNode.prepare({ cluster, server: proxy.url });
+  const node = await TestNode.prepare({ cluster, server: proxy.url, chartValues: { network: { enabled: false } } });
   const shared = join(node.dir, "shared");
   await mkdir(shared);
   const config = { security: { allowedHostPaths: [shared] }, ...sections };

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { findOwnIp } from "@podferry/core/driver";
 import { labAvailable, simulateSlurm } from "@podferry/lab";
 import { shell, waitUntil } from "@podferry/testkit";
 import { PODFERRY_MAIN } from "@podferry/testkit/run-command";
@@ -46,8 +47,8 @@ describe.runIf(labAvailable("podferry node and its site", "cluster")).concurrent
 
   test("doctor checks the chart's access, and dials the API address from inside a pod, which is given that address", async () => {
     const server = createServer((socket) => socket.destroy());
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    const apiAddressForPods = `127.0.0.1:${server.address().port}`;
+    await once(server.listen(0, findOwnIp()), "listening");
+    const apiAddressForPods = `${findOwnIp()}:${server.address().port}`;
     const node = await TestNode.prepare({ config: { node: { apiAddressForPods } } });
     const doctor = () => tryProgram(process.execPath, [PODFERRY_MAIN, "doctor", "--config", node.configFile]);
     try {

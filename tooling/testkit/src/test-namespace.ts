@@ -12,6 +12,9 @@ export interface ApiEvent {
   readonly involvedObject: { readonly fieldPath?: string };
 }
 
+/** A daemon would make those again. They go with the namespace. */
+const NO_GATEWAY = "!podferry.io/gateway-of";
+
 /** A namespace whose pods go to one node. */
 export class TestNamespace {
   constructor(
@@ -96,8 +99,8 @@ export class TestNamespace {
     await waitUntil(
       `the pods of ${this.namespace} to go`,
       async () => {
-        await this.cluster.api("DELETE", this.path("pods"), { gracePeriodSeconds: 1 });
-        return (await this.listPods()).every(({ metadata }) => metadata.deletionGracePeriodSeconds === 0);
+        await this.cluster.api("DELETE", this.path(`pods?labelSelector=${NO_GATEWAY}`), { gracePeriodSeconds: 1 });
+        return (await this.listPods(NO_GATEWAY)).every(({ metadata }) => metadata.deletionGracePeriodSeconds === 0);
       },
       timeoutMs,
     );

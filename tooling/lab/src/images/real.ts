@@ -24,6 +24,7 @@ export function realImages(layersDirectory: string): Readonly<Record<string, Ima
   return {
     debian: { layers: [debian, built("repository")], config: { Cmd: ["bash"], Env: [`PATH=${PATH}`] } },
     python: { layers: [debian, conda], config: { Cmd: ["python3"], Env: CONDA_ENV } },
+    dask: { layers: [debian, built("dask")], config: { Cmd: ["python3"], Env: CONDA_ENV } },
     notebook: {
       layers: [debian, conda, built("notebook"), entrypoint("notebook")],
       config: {
