@@ -11,13 +11,14 @@ const MAY_IMPORT = {
   "provider-kit": ["system", "core", "logs"],
   launcher: ["system", "core"],
   images: ["system", "core", "launcher"],
-  "backend-local": [...KIT, "images", "launcher"],
-  "backend-docker": [...KIT, "launcher"],
-  "backend-batch": [...KIT, "images", "launcher", "job-runner"],
+  network: ["system", "core", "transport", "launcher"],
+  "backend-local": [...KIT, "images", "launcher", "network"],
+  "backend-docker": [...KIT, "launcher", "network"],
+  "backend-batch": [...KIT, "images", "launcher", "network", "job-runner"],
   "job-runner": [...KIT, "images", "launcher", "backend-local"],
   interlink: KIT,
   conformance: [...KIT, "manifest"],
-  "virtual-node": KIT,
+  "virtual-node": [...KIT, "network"],
   "plugin-server": [...KIT, "manifest", "interlink"],
 };
 const FOR_TESTS = ["lab", "testkit", "conformance", "manifest"];
