@@ -4,10 +4,12 @@ import { createServer } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { DEFAULT_SETTINGS, SILENT_LOGGER } from "@podferry/core";
+import { replay } from "@podferry/core/lifecycle";
 import { untilAborted } from "@podferry/system/waiting";
 import { eventually, podOf, scratchDir } from "@podferry/testkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openBackend } from "./open-backend.ts";
+import { parseJournal, wholeJournal } from "./state/journal-text.ts";
 
 /** A runtime for injecting faults. Unlike a real one, its `start` is not idempotent, so a repeated call shows. */
 function faultyRuntime() {
@@ -126,6 +128,19 @@ test("the journal of a pod that keeps restarting stays bounded, holds no secret,
   expect(journal).not.toContain("hush");
   expect(runtime.removeInstance).toHaveBeenCalledTimes(198);
   expect((await open(runtime, dir)).status).toEqual(before.status);
+});
+
+test("a pod that ended before it had a sandbox keeps its status once its journal is one entry", async () => {
+  const [runtime, dir] = [faultyRuntime(), scratchDir()];
+  const journal = join(dir, "pods/uid-1/journal.jsonl");
+  runtime.prepareSandbox = async () => ({ outcome: "failed", message: "no" });
+  const first = await open(runtime, dir);
+  await first.provider.create({ pod: podOf() });
+  await first.provider.delete("uid-1");
+  await eventually(() => expect(existsSync(join(dir, "pods/uid-1/input.json"))).toBe(false));
+  await first.provider.close();
+  writeFileSync(journal, wholeJournal([replay(parseJournal(journal, readFileSync(journal)).entries)]));
+  expect((await open(runtime, dir)).status).toEqual(first.status);
 });
 
 test("the input goes when the pod ends, and a forgotten or deleted UID never runs", async () => {

@@ -1,4 +1,4 @@
-import type { Admission, BackendContext, ContainerRuntime, Pod, PodInput, Provider } from "@podferry/core";
+import type { Admission, BackendContext, ContainerRuntime, ImageStore, Pod, PodInput, Provider } from "@podferry/core";
 import { messageOf } from "@podferry/core";
 import { admit, withEngineFeatures } from "@podferry/core/admission";
 import { hostIpOf, ImagePuller, PodFiles, PodWorker } from "@podferry/core/driver";
@@ -21,7 +21,9 @@ export async function createEngineProvider(
   const registry = await PodRegistry.open<JournalEntry, PodWorker>(context.stateDir, { durable, log: context.log });
   const { store, statuses, pods } = registry;
   const puller = runtime.images && new ImagePuller(runtime.images, context.settings);
-  const host = { runtime, context, store, statuses, puller };
+  const pullerOf = (images: ImageStore): ImagePuller =>
+    puller && images === runtime.images ? puller : new ImagePuller(images, context.settings);
+  const host = { runtime, context, store, statuses, pullerOf };
   const admissions = new KeyedQueue();
   /** Admitted by a create that has not returned. */
   const arriving = new Set<Pod>();
@@ -97,7 +99,10 @@ export async function createEngineProvider(
     ({ uid, entries, input }) => {
       const snapshot = replay(entries);
       if (snapshot?.plan.uid !== uid) throw damaged(store.dirOf(uid), "its journal does not begin with this pod");
-      const isUnacknowledged = !input && entries.length === 1 && snapshot.state.sandbox.stage === "absent";
+      // A journal that was compacted has one entry too.
+      const { sandbox, finishedAtMs } = snapshot.state;
+      const isUnacknowledged =
+        !input && entries.length === 1 && sandbox.stage === "absent" && finishedAtMs === undefined;
       return isUnacknowledged ? undefined : new PodWorker(host, snapshot, input);
     },
     { keepsDamaged: true },

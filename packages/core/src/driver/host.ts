@@ -1,4 +1,11 @@
-import type { BackendContext, ContainerRuntime, PodEvent, PodInput, PodReport } from "../contracts/index.ts";
+import type {
+  BackendContext,
+  ContainerRuntime,
+  ImageStore,
+  PodEvent,
+  PodInput,
+  PodReport,
+} from "../contracts/index.ts";
 import type { JournalEntry, Snapshot } from "../engine/lifecycle/events.ts";
 import type { ImagePuller } from "./image-puller.ts";
 
@@ -17,5 +24,5 @@ export interface Host {
   readonly context: BackendContext;
   readonly store: PodStorage;
   readonly statuses: { publish(pod: PodReport): void; announce(event: PodEvent): void };
-  readonly puller: ImagePuller | undefined;
+  pullerOf(images: ImageStore): ImagePuller;
 }

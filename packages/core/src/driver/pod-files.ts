@@ -56,7 +56,10 @@ export class PodFiles {
   discard(): Promise<void> {
     return this.#turns.run(this.uid, async () => {
       this.#input = undefined;
-      await Promise.all([this.store.removeInput(this.uid), this.volumes.remove(), removeTree(this.messagesDir)]);
+      // The input goes last, so that a process which finds none need not look for secrets in memory.
+      await Promise.all([this.volumes.remove(), removeTree(this.messagesDir)]).finally(() =>
+        this.store.removeInput(this.uid),
+      );
     });
   }
 }

@@ -47,13 +47,13 @@ export class PodWorker implements PodContext {
     { plan, state }: Snapshot,
     input: PodInput | undefined,
   ) {
-    const { context, store, puller } = host;
+    const { context, store } = host;
     const runtime = (input && host.runtime.forPod?.(input.pod)) ?? host.runtime;
     const { uid } = plan;
     this.plan = plan;
     this.state = state;
     this.runtime = runtime;
-    this.puller = runtime.images && puller;
+    this.puller = runtime.images && host.pullerOf(runtime.images);
     this.files = new PodFiles(uid, input, store, runtime, context);
     this.#journal = new JournalWriter(uid, store, {
       snapshot: () => ({ type: "snapshot", plan, state: this.state }),
