@@ -45,6 +45,7 @@ export const podInputSchema: z.ZodType<PodInput> = z.object({
   tokens: z.array(z.object({ volume: z.string(), path: z.string(), token: z.string() })).optional(),
   serviceEnv: stringMap(z.string().regex(/^[A-Za-z0-9_]+$/)).optional(),
   node: z.object({ ip: z.union([z.ipv4(), z.ipv6()]).optional(), allocatable: stringMap().optional() }).optional(),
+  gangSize: z.int().positive().optional(),
 });
 
 export function checkedPod(pod: Pod): Pod {

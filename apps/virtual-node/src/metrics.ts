@@ -1,3 +1,4 @@
+import type { AllocationUse } from "@podferry/core";
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import type { NodeLease } from "./node/lease.ts";
 import type { NodeController } from "./node/node-controller.ts";
@@ -39,6 +40,33 @@ export class NodeMetrics {
     this.gauge("podferry_lease_held", "1 while this daemon may act for the Node.", [], (gauge) =>
       gauge.set(Number(lease.held)),
     );
+  }
+
+  /** For a backend that has a queue. */
+  observeAllocations(read: () => readonly AllocationUse[]): void {
+    const labelNames = ["namespace"];
+    const total = (name: string, help: string, figureOf: (use: AllocationUse) => number): void => {
+      const collect = (): void => {
+        counter.reset();
+        for (const use of read()) counter.inc({ namespace: use.namespace }, figureOf(use));
+      };
+      const counter: Counter = new Counter({ name, help, labelNames, registers: [this.registry], collect });
+    };
+    total("podferry_queue_wait_seconds_total", "From create to leaving the queue, summed.", (use) => use.waitedSeconds);
+    total("podferry_queue_starts_total", "Pods that have left the queue.", (use) => use.startedPods);
+    this.gauge("podferry_queue_waiting_pods", "Pods that no job has taken yet.", labelNames, (gauge) => {
+      gauge.reset();
+      for (const { namespace, waitingPods } of read()) gauge.set({ namespace }, waitingPods);
+    });
+    const help = "CPUs and GPUs that running jobs hold (allocated), and that their pods asked for (used).";
+    this.gauge("podferry_allocation", help, ["namespace", "resource", "state"], (gauge) => {
+      gauge.reset();
+      for (const { namespace, allocated, used } of read())
+        for (const [state, { cpus, gpus }] of Object.entries({ allocated, used })) {
+          gauge.set({ namespace, resource: "cpu", state }, cpus);
+          gauge.set({ namespace, resource: "gpu", state }, gpus);
+        }
+    });
   }
 
   private gauge(name: string, help: string, labelNames: readonly string[], read: (gauge: Gauge) => void): void {

@@ -83,6 +83,7 @@ async function serveAsNode(options: NodeOptions, api: ApiClient, metrics: NodeMe
     onEventDropped: () => metrics.droppedEvents.inc(),
   });
   metrics.observe(pods, nodeController, lease);
+  if (provider.allocationUse) metrics.observeAllocations(provider.allocationUse.bind(provider));
   options.onAwaiting((uid) => pods.awaits(uid));
 
   const start = async (): Promise<void> => {

@@ -1,6 +1,7 @@
 import { imageKeys } from "@podferry/images/config-schema";
 import { z } from "zod";
 import { checkPresets } from "./request/check-presets.ts";
+import { checkTeams } from "./request/check-teams.ts";
 
 const line = z.string().regex(/^[^\0\r\n]+$/, "must be one line of text, and not empty");
 
@@ -69,6 +70,31 @@ const preset = {
     .optional()
     .describe("More sbatch options, such as --qos=long, or submit commands, such as priority = 5."),
 };
+
+const pool = z.strictObject({
+  ...preset,
+  cpus: z.int().positive().describe("CPUs of each job, for its pods to share."),
+  memoryMiB: z.int().positive().describe("Memory of each job, for its pods to share."),
+  gpus: z.int().nonnegative().default(0).describe("GPUs of each job, for its pods to share."),
+  timeLimitSeconds: z.int().min(60).default(3600).describe("Time limit of each job."),
+  maxJobs: z.int().positive().default(1).describe("Jobs at once, queued or running, of all namespaces together."),
+  idleSeconds: z.number().nonnegative().default(120).describe("How long a job stays with no pod."),
+});
+
+const team = z.strictObject({
+  namespaces: z
+    .array(z.string().regex(/^[a-z0-9*-]+$/, "must be a namespace's name, in which * stands for any text"))
+    .min(1)
+    .describe("Names, in which * stands for any text. A namespace belongs to the first team that matches it."),
+  job: z.strictObject(preset).prefault({}).describe("Over backend.job. Nothing overrides its account."),
+  presets: z.array(line).default([]).describe("The presets that its pods may choose."),
+  partitions: z.array(line).default([]).describe("The partitions that its pods may name, besides that of job."),
+  pool: line.optional().describe("The pool for its pods that choose none."),
+  pools: z.array(line).default([]).describe("Further pools that its pods may choose."),
+  claims: z.array(line).optional().describe("The claims that its pods may mount. Default: all of a pod's namespace."),
+  ssh: ssh.optional().describe("A login of its own, with the keys of backend.ssh. It needs a workDir."),
+  workDir: sitePath.optional().describe("A directory of its own, for its jobs and images."),
+});
 
 /** What an annotation may do. `request/annotations.ts` says which annotations each one allows. */
 export const ANNOTATION_GRANTS = [
@@ -148,6 +174,27 @@ const common = {
     .record(line, z.strictObject(preset))
     .default({})
     .describe("Named requests that a pod chooses by annotation."),
+  pools: z
+    .record(
+      z.string().regex(/^(?!none$)\w[\w-]{0,62}$/, "must be a name of letters, digits, _ and -, but not none"),
+      pool,
+    )
+    .default({})
+    .describe("Jobs that stay and run pod after pod. A pod chooses one by annotation."),
+  teams: z
+    .array(team)
+    .min(1)
+    .optional()
+    .describe("What each namespace may use. With it, a namespace in no team is refused."),
+  gangTimeoutSeconds: z
+    .number()
+    .positive()
+    .default(600)
+    .describe("How long a gang waits for its next member, before those that have come fail."),
+  listsAllMachines: z
+    .boolean()
+    .default(true)
+    .describe("Whether the scheduler lists every machine that jobs can get. False for flocking or glideins."),
   allowedAnnotations: z
     .array(z.enum(ANNOTATION_GRANTS))
     .default(["preset"])
@@ -163,7 +210,8 @@ export const slurmConfigSchema = z
       .optional()
       .describe("The one cluster to use, as for --clusters. Default: the submit host's, or any of its federation."),
   })
-  .superRefine(checkPresets("slurm"));
+  .superRefine(checkPresets("slurm"))
+  .superRefine(checkTeams);
 
 export const htcondorConfigSchema = z
   .strictObject({
@@ -182,7 +230,13 @@ export const htcondorConfigSchema = z
       .optional()
       .describe("Submit with spooling to a remote schedd, such as an HTCondor-CE."),
   })
-  .superRefine(checkPresets("htcondor"));
+  .superRefine(checkPresets("htcondor"))
+  .superRefine(checkTeams)
+  .superRefine(({ pools, sharedFileSystem, remote, chirp }, context) => {
+    if (Object.keys(pools).length === 0 || sharedFileSystem || (chirp && !remote)) return;
+    const message = "needs a shared file system or chirp, and no remote schedd, to send a running job its pods";
+    context.addIssue({ code: "custom", path: ["pools"], message });
+  });
 
 export type SlurmConfig = z.output<typeof slurmConfigSchema>;
 export type HtcondorConfig = z.output<typeof htcondorConfigSchema>;
@@ -192,3 +246,5 @@ export type SshConfig = z.output<typeof ssh>;
 export type SshLogin = NonNullable<SshConfig["jump"]>;
 export type Preset = BatchConfig["job"];
 export type AnnotationGrant = (typeof ANNOTATION_GRANTS)[number];
+export type Pool = z.output<typeof pool>;
+export type Team = z.output<typeof team>;

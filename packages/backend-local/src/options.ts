@@ -32,6 +32,16 @@ export interface JobMemory extends ParentNamespaces {
   readonly dir: string;
 }
 
+/** What a pod may have of a job that has more. */
+export interface PodShare {
+  /** The kernel's numbers. Left out, all that the job has. */
+  readonly cpus?: readonly number[];
+  /** For each container that has no limit of its own. */
+  readonly memoryBytes?: number;
+  /** Places in the job's list. */
+  readonly gpus?: readonly number[];
+}
+
 export interface LocalRuntimeOptions {
   /** `host` is bubblewrap where that works, and otherwise plain. */
   readonly launcher: LauncherName | "auto" | "host";
@@ -47,8 +57,9 @@ export interface LocalRuntimeOptions {
   readonly inJob?: boolean;
   /** The runtime sets it, in a job. */
   readonly memory?: JobMemory;
-  /** In a job: is told where other machines reach the routers of its pods, once there is one. */
-  readonly onRouterAddress?: (address: HostPort) => void;
+  /** In a job: is told where other machines reach a pod's router, once it has one. */
+  readonly onRouterAddress?: (podUid: string, address: HostPort) => void;
+  readonly shareOf?: (podUid: string) => PodShare | undefined;
   /** The machine's GPUs are this pod's, as a scheduler's variables describe them. */
   readonly gpus?: boolean;
   /** Shown read-only to every container. */

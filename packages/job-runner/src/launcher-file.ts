@@ -15,13 +15,12 @@ export function launcherBesideRunner(architecture: string): string {
 
 /** A purge of the work directory must not stop a running job. Where `dir` may hold no programs, the original serves. */
 export function launcherCopiedTo(dir: string, architecture: string): string {
-  const original = launcherBesideRunner(architecture);
-  const copy = join(dir, basename(original));
+  const copy = join(dir, basename(launcherPathOf(process.argv[1] ?? "", architecture)));
   try {
-    if (!existsSync(copy)) copyFileSync(original, copy);
+    if (!existsSync(copy)) copyFileSync(launcherBesideRunner(architecture), copy);
     accessSync(copy, constants.X_OK);
     return copy;
   } catch {
-    return original;
+    return launcherBesideRunner(architecture);
   }
 }

@@ -1,5 +1,5 @@
 const USAGE = `usage: job-runner.cjs agent JOBS_DIR PING_MS | pull | run shared|chirp|transfer JOB_DIR POD_UID... | relay STATE_DIR
-  | survey LAUNCH_OPTIONS | remove DIRECTORY`;
+  | pool shared|chirp JOB_DIR | gang shared|chirp JOB_DIR POD_UID... | survey LAUNCH_OPTIONS | remove DIRECTORY`;
 
 // Each role loads only its own code.
 async function main([role, first, second, ...uids]: readonly string[]): Promise<void> {
@@ -10,6 +10,12 @@ async function main([role, first, second, ...uids]: readonly string[]): Promise<
   if (role === "remove" && first) return (await import("./runner/scratch.ts")).removeAsOwner(first);
   if (role === "run" && second && (first === "shared" || first === "chirp" || first === "transfer")) {
     process.exit(await (await import("./runner/runner.ts")).runJob(first, second, uids));
+  }
+  if (role === "pool" && second && (first === "shared" || first === "chirp")) {
+    process.exit(await (await import("./runner/pool.ts")).runPool(first, second));
+  }
+  if (role === "gang" && second && (first === "shared" || first === "chirp")) {
+    process.exit(await (await import("./runner/gang.ts")).runMember(first, second, uids));
   }
   throw new Error(USAGE);
 }

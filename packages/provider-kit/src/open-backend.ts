@@ -95,6 +95,8 @@ export async function openBackend<Config>(
       connectNetwork: provider.connectNetwork?.bind(provider),
       stats: () => provider.stats(),
       capacity: () => provider.capacity(),
+      machines: provider.machines?.bind(provider),
+      allocationUse: provider.allocationUse?.bind(provider),
       health: () => provider.health(),
       close: () => provider.close().finally(unlock),
     };

@@ -70,7 +70,7 @@ export class NodeController {
           if (Object.keys(backendCapacity).length === 0 && !(await provider.health()).reachable) {
             return HEALTH_INTERVAL_MS;
           }
-          this.learn({ backendCapacity });
+          this.learn({ backendCapacity, machines: provider.machines?.() });
           return CAPACITY_INTERVAL_MS;
         } finally {
           clearTimeout(timer);

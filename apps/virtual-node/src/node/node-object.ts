@@ -1,5 +1,6 @@
 import type * as k8s from "@kubernetes/client-node";
-import type { Health, ObjectMeta, ResourceList, Wire } from "@podferry/core";
+import type { Health, MachineFacts, ObjectMeta, ResourceList, Wire } from "@podferry/core";
+import { GPU_KIND_PREFIX } from "@podferry/core/admission";
 import { parseQuantity } from "@podferry/core/spec";
 import { timestamp } from "@podferry/core/text";
 import type { NodeConfig } from "../config.ts";
@@ -27,9 +28,10 @@ export interface NodeFacts {
   readonly health: Health;
   /** Unknown until the backend has answered once. */
   readonly backendCapacity: ResourceList | undefined;
+  readonly machines?: MachineFacts;
 }
 
-function labelsOf({ config, backendName }: NodeFacts): Record<string, string> {
+function labelsOf({ config, backendName, machines }: NodeFacts): Record<string, string> {
   return {
     "kubernetes.io/hostname": config.name,
     "kubernetes.io/os": "linux",
@@ -44,6 +46,7 @@ function labelsOf({ config, backendName }: NodeFacts): Record<string, string> {
         ?.join("-")
         .slice(0, 63)
         .replace(/-$/, "") ?? "",
+    ...Object.fromEntries(machines?.gpuKinds.map((kind) => [GPU_KIND_PREFIX + kind, "true"]) ?? []),
     ...config.labels,
   };
 }
@@ -80,8 +83,15 @@ export function capacityOf({ config, backendCapacity }: NodeFacts, current: Node
   return { ...DEFAULT_CAPACITY, ...Object.fromEntries([...usable, ...configured]) };
 }
 
+function partitionCondition({ outages }: MachineFacts): Condition {
+  const type = "PartitionUnavailable";
+  if (outages.length === 0)
+    return { type, status: "False", reason: "NoOutage", message: "no partition is known to be out" };
+  return { type, status: "True", reason: "DrainedOrDown", message: outages.join("; ").slice(0, 1024) };
+}
+
 /** Ready says that this daemon runs. If it followed the backend, an SSH outage would get healthy jobs evicted. */
-export function conditionsOf({ health }: NodeFacts): readonly Condition[] {
+export function conditionsOf({ health, machines }: NodeFacts): readonly Condition[] {
   const unwatched = { status: "False", reason: "NotApplicable", message: "podferry evicts no pods" };
   return [
     { type: "MemoryPressure", ...unwatched },
@@ -91,6 +101,7 @@ export function conditionsOf({ health }: NodeFacts): readonly Condition[] {
     health.reachable
       ? { type: "BackendUnreachable", status: "False", reason: "BackendAnswers", message: "the backend answers" }
       : { type: "BackendUnreachable", status: "True", reason: "BackendError", message: health.cause.slice(0, 1024) },
+    ...(machines ? [partitionCondition(machines)] : []),
     { type: "Ready", status: "True", reason: "KubeletReady", message: "podferry is posting ready status" },
   ];
 }

@@ -3,6 +3,7 @@ import { messageOf, type Pod, type PodInput } from "@podferry/core";
 import { referencedObjects } from "@podferry/core/resolve";
 import { ApiError } from "../api/api-error.ts";
 import type { ApiClient } from "../api/client.ts";
+import { readGangSize } from "../inputs/gang-size.ts";
 import type { ObjectCache, ObjectResource } from "../inputs/object-cache.ts";
 import type { ServiceLinks } from "../inputs/service-links.ts";
 import { issueTokens } from "../inputs/tokens.ts";
@@ -50,8 +51,9 @@ export class PodInputs {
       ];
     }
     const { objects } = tracked;
-    const [network] = await Promise.all([
+    const [network, gangSize] = await Promise.all([
       this.options.network?.inputFor(tracked, pod),
+      tracked.accepted ? undefined : readGangSize(this.options.api, pod),
       this.renewTokens(tracked, pod),
       patching,
     ]);
@@ -69,6 +71,7 @@ export class PodInputs {
       serviceEnv: services.variablesFor(pod),
       node: node(),
       network,
+      gangSize,
     };
   }
 

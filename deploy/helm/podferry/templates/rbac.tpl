@@ -42,6 +42,10 @@
 - { apiGroups: [""], resources: [events], verbs: [create, patch] }
 - { apiGroups: [""], resources: [configmaps, secrets], verbs: [list, watch] }
 - { apiGroups: [""], resources: [serviceaccounts/token], verbs: [create] }
+# For the size of a gang.
+- { apiGroups: [batch], resources: [jobs], verbs: [get] }
+- { apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [get] }
+- { apiGroups: [scheduling.x-k8s.io], resources: [podgroups], verbs: [get] }
 {{- end }}
 apiVersion: v1
 kind: ServiceAccount

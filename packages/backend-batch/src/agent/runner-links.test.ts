@@ -23,13 +23,13 @@ const failing = (words) => (channel) => setImmediate(() => channel.destroy(new E
 const runner = (channel) => new Link(channel, channel, { ping: () => "pong" });
 
 test("a way in that fails at once is an error with its words", async () => {
-  await expect(reachingInBy(failing("Permission denied")).to("1.0", [])).rejects.toThrow(
+  await expect(reachingInBy(failing("Permission denied")).to("1.0", { relay: [] })).rejects.toThrow(
     /cannot reach into job 1.0 with condor_ssh_to_job.*Permission denied/,
   );
 });
 
 test("a job that the schedd has not located yet is tried again", async () => {
-  const link = await reachingInBy(failing("use -auto-retry"), runner).to("1.0", []);
+  const link = await reachingInBy(failing("use -auto-retry"), runner).to("1.0", { relay: [] });
   expect(await link.call("ping", null)).toBe("pong");
 });
 
@@ -38,10 +38,10 @@ test("a way in that never answers is given up, and the next caller tries afresh"
   onTestFinished(() => vi.useRealTimers());
   let outcome;
   const links = reachingInBy(() => {}, runner);
-  links.to("1.0", []).catch((error) => {
+  links.to("1.0", { relay: [] }).catch((error) => {
     outcome = error.message;
   });
   for (let minutes = 0; minutes < 5 && !outcome; minutes++) await vi.advanceTimersByTimeAsync(60_000);
   expect(outcome).toMatch(/cannot reach into job 1.0.*no answer in 60 s/);
-  expect(await (await links.to("1.0", [])).call("ping", null)).toBe("pong");
+  expect(await (await links.to("1.0", { relay: [] })).call("ping", null)).toBe("pong");
 });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProviderError } from "@podferry/core";
-import type { RunnerApi } from "@podferry/job-runner/protocol";
+import type { JobReport, RunnerApi } from "@podferry/job-runner/protocol";
 import { Link } from "@podferry/transport/link";
 import type { BatchScheduler } from "../schedulers/scheduler.ts";
 import type { AgentConnection } from "./agent-connection.ts";
@@ -14,6 +14,8 @@ const NOT_YET_PAUSE_MS = 500;
 const NOT_YET_PATIENCE_MS = 20_000;
 const WAYS_IN = { slurm: "srun --overlap", htcondor: "condor_ssh_to_job" } as const;
 
+type Runner = Pick<JobReport, "relay" | "host">;
+
 /** Connections into running jobs. Each is a job step that the site accounts for, so sessions share one while it lasts. */
 export class RunnerLinks {
   readonly #open = new Map<string, Promise<Link<RunnerApi>>>();
@@ -23,20 +25,22 @@ export class RunnerLinks {
     private readonly scheduler: BatchScheduler,
   ) {}
 
-  async to(jobId: string, relay: readonly string[]): Promise<Link<RunnerApi>> {
+  async to(jobId: string, runner: Runner): Promise<Link<RunnerApi>> {
+    // Each member of a gang has its own.
+    const key = JSON.stringify([jobId, runner.host, runner.relay]);
     const forget = (): void => {
-      if (this.#open.get(jobId) === opening) this.#open.delete(jobId);
+      if (this.#open.get(key) === opening) this.#open.delete(key);
     };
-    const opening = this.#open.get(jobId) ?? this.#connectPatiently(jobId, relay, forget);
-    this.#open.set(jobId, opening);
+    const opening = this.#open.get(key) ?? this.#connectPatiently(jobId, runner, forget);
+    this.#open.set(key, opening);
     opening.catch(forget);
     return opening;
   }
 
-  async #connectPatiently(jobId: string, relay: readonly string[], onClose: () => void): Promise<Link<RunnerApi>> {
+  async #connectPatiently(jobId: string, runner: Runner, onClose: () => void): Promise<Link<RunnerApi>> {
     for (const giveUpMs = Date.now() + NOT_YET_PATIENCE_MS; ; await sleep(NOT_YET_PAUSE_MS)) {
       try {
-        return await this.#connect(jobId, relay, onClose);
+        return await this.#connect(jobId, runner, onClose);
       } catch (error) {
         if (!NOT_YET.test(messageOf(error)) || Date.now() > giveUpMs) throw error;
       }
@@ -44,7 +48,7 @@ export class RunnerLinks {
   }
 
   /** Resolves once the runner has answered. `onClose` is called only after that. */
-  async #connect(jobId: string, relay: readonly string[], onClose: () => void): Promise<Link<RunnerApi>> {
+  async #connect(jobId: string, runner: Runner, onClose: () => void): Promise<Link<RunnerApi>> {
     const failure = (cause: unknown): ProviderError =>
       new ProviderError(
         "unavailable",
@@ -52,7 +56,7 @@ export class RunnerLinks {
       );
     await this.scheduler.prepare();
     const pipe = await (await this.agent.link())
-      .stream("pipe", this.scheduler.remoteExec(jobId, relay))
+      .stream("pipe", this.scheduler.remoteExec(jobId, runner.relay, runner.host))
       .catch((error: unknown) => Promise.reject(failure(error)));
     const link = new Link<RunnerApi>(pipe, pipe);
     let isUp = false;

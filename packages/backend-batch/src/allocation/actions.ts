@@ -1,5 +1,5 @@
 import type { Backoff } from "@podferry/system/backoff";
-import type { Absence } from "./state.ts";
+import type { Absence, Allocation } from "./state.ts";
 
 /** For an action that failed. */
 export const RETRY: Backoff = { initialMs: 500, maxMs: 30_000 };
@@ -27,7 +27,11 @@ export function keyOf(action: Pick<Action, "type"> & { readonly uid?: string }):
   return `${action.type} ${action.uid ?? ""}`;
 }
 
-/** These wait for a turn that all allocations share, and back off together. */
-export function needsTurn({ type }: Action): boolean {
+export function isSubmitting({ type }: Action): boolean {
   return type === "connect" || type === "submit";
+}
+
+/** These wait for a turn that all allocations share, and back off together. A pool's pod costs the scheduler nothing. */
+export function needsTurn({ pool }: Allocation, action: Action): boolean {
+  return pool === undefined && isSubmitting(action);
 }

@@ -34,9 +34,8 @@ function newsFor(
     case "submitAnswered": {
       const { outcome } = event;
       if (outcome?.outcome === "invalid") return [warning("JobRejected", outcome.message)];
-      return outcome?.outcome === "accepted"
-        ? [{ type: "Normal", reason: "JobSubmitted", message: `Submitted job ${after.jobId}` }]
-        : [];
+      const message = after.pool === undefined ? `Submitted job ${after.jobId}` : `Queued in pool ${after.pool}`;
+      return outcome?.outcome === "accepted" ? [{ type: "Normal", reason: "JobSubmitted", message }] : [];
     }
     case "reported": {
       const { report } = after.pods.find(({ uid }) => uid === pod.uid) ?? pod;

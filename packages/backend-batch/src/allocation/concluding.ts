@@ -2,7 +2,7 @@ import { isTerminal } from "@podferry/core/status";
 import { keyOf } from "./actions.ts";
 import { explainEnding } from "./ending.ts";
 import type { Step } from "./events.ts";
-import { type Absence, type Allocation, absenceFor, graceOf, isSubmitted, type LivePod } from "./state.ts";
+import { type Absence, type Allocation, absenceFor, graceOf, isSubmitted, jobIdOf, type LivePod } from "./state.ts";
 
 /**
  * The pod waits for spooled output that cannot be fetched, since ending would remove it. Only a delete gives it up,
@@ -52,6 +52,8 @@ export function* concluding(state: Allocation, pod: LivePod): Generator<Step> {
   // A held or requeued job could otherwise start the pod after it has been called Failed.
   if (!report && !pod.claim) return yield { action: { type: "revoke", uid } };
   if (!state.output) return yield { action: { type: "readStderr" } };
-  const why = explainEnding({ jobId: state.jobId, state: absence.state, report, ...state.output });
+  const ending = explainEnding({ jobId: jobIdOf(state, pod), state: absence.state, report, ...state.output });
+  // The end of a pool's job is never one pod's doing.
+  const why = state.pool === undefined ? ending : { ...ending, disruption: "TerminationByKubelet" };
   yield { fact: { type: "failed", uid, why, isJobsFault: true } };
 }

@@ -39,7 +39,7 @@ export function decide(state: Allocation, nowMs: number): Decision {
   return {
     next: due.find((step) => "fact" in step || "action" in step),
     pulls: due.flatMap((step) => ("pull" in step ? [step.pull] : [])),
-    wantsTurn: due.some((step) => "action" in step && needsTurn(step.action)),
+    wantsTurn: due.some((step) => "action" in step && needsTurn(state, step.action)),
     wakeAtMs: later.length > 0 ? Math.min(...later) : undefined,
   };
 }

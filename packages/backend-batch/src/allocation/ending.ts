@@ -1,5 +1,5 @@
 import type { ContainerStatus, Pod, PodStatus } from "@podferry/core";
-import { endedStatus, isTerminal } from "@podferry/core/status";
+import { endedStatus, isTerminal, withDisruption } from "@podferry/core/status";
 import { timestamp } from "@podferry/core/text";
 import type { JobEnd, JobState } from "../schedulers/scheduler.ts";
 
@@ -7,6 +7,8 @@ export interface Explanation {
   readonly reason?: string;
   readonly message?: string;
   readonly rejected?: boolean;
+  /** The reason of its `DisruptionTarget`, if it is to have one whatever `reason` is. */
+  readonly disruption?: string;
 }
 
 export type EndedState = Extract<JobState, { phase: "ended" }>;
@@ -76,11 +78,6 @@ export function failedStatus(
     ...why,
     atMs,
   });
-  const reason = DISRUPTIONS.get(why.reason);
-  if (!reason) return status;
-  const disruption = { type: "DisruptionTarget", status: "True", reason, message: why.message };
-  return {
-    ...status,
-    conditions: [...(status.conditions ?? []), { ...disruption, lastTransitionTime: timestamp(atMs) }],
-  };
+  const disruption = DISRUPTIONS.get(why.reason) ?? why.disruption;
+  return disruption ? withDisruption(status, disruption, atMs) : status;
 }

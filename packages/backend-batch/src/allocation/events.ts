@@ -34,6 +34,9 @@ export type PodFact = { readonly uid: string } & (
 
 export type JobFact =
   | { readonly type: "heldBack"; readonly isQueueFull: boolean }
+  | { readonly type: "joined"; readonly member: BoundPod }
+  /** Of a pod that has ended, and is being forgotten before the rest of its gang. */
+  | { readonly type: "left"; readonly member: string }
   | { readonly type: "submitBegan" }
   | {
       readonly type: "submitAnswered";

@@ -2,7 +2,7 @@ import type { Pod, PodStatus } from "@podferry/core";
 import { hasStartedAny, isTerminal } from "@podferry/core/status";
 import type { Obstacle } from "./obstacle.ts";
 import { advance } from "./reduce.ts";
-import type { Allocation, BoundPod, Launcher, Policy, Stage, StoredPod } from "./state.ts";
+import type { Allocation, BoundPod, Gang, Launcher, Policy, Stage, StoredPod } from "./state.ts";
 
 /** A pod's journal, of format 1. Each entry holds the fields that changed, its allocation's among them. */
 export interface JournalFields extends Omit<StoredPod, "cancelled"> {
@@ -10,6 +10,9 @@ export interface JournalFields extends Omit<StoredPod, "cancelled"> {
   /** Set with `submitBegan`, except by the first release. */
   readonly launcher?: Launcher;
   readonly jobId?: string;
+  readonly pool?: string;
+  readonly gang?: Gang;
+  readonly workDir?: string;
   /** The pod's `cancelled`. */
   readonly calledOff?: StoredPod["cancelled"];
   /** The allocation has ended. */
@@ -18,7 +21,10 @@ export interface JournalFields extends Omit<StoredPod, "cancelled"> {
 
 export type JournalEntry = Partial<JournalFields>;
 
-function fieldsOf({ submitBegan, isFormatOne, jobId, stage }: Allocation, pod: BoundPod): JournalFields {
+function fieldsOf(
+  { submitBegan, isFormatOne, jobId, stage, pool, gang, workDir }: Allocation,
+  pod: BoundPod,
+): JournalFields {
   const launcher = submitBegan && !isFormatOne ? pod.launcher : undefined;
   const tidied = stage.name === "ended" || undefined;
   const { namespace, name, startedAtMs, revision, digest, images, deletion, report, lastLiveStatus, final } = pod;
@@ -26,7 +32,7 @@ function fieldsOf({ submitBegan, isFormatOne, jobId, stage }: Allocation, pod: B
   // biome-ignore format: one literal, since spreads made this the slowest part of each event
   return {
     namespace, name, startedAtMs, revision, digest, images, deletion, submitBegan, launcher, jobId,
-    report, lastLiveStatus, calledOff, final, endedByRunner, tidied, adopted,
+    report, lastLiveStatus, calledOff, final, endedByRunner, tidied, adopted, pool, gang, workDir,
   };
 }
 
@@ -37,7 +43,9 @@ export function changeOf(
   uid: string,
 ): { readonly entry: JournalEntry; readonly snapshot: JournalFields; readonly sync: boolean } | undefined {
   const index = after.pods.findIndex((pod) => pod.uid === uid);
-  const old = fieldsOf(before, before.pods[index] as BoundPod);
+  const was = before.pods[index]?.uid === uid ? before.pods[index] : before.pods.find((pod) => pod.uid === uid);
+  if (!was) return undefined;
+  const old = fieldsOf(before, was);
   const whole = fieldsOf(after, after.pods[index] as BoundPod);
   const changed = (Object.keys(whole) as (keyof JournalFields)[]).filter((key) => whole[key] !== old[key]);
   if (changed.length === 0) return undefined;
@@ -65,22 +73,24 @@ export interface Binding {
   readonly launcher: Launcher;
 }
 
+export function boundPodOf({ uid, fields, pod, launcher, obstacle }: Binding): BoundPod {
+  const { submitBegan: _began, jobId: _jobId, pool: _pool, gang: _gang, workDir: _workDir, ...own } = fields;
+  const { tidied, calledOff, ...stored } = own;
+  return { launcher, ...stored, uid, pod, obstacle, cancelled: calledOff, sentRevision: 0, cleanedUp: tidied };
+}
+
 /** A new allocation and one that is taken up after a restart begin alike, from their pods' journals. */
 export function restore(id: string, policy: Policy, bindings: readonly Binding[], nowMs: number): Allocation {
   const shared: JournalEntry = Object.assign({}, ...bindings.map(({ fields }) => fields));
-  const { submitBegan, jobId, tidied, adopted } = shared;
-  const pods = bindings.map(({ uid, fields, pod, launcher, obstacle }): BoundPod => {
-    const { submitBegan: _began, jobId: _jobId, tidied: _tidied, calledOff, ...stored } = fields;
-    return { launcher, ...stored, uid, pod, obstacle, cancelled: calledOff, sentRevision: 0, cleanedUp: tidied };
-  });
+  const { submitBegan, jobId, adopted, pool, gang, workDir } = shared;
+  const tidied = bindings.every(({ fields }) => fields.tidied);
+  const pods = bindings.map(boundPodOf);
   // An adopted job is looked for, and never submitted: the site may have purged the claim that prevents a second.
   const unsubmitted: Stage = adopted
     ? { name: "unconfirmed", sinceMs: nowMs, message: "podferry lost its record of the job" }
     : { name: submitBegan ? "submitting" : "staging", afterAttempt: 0 };
   const stage: Stage = tidied ? { name: "ended" } : jobId === undefined ? unsubmitted : { name: "queued" };
   const isFormatOne = (submitBegan && shared.launcher === undefined) || undefined;
-  return advance(
-    { id, policy, stage, pods, submitBegan, isFormatOne, jobId, looks: submitBegan ? 1 : 0, failures: {} },
-    nowMs,
-  );
+  const state = { id, policy, stage, pods, submitBegan, isFormatOne, jobId, looks: submitBegan ? 1 : 0, failures: {} };
+  return advance({ ...state, pool, gang, workDir, joinedAtMs: gang && nowMs }, nowMs);
 }

@@ -43,7 +43,7 @@ export function reducePod(state: Allocation, bound: BoundPod, event: PodFact & E
     case "claimed":
       return { ...pod, claim: event.by };
     case "cancelled":
-      return { ...pod, cancelled: event.why };
+      return pod.cancelled ? pod : { ...pod, cancelled: event.why };
     case "reported": {
       const heard = event.report ? withReport(pod, event.report) : pod;
       if (!event.read) return heard;

@@ -1,7 +1,7 @@
-import { keyOf, needsTurn, RETRY } from "./actions.ts";
+import { isSubmitting, keyOf, needsTurn, RETRY } from "./actions.ts";
 import type { Event, JobFact } from "./events.ts";
 import { reducePod } from "./reduce-pod.ts";
-import { type Allocation, isOver, isSubmitted, livePods, type Stage } from "./state.ts";
+import { type Allocation, isOver, isSubmitted, livePods, type Stage, vacancies } from "./state.ts";
 
 type Wait = { readonly reason?: string; readonly startsAtMs?: number };
 type Of<Type extends JobFact["type"]> = Extract<Event, { type: Type }>;
@@ -21,7 +21,7 @@ export function advance(state: Allocation, atMs: number): Allocation {
   if (isOver(state)) return state;
   if (livePods(state).length === 0) return { ...state, stage: { name: "draining" }, isCancelled: false };
   if (!isSubmitted(state))
-    return pods.some(({ cancelled }) => cancelled)
+    return state.submitBegan && pods.some(({ cancelled }) => cancelled)
       ? advance({ ...state, stage: { name: "unconfirmed", sinceMs: atMs } }, atMs)
       : state;
   if (stage.name === "running" || !pods.some(({ report, claim }) => report || claim === "runner")) return state;
@@ -35,8 +35,12 @@ function reduceJob(state: Allocation, event: JobFact & Event): Allocation {
     case "heldBack":
       if (stage.name !== "staging" || (stage.isQueueFull ?? false) === event.isQueueFull) return state;
       return { ...state, stage: { ...stage, isQueueFull: event.isQueueFull } };
+    case "joined":
+      return advance({ ...state, pods: [...state.pods, event.member], joinedAtMs: event.atMs }, event.atMs);
+    case "left":
+      return { ...state, pods: state.pods.filter(({ uid }) => uid !== event.member) };
     case "submitBegan":
-      if (stage.name !== "staging") return state;
+      if (stage.name !== "staging" || vacancies(state) > 0) return state;
       return { ...state, submitBegan: true, stage: { name: "submitting", afterAttempt: stage.afterAttempt } };
     case "submitAnswered":
       return advance(submitAnswered(state, event), event.atMs);
@@ -60,7 +64,8 @@ function reduceJob(state: Allocation, event: JobFact & Event): Allocation {
     case "drained":
       return { ...state, stage: { name: "ended" } };
     case "actionFailed":
-      return needsTurn(event.action) ? { ...state, delay: event.message } : actionFailed(state, event);
+      if (needsTurn(state, event.action)) return { ...state, delay: event.message };
+      return actionFailed(isSubmitting(event.action) ? { ...state, delay: event.message } : state, event);
   }
 }
 

@@ -10,7 +10,17 @@ function play(count, machine) {
 test("10,000 histories with crashes, lost replies and stale reads double, lose and leak nothing", () => {
   // Were one of these missing, the histories would have stopped reaching its rule.
   expect([...play(10_000, { decide, reduce })].sort()).toEqual([
-    ...["DeadlineExceeded", "Failed", "JobCancelled", "JobLaunchFailed", "JobLost", "JobNodeLost", "JobPreempted"],
+    ...[
+      "DeadlineExceeded",
+      "Failed",
+      "GangIncomplete",
+      "GangMemberFailed",
+      "JobCancelled",
+      "JobLaunchFailed",
+      "JobLost",
+      "JobNodeLost",
+      "JobPreempted",
+    ],
     ...["JobRejected", "JobRequeued", "SubmitOutcomeUnknown", "Succeeded"],
   ]);
 }, 300_000);

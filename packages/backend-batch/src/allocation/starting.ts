@@ -1,6 +1,6 @@
 import { backoffMs } from "@podferry/system/backoff";
 import type { Step } from "./events.ts";
-import { type Allocation, isSubmitted, type LivePod, livePods, unstagedContainers } from "./state.ts";
+import { type Allocation, isSubmitted, type LivePod, livePods, unstagedContainers, vacancies } from "./state.ts";
 import { isWithdrawn } from "./stopping.ts";
 
 /** How long a failed pull shows as itself, before it shows as the back-off that follows. */
@@ -37,6 +37,7 @@ export function* submitting(state: Allocation, nowMs: number): Generator<Step> {
   if (stage.name !== "staging") return;
   for (const { uid, obstacle } of pods)
     if (obstacle && !obstacle.isAnnounced) yield { fact: { type: "obstacleFound", uid } };
+  if (vacancies(state) > 0) return;
   if (pods.every((pod) => pod.deletion || (!pod.obstacle && unstagedContainers(pod).length === 0)))
     yield { action: { type: "connect" } };
 }

@@ -15,6 +15,7 @@ export interface Policy {
   readonly hasRemoteExec: boolean;
   readonly isSpooled: boolean;
   readonly submitTimeoutSeconds: number;
+  readonly gangTimeoutSeconds: number;
   readonly maxQueuedJobs: number;
   readonly pullBackoff: Backoff;
 }
@@ -116,6 +117,16 @@ export interface Failure {
   readonly isOffline: boolean;
 }
 
+/** Pods that get one job, and start together. */
+export interface Gang {
+  /** The allocation's. */
+  readonly id: string;
+  readonly name: string;
+  readonly scope?: string;
+  /** 0 for one that was adopted, whose members come one by one. */
+  readonly size: number;
+}
+
 /** One scheduler job, and the pods that are bound to it. */
 export interface Allocation {
   /** Tags the job and names its directory. An allocation made for one pod has that pod's UID. */
@@ -123,6 +134,13 @@ export interface Allocation {
   readonly policy: Policy;
   readonly stage: Stage;
   readonly pods: readonly BoundPod[];
+  /** Stored. The job is then whichever of this pool's takes the pod, and is not the allocation's to cancel. */
+  readonly pool?: string;
+  /** These two are stored. `workDir` is set for a team that has its own, and stands for its login. */
+  readonly workDir?: string;
+  readonly gang?: Gang;
+  /** When a gang's latest member came, or podferry started. */
+  readonly joinedAtMs?: number;
   /** From here on a job may exist. Stored, as are `jobId` and whether the stage is `ended`. */
   readonly submitBegan?: true;
   /** Submitted by the first release, whose runner knows only SIFs. */
@@ -145,6 +163,17 @@ export interface Allocation {
 
 export function livePods({ pods }: Allocation): LivePod[] {
   return pods.filter((pod): pod is LivePod => pod.final === undefined);
+}
+
+/** How many more pods a gang needs. Once it is submitted, none can join. */
+export function vacancies(state: Allocation): number {
+  const present = (): number => livePods(state).filter(({ deletion, cancelled }) => !deletion && !cancelled).length;
+  return state.gang ? Math.max(state.gang.size - present(), 0) : 0;
+}
+
+/** The scheduler's id of the job that runs the pod, once that is known. */
+export function jobIdOf({ pool, jobId }: Allocation, { report }: BoundPod): string | undefined {
+  return pool === undefined ? jobId : report?.job?.id;
 }
 
 /** Whether the submit is over, so that a query which begins now would list the job, if there is one. */

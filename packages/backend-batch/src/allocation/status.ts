@@ -3,7 +3,7 @@ import { containersOf } from "@podferry/core/spec";
 import { isTerminal, waitingStatus } from "@podferry/core/status";
 import { timestamp } from "@podferry/core/text";
 import type { Explanation } from "./ending.ts";
-import { type Allocation, type BoundPod, type LivePod, unstagedContainers, type Waiting } from "./state.ts";
+import { type Allocation, type BoundPod, type LivePod, unstagedContainers, vacancies, type Waiting } from "./state.ts";
 
 export function statusOf(state: Allocation, bound: BoundPod): PodStatus {
   if (bound.final) return bound.final;
@@ -30,6 +30,10 @@ function waitOf(state: Allocation, pod: LivePod): Explanation & { readonly conta
     const waiting = errors.map(([name, message]) => [name, { reason: "CreateContainerConfigError", message }]);
     return { containers: Object.fromEntries(waiting) };
   }
+  if (state.gang && !state.submitBegan && vacancies(state) > 0) {
+    const { name, size } = state.gang;
+    return { reason: "GangWaiting", message: `gang ${name} waits until it has ${size} pods` };
+  }
   if (stage.name === "staging" || stage.name === "submitting") {
     if (delay !== undefined) return { reason: "SubmitDelayed", message: delay };
     const message = `waiting for one of ${policy.maxQueuedJobs} jobs to end`;
@@ -40,7 +44,10 @@ function waitOf(state: Allocation, pod: LivePod): Explanation & { readonly conta
   const progress = stage.name !== "queued" ? "is starting" : stage.reason ? `is queued: ${stage.reason}` : "is queued";
   const startsAtMs = stage.name === "queued" ? stage.startsAtMs : undefined;
   const estimate = startsAtMs === undefined ? "" : `; the scheduler expects it to start at ${timestamp(startsAtMs)}`;
-  return { reason: "JobQueued", message: `job ${jobId} ${progress}${estimate}` };
+  return {
+    reason: "JobQueued",
+    message: `${state.pool === undefined ? `job ${jobId}` : `in pool ${state.pool}, the pod`} ${progress}${estimate}`,
+  };
 }
 
 function pullsOf(pod: LivePod): Waiting {

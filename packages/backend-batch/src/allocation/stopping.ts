@@ -1,17 +1,45 @@
 import { DEADLINE_EXCEEDED, isTerminal } from "@podferry/core/status";
+import { GANG_MEMBER_FAILED } from "@podferry/job-runner/protocol";
 import { keyOf } from "./actions.ts";
 import type { Explanation } from "./ending.ts";
 import type { Step } from "./events.ts";
-import { type Allocation, absenceFor, isSubmitted, type LivePod, livePods, unstagedContainers } from "./state.ts";
+import {
+  type Allocation,
+  absenceFor,
+  isSubmitted,
+  type LivePod,
+  livePods,
+  unstagedContainers,
+  vacancies,
+} from "./state.ts";
 
 /** Past the grace period, a runner that has not answered a delete is taken for stuck, and its job cancelled. */
 const STUCK_AFTER_MS = 30_000;
 
+interface Withdrawal {
+  readonly why: Explanation;
+  readonly dueMs: number;
+}
+
+/** A gang starts whole or not at all. A member that has started is stopped by its runner. */
+function gangWithdrawalOf(state: Allocation): Withdrawal | undefined {
+  const { gang, policy, joinedAtMs = 0 } = state;
+  if (!gang || vacancies(state) === 0) return undefined;
+  if (state.submitBegan) {
+    const message = `another member of gang ${gang.name} failed or was deleted before the gang started`;
+    return { why: { ...GANG_MEMBER_FAILED, message }, dueMs: 0 };
+  }
+  const message = `gang ${gang.name} needs ${gang.size} pods, and no more came in ${policy.gangTimeoutSeconds} s`;
+  return { why: { reason: "GangIncomplete", message }, dueMs: joinedAtMs + policy.gangTimeoutSeconds * 1000 };
+}
+
 /** Why and from when a pod that no runner has taken up must not start any more. */
-function withdrawalOf(state: Allocation, pod: LivePod): { why: Explanation; dueMs: number } | undefined {
+function withdrawalOf(state: Allocation, pod: LivePod): Withdrawal | undefined {
   if (pod.report || pod.claim === "runner") return undefined;
   if (pod.cancelled || pod.deletion) return { why: pod.cancelled ?? {}, dueMs: 0 };
   const { stage, policy } = state;
+  const ofGang = gangWithdrawalOf(state);
+  if (ofGang?.dueMs === 0) return ofGang;
   const { queries = 0, lastMs = 0 } = absenceFor(state, pod) ?? {};
   const seconds = policy.submitTimeoutSeconds;
   const hasLooked =
@@ -23,8 +51,9 @@ function withdrawalOf(state: Allocation, pod: LivePod): { why: Explanation; dueM
   const deadline = pod.pod.spec.activeDeadlineSeconds;
   // Cancelling a job that has run unseen would lose its output, and its runner keeps the deadline anyway.
   const isWaiting = stage.name === "staging" || (stage.name === "queued" && stage.reason !== undefined);
-  if (deadline === undefined || !(policy.hasLiveFiles || isWaiting)) return undefined;
-  return { why: DEADLINE_EXCEEDED, dueMs: pod.startedAtMs + deadline * 1000 };
+  if (deadline === undefined || !(policy.hasLiveFiles || isWaiting)) return ofGang;
+  const dueMs = pod.startedAtMs + deadline * 1000;
+  return ofGang && ofGang.dueMs < dueMs ? ofGang : { why: DEADLINE_EXCEEDED, dueMs };
 }
 
 export function isWithdrawn(state: Allocation, pod: LivePod, nowMs: number): boolean {

@@ -1,8 +1,9 @@
 import type { Check } from "@podferry/core";
 import { failedCheck, runCheck } from "@podferry/provider-kit/checks";
 import { parseJson } from "@podferry/system/json";
-import type { BatchParts } from "../driver/provider.ts";
-import { transportKindOf } from "../driver/site.ts";
+import { ownWorkDirOf, workDirsInUse } from "../driver/logins.ts";
+import type { BatchParts } from "../driver/open-site.ts";
+import { type SiteConfig, transportKindOf } from "../driver/site.ts";
 import { provisioner } from "../provision/provision.ts";
 import type { Provisioned } from "../provision/provisioned.ts";
 import { readRunner } from "../runner-file.ts";
@@ -71,7 +72,7 @@ function fileSystemCheck({ config, scheduler }: BatchParts, { findings }: Trial)
   return { name, result: isShared ? "warning" : "failed", detail, fix };
 }
 
-export async function* checkBatch(parts: BatchParts): AsyncIterable<Check> {
+async function* checkBatch(parts: BatchParts): AsyncIterable<Check> {
   try {
     let isFit = true;
     for await (const check of checkSite(parts.shell, parts.config)) {
@@ -102,5 +103,21 @@ export async function* checkBatch(parts: BatchParts): AsyncIterable<Check> {
   } finally {
     await parts.scheduler.withdrawCredentials?.();
     await parts.shell.close();
+  }
+}
+
+/** Each login's trial job is charged to the first team that has that login. */
+export async function* checkLogins(
+  config: SiteConfig,
+  connect: (ownWorkDir: string | undefined) => BatchParts,
+): AsyncIterable<Check> {
+  for (const ownWorkDir of workDirsInUse(config)) {
+    const parts = connect(ownWorkDir);
+    const team = config.teams?.find((each) => ownWorkDirOf(config, each) === ownWorkDir);
+    const directives = [config.job, team?.job].flatMap((job) => job?.directives ?? []);
+    const job = { ...config.job, ...team?.job, directives };
+    const suffix = ownWorkDir === undefined ? "" : ` (${team?.namespaces.join(", ")})`;
+    for await (const check of checkBatch({ ...parts, config: { ...parts.config, job, teams: undefined, pools: {} } }))
+      yield { ...check, name: check.name + suffix };
   }
 }

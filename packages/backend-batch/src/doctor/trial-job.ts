@@ -7,7 +7,8 @@ import { reportWhen } from "@podferry/provider-kit";
 import { withTimeLimit } from "@podferry/system/waiting";
 import { usesImages } from "../allocation/state.ts";
 import { launchOptionsOf } from "../driver/desired-state.ts";
-import { type BatchParts, openBatchProvider } from "../driver/provider.ts";
+import type { BatchParts } from "../driver/open-site.ts";
+import { openBatchProvider } from "../driver/provider.ts";
 import { jobsDirOf, transportKindOf } from "../driver/site.ts";
 import { imageDirOf } from "../images/site-images.ts";
 import { JOB_STDERR } from "../schedulers/scheduler.ts";
@@ -86,12 +87,13 @@ async function tryRemoteExec(provider: Provider, uid: string, { greet }: Command
 /** Runs a real pod as a real job. It gets the launcher that pods will get, and an image that is made on the spot. */
 export async function runTrial({ config, context, shell, scheduler }: BatchParts): Promise<Trial> {
   const jobsDir = jobsDirOf(config, context);
-  const provider = await openBatchProvider({
+  const own: BatchParts = {
     config: { ...config, allowedAnnotations: ["pre-exec"] },
     context: { ...context, servesOthers: false },
     shell,
     scheduler,
-  });
+  };
+  const provider = await openBatchProvider(own.config, own.context, () => own);
   const hasRemoteExec = provider.capabilities.supports.includes("exec");
   const isLive = hasRemoteExec || transportKindOf(scheduler.name, config) !== "transfer";
   const commands = usesImages(config.launcher) ? TRIAL : HOST_COMMANDS;

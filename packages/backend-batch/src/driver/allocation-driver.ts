@@ -1,5 +1,4 @@
 import { messageOf, type PodInput, type PodReport } from "@podferry/core";
-import type { PodHandle } from "@podferry/provider-kit";
 import { KeyedQueue } from "@podferry/system/keyed-queue";
 import { type Action, keyOf, needsTurn } from "../allocation/actions.ts";
 import { announcementsOf } from "../allocation/announcements.ts";
@@ -8,8 +7,9 @@ import type { Fact } from "../allocation/events.ts";
 import { changeOf } from "../allocation/journal.ts";
 import { obstacleOf } from "../allocation/obstacle.ts";
 import { reduce } from "../allocation/reduce.ts";
-import { type Allocation, type BoundPod, isOver, livePods } from "../allocation/state.ts";
+import { type Allocation, type BoundPod, isOver, jobIdOf, type LivePod, livePods } from "../allocation/state.ts";
 import { statusOf } from "../allocation/status.ts";
+import { noteStart } from "./allocation-use.ts";
 import { digestOf, normalize } from "./desired-state.ts";
 import { awaitJobOutput } from "./job-output.ts";
 import { laneOf } from "./job-script.ts";
@@ -18,87 +18,112 @@ import { perform } from "./perform.ts";
 import { pullImages } from "./pull-images.ts";
 import type { Site } from "./site.ts";
 
-/** The shell of an allocation that was made for one pod: it records facts, asks what to do, and has it done. */
-export class AllocationDriver implements PodHandle {
+/** The shell of an allocation: it records facts, asks what to do, and has it done. */
+export class AllocationDriver {
   #state: Allocation;
   /** Facts take turns, and so do steps. A fact does not wait for a step's action. */
   readonly #turns = new KeyedQueue();
-  readonly #stopPulling = new AbortController();
-  #pulling: Promise<void> | undefined;
+  /** By UID. */
+  #pulls: Map<string, { readonly done: Promise<void>; readonly stop: AbortController }> | undefined;
+  /** The pods whose directories are gone from the site. */
+  #removed: readonly string[] = [];
+  #isClosing = false;
   #isClosed = false;
 
   constructor(
-    private readonly site: Site,
+    readonly site: Site,
     state: Allocation,
   ) {
     this.#state = state;
+    site.allocations.set(state.id, this);
     this.#settlePlace();
-    site.statuses.publish(this.report);
+    this.#publish(state.pods);
   }
 
   get state(): Allocation {
     return this.#state;
   }
 
-  get pod(): BoundPod {
-    return this.#state.pods[0] as BoundPod;
+  podOf(uid: string): BoundPod {
+    return this.#state.pods.find((pod) => pod.uid === uid) as BoundPod;
   }
 
-  get hasEnded(): boolean {
-    return this.pod.final !== undefined;
-  }
-
-  get report(): PodReport {
-    const { uid, namespace, name } = this.pod;
-    const { jobId } = this.#state;
-    return { uid, namespace, name, status: statusOf(this.#state, this.pod), ...(jobId !== undefined && { jobId }) };
+  reportOf(pod: BoundPod): PodReport {
+    const { uid, namespace, name } = pod;
+    const jobId = jobIdOf(this.#state, pod);
+    return { uid, namespace, name, status: statusOf(this.#state, pod), ...(jobId !== undefined && { jobId }) };
   }
 
   wake(): void {
     this.site.steps.add(this);
   }
 
+  record(fact: Fact): Promise<void> {
+    return this.#turns.run("fact", () => this.#commit(fact));
+  }
+
   /** For what looking again would show again, so a journal that cannot be written costs only time. */
   observe(fact: Fact): void {
-    this.#record(fact).catch((error) =>
-      this.site.context.log.warn({ uid: this.pod.uid, cause: messageOf(error) }, "cannot record a job's status"),
+    this.record(fact).catch((error) =>
+      this.site.context.log.warn({ uid: this.#state.id, cause: messageOf(error) }, "cannot record a job's status"),
     );
+  }
+
+  /** If `mayJoin` holds, `store` writes the pod's journal, and nothing happens to the allocation in between. */
+  join(mayJoin: (state: Allocation) => boolean, store: () => Promise<BoundPod>): Promise<boolean> {
+    return this.#turns.run("fact", async () => {
+      if (isOver(this.#state) || !mayJoin(this.#state)) return false;
+      await this.#commit({ type: "joined", member: await store() });
+      return true;
+    });
   }
 
   update(given: PodInput): Promise<void> {
     const input = normalize(given);
     const { pod } = input;
+    const { uid } = pod.metadata;
     const digest = digestOf(input);
     return this.#turns.run("fact", async () => {
-      if (this.hasEnded || digest === this.pod.digest) return;
-      await this.site.store.writeInput(this.pod.uid, input);
-      await this.#commit({
-        type: "specChanged",
-        uid: this.pod.uid,
-        pod,
-        digest,
-        launcher: launcherOf(this.site, pod),
-        obstacle: obstacleOf(input),
-      });
+      if (this.podOf(uid).final || digest === this.podOf(uid).digest) return;
+      await this.site.store.writeInput(uid, input);
+      const [launcher, obstacle] = [launcherOf(this.site, pod), obstacleOf(input)];
+      await this.#commit({ type: "specChanged", uid, pod, digest, launcher, obstacle });
     });
   }
 
-  delete(gracePeriodSeconds: number | undefined): Promise<void> {
-    return this.#record({ type: "deleted", uid: this.pod.uid, gracePeriodSeconds });
+  /** For a pod that has ended. A caller is waiting, so what is left to do is done at once, whatever its back-off. */
+  async cleanUp(uid: string): Promise<void> {
+    const { site } = this;
+    const remove = async (id: string): Promise<void> => (await site.agent.link()).call("remove", id);
+    while (this.#state.stage.name === "draining") await this.step(() => Number.POSITIVE_INFINITY);
+    const { cleanedUp, endedByRunner, images } = this.podOf(uid);
+    const { id, gang, submitBegan = false } = this.#state;
+    // The rest of its gang goes on, and must not be hurried.
+    if (!cleanedUp)
+      await this.#turns.run("step", () => this.#perform({ type: "cleanUp", uid, isAtSite: false }, this.#state));
+    if (endedByRunner) await awaitJobOutput(site, this.#state);
+    if (submitBegan || images) await remove(uid);
+    this.#removed = [...this.#removed, uid];
+    const isLast = this.#state.pods.every((pod) => this.#removed.includes(pod.uid));
+    if (gang && submitBegan && isLast && site.allocations.get(id) === this) await remove(id);
   }
 
-  /** A caller is waiting, so what is left to do is done at once, whatever its back-off. */
-  async cleanUp(): Promise<void> {
-    while (this.#state.stage.name !== "ended") await this.step(() => Number.POSITIVE_INFINITY);
-    if (this.pod.endedByRunner) await awaitJobOutput(this.site, this.#state);
-    if (this.#state.submitBegan || this.pod.images) await (await this.site.agent.link()).call("remove", this.pod.uid);
-  }
-
-  async close(): Promise<void> {
-    this.#stopPulling.abort();
-    await Promise.all([this.#pulling, this.#turns.idle()]);
+  /** For a pod that is forgotten, and for each when podferry stops. Its journal is not written afterwards. */
+  async release(uid: string): Promise<void> {
+    const hasLeft = await this.#turns.run("fact", async () => {
+      const leaves = this.#removed.includes(uid) && this.#state.pods.length > 1;
+      if (leaves) await this.#commit({ type: "left", member: uid });
+      return leaves;
+    });
+    if (hasLeft) return;
+    this.#isClosing = true;
+    const pulls = [...(this.#pulls?.values() ?? [])];
+    for (const { stop } of pulls) stop.abort();
+    await Promise.all([...pulls.map(({ done }) => done), this.#turns.idle()]);
     this.#isClosed = true;
     await this.#turns.idle();
+    if (this.#removed.length > 0 && this.site.allocations.get(this.#state.id) === this)
+      this.site.allocations.delete(this.#state.id);
   }
 
   /** Takes the next step, if one is due. Each change of state asks for another. */
@@ -111,63 +136,72 @@ export class AllocationDriver implements PodHandle {
       });
       if (wakeAtMs !== undefined) this.site.steps.addAfter(this, wakeAtMs - Date.now());
       if (!wantsTurn) this.#settlePlace();
-      if (pulls.length > 0) this.#pulling ??= this.#pull(state);
+      for (const pod of livePods(state)) if (pulls.includes(pod.uid)) this.#pull(state, pod);
       if (next && "action" in next) await this.#perform(next.action, state);
     });
   }
 
   async #perform(action: Action, state: Allocation): Promise<void> {
     const { gate, agent, context } = this.site;
-    if (needsTurn(action) && !gate.mayPass(this, action.type === "submit" ? undefined : laneOf(this.site, state)))
-      return this.#record({ type: "heldBack", isQueueFull: gate.isFull });
+    const hasTurn = needsTurn(state, action);
+    if (hasTurn && !gate.mayPass(this, action.type === "submit" ? undefined : laneOf(this.site, state)))
+      return this.record({ type: "heldBack", isQueueFull: gate.isFull });
     // A pull that is still under way would make the pod's directory again.
-    if (action.type === "cleanUp") await this.#pulling;
+    if (action.type === "cleanUp") await this.#pulls?.get(action.uid)?.done;
     try {
       const fact = await perform(this.site, state, action);
       if (fact.type === "submitAnswered" && fact.outcome?.outcome === "retry") gate.turnAway(this, "lane");
-      await this.#record(fact);
+      await this.record(fact);
     } catch (error) {
-      if (needsTurn(action)) gate.turnAway(this, "site");
+      if (hasTurn) gate.turnAway(this, "site");
       const isOffline = agent.problem !== undefined;
-      await this.#record({ type: "actionFailed", action, message: messageOf(error), isOffline });
+      await this.record({ type: "actionFailed", action, message: messageOf(error), isOffline });
       const isNews = !isOffline && this.#state.failures[keyOf(action)]?.count === 1;
-      context.log[isNews ? "warn" : "debug"](
-        { uid: this.pod.uid, cause: messageOf(error) },
-        "a pod's next step failed",
-      );
+      context.log[isNews ? "warn" : "debug"]({ uid: state.id, cause: messageOf(error) }, "a pod's next step failed");
       throw error;
     }
   }
 
-  async #pull(state: Allocation): Promise<void> {
-    const { signal } = this.#stopPulling;
-    for (const pod of livePods(state)) await pullImages(this.site, state, pod, signal, (fact) => this.#record(fact));
-    this.#pulling = undefined;
-    if (!signal.aborted) this.wake();
+  #pull(state: Allocation, pod: LivePod): void {
+    if (this.#isClosing || this.#pulls?.has(pod.uid)) return;
+    const stop = new AbortController();
+    const done = pullImages(this.site, state, pod, stop.signal, (fact) => this.record(fact)).finally(() => {
+      this.#pulls?.delete(pod.uid);
+      if (this.#pulls?.size === 0) this.#pulls = undefined;
+      if (!stop.signal.aborted) this.wake();
+    });
+    this.#pulls = (this.#pulls ?? new Map()).set(pod.uid, { done, stop });
   }
 
   #settlePlace(): void {
-    if (isOver(this.#state) || this.#state.stage.name === "staging") this.site.gate.leave(this);
+    const state = this.#state;
+    if (state.pool !== undefined) return;
+    if (isOver(state) || state.stage.name === "staging") this.site.gate.leave(this);
     else this.site.gate.hold(this);
   }
 
-  #record(fact: Fact): Promise<void> {
-    return this.#turns.run("fact", () => this.#commit(fact));
+  #publish(pods: readonly BoundPod[]): void {
+    for (const pod of pods) this.site.statuses.publish(this.reportOf(pod));
+    if (this.#state.pool !== undefined) this.site.pools.notice(this);
   }
 
   /** Nothing is published or acted on that has not been stored. */
   async #commit(fact: Fact): Promise<void> {
-    const { store, statuses } = this.site;
+    const { store, statuses, waits } = this.site;
     const before = this.#state;
     const event = { ...fact, atMs: Date.now() };
     const after = reduce(before, event);
     if (after === before || this.#isClosed) return;
-    const change = changeOf(before, after, this.pod.uid);
-    if (change) await store.append(this.pod.uid, [change.entry], change);
+    const write = async ({ uid }: BoundPod): Promise<void> => {
+      const change = changeOf(before, after, uid);
+      if (change) await store.append(uid, [change.entry], change);
+    };
+    await Promise.all(after.pods.map(write));
     this.#state = after;
-    if (this.hasEnded) this.#stopPulling.abort();
+    for (const { uid, final } of after.pods) if (final) this.#pulls?.get(uid)?.stop.abort();
+    if (fact.type === "reported" && fact.report) noteStart(waits, before, fact.uid, event.atMs);
     for (const announcement of announcementsOf(before, event, after)) statuses.announce(announcement);
-    statuses.publish(this.report);
+    this.#publish(after.pods);
     this.wake();
   }
 }

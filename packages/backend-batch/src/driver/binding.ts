@@ -1,70 +1,151 @@
-import type { Capabilities, Finding, Pod, PodInput } from "@podferry/core";
+/** Gives each pod its allocation: one of its own, a place in a pool, or its gang's. */
+import type { Finding, PodInput } from "@podferry/core";
 import { admit } from "@podferry/core/admission";
 import { backoffOf, unsupportedField } from "@podferry/core/lifecycle";
+import { gangMarkOf } from "@podferry/core/spec";
 import { hasStartedAny, isTerminal } from "@podferry/core/status";
-import type { StoredPod } from "@podferry/provider-kit";
-import { adoptedFields, type JournalEntry, type JournalFields, restore } from "../allocation/journal.ts";
+import { gangId, isReservedId } from "../allocation/ids.ts";
+import {
+  adoptedFields,
+  type Binding,
+  boundPodOf,
+  type JournalEntry,
+  type JournalFields,
+  restore,
+} from "../allocation/journal.ts";
 import { obstacleOf } from "../allocation/obstacle.ts";
-import { graceOf, type Policy } from "../allocation/state.ts";
+import { type Allocation, graceOf, isOver, type Policy, vacancies } from "../allocation/state.ts";
+import { type GangPlan, planGang } from "../request/plan-gang.ts";
 import { planJob } from "../request/plan-job.ts";
+import { choosePool, poolNamed, poolRequest } from "../request/plan-pool.ts";
 import { AllocationDriver } from "./allocation-driver.ts";
 import { digestOf, normalize } from "./desired-state.ts";
 import { formatOneLauncher, launcherOf } from "./launcher-choice.ts";
-import type { Site } from "./site.ts";
+import { PodBinding } from "./pod-binding.ts";
+import type { Registry, Site } from "./site.ts";
 
-/** Each pod gets an allocation of its own, whose id is the pod's UID. */
-function bind(site: Site, uid: string, fields: JournalFields, input: PodInput | undefined): AllocationDriver {
-  const { config, context, transport } = site;
+function bindingOf(site: Site, uid: string, fields: JournalFields, input: PodInput | undefined): Binding {
   const [pod, obstacle] = [input?.pod, input && obstacleOf(input)];
+  const launcher = pod && !fields.submitBegan ? launcherOf(site, pod) : formatOneLauncher(site.config, fields);
+  return { uid, fields, pod, launcher, obstacle };
+}
+
+function open(site: Site, bindings: readonly Binding[]): AllocationDriver {
+  const { config, context, transport } = site;
   const policy: Policy = {
     hasLiveFiles: transport.kind !== "transfer",
     hasRemoteExec: config.reachIn,
     isSpooled: config.remote !== undefined,
     submitTimeoutSeconds: config.submitTimeoutSeconds,
+    gangTimeoutSeconds: config.gangTimeoutSeconds,
     maxQueuedJobs: config.maxQueuedJobs,
     pullBackoff: backoffOf(context.settings),
   };
-  const launcher = pod && !fields.submitBegan ? launcherOf(site, pod) : formatOneLauncher(config, fields);
-  return new AllocationDriver(site, restore(uid, policy, [{ uid, fields, pod, launcher, obstacle }], Date.now()));
+  const { uid, fields } = bindings[0] as Binding;
+  return new AllocationDriver(site, restore(fields.gang?.id ?? uid, policy, bindings, Date.now()));
 }
 
-/** Nothing, for a create that was never acknowledged. */
-export function bindStored(site: Site, { uid, entries, input }: StoredPod<JournalEntry>): AllocationDriver | undefined {
-  const fields: JournalFields = Object.assign({}, ...entries);
-  if (input || fields.final) return bind(site, uid, fields, input);
-  if (entries.length === 1 && !fields.submitBegan) return undefined;
-  throw new Error(`${site.store.dirOf(uid)} has lost the pod's definition`);
+/** A gang's allocation is made once all of its members' journals have been read. */
+export async function bindStored(registry: Registry, siteOf: (fields: JournalFields) => Site): Promise<void> {
+  const members = new Map<string, Binding[]>();
+  const drivers = new Map<string, AllocationDriver>();
+  await registry.adopt(({ uid, entries, input }) => {
+    const fields: JournalFields = Object.assign({}, ...entries);
+    // A create that was never acknowledged.
+    if (!input && !fields.final && entries.length === 1 && !fields.submitBegan) return undefined;
+    if (!input && !fields.final) throw new Error(`${registry.store.dirOf(uid)} has lost the pod's definition`);
+    const site = siteOf(fields);
+    const binding = bindingOf(site, uid, fields, input);
+    const id = fields.gang?.id;
+    if (id === undefined) return new PodBinding(uid, open(site, [binding]));
+    members.set(id, [...(members.get(id) ?? []), binding]);
+    return new PodBinding(uid, () => drivers.get(id) as AllocationDriver);
+  });
+  for (const [id, bindings] of members) drivers.set(id, open(siteOf((bindings[0] as Binding).fields), bindings));
+  members.clear();
 }
 
-async function store(site: Site, given: PodInput, known: JournalEntry = {}): Promise<AllocationDriver> {
+async function store(site: Site, given: PodInput, known: JournalEntry): Promise<Binding> {
   const { uid, namespace, name } = given.pod.metadata;
   const input = normalize(given);
   const startedAtMs = Date.parse(given.pod.status?.startTime ?? "") || Date.now();
   // A job of a lost journal may be running this pod, and ignores any revision that is not above its own.
-  const fields = { namespace, name, startedAtMs, revision: Date.now(), digest: digestOf(input), ...known };
+  const own = { namespace, name, startedAtMs, revision: Date.now(), digest: digestOf(input) };
+  const fields = { ...own, workDir: site.ownWorkDir, ...known };
   await site.store.create(uid, input, [fields]);
-  return bind(site, uid, fields, input);
+  return bindingOf(site, uid, fields, input);
+}
+
+/** Joins the first allocation for which `mayJoin` holds, or else opens one. */
+function joinOrOpen(
+  site: Site,
+  given: PodInput,
+  known: JournalEntry,
+  mayJoin: (state: Allocation) => boolean,
+): Promise<AllocationDriver> {
+  return site.gangTurns.run(given.pod.metadata.namespace, async () => {
+    for (const driver of site.allocations.values()) {
+      const { gang } = driver.state;
+      const member = async () => boundPodOf(await store(site, given, { ...known, gang }));
+      if (gang && mayJoin(driver.state) && (await driver.join(mayJoin, member))) return driver;
+    }
+    return open(site, [await store(site, given, known)]);
+  });
+}
+
+function isGangOf({ gang, pods }: Allocation, { pod }: PodInput, planned: NonNullable<GangPlan["gang"]>): boolean {
+  const isSame = gang?.name === planned.name && gang.scope === planned.scope && gang.size === planned.members;
+  return isSame && pods[0]?.namespace === pod.metadata.namespace;
+}
+
+/** A PodGroup's pods beyond its minimum need not wait for any other. */
+async function gangOf(site: Site, given: PodInput): Promise<GangPlan> {
+  const plan = planGang(given, gangMarkOf(given.pod) && (await site.machines.gangGap()));
+  const { gang } = plan;
+  const isWhole = ({ state }: AllocationDriver): boolean =>
+    !!gang && isGangOf(state, given, gang) && !isOver(state) && vacancies(state) === 0;
+  return gang?.isMinimum && [...site.allocations.values()].some(isWhole) ? { refusals: [], warnings: [] } : plan;
 }
 
 export async function bindNew(
   site: Site,
   given: PodInput,
-  capabilities: (pod: Pod) => Capabilities,
-): Promise<AllocationDriver | { readonly refusals: readonly Finding[] }> {
-  const { uid } = given.pod.metadata;
+): Promise<PodBinding | { readonly refusals: readonly Finding[] }> {
+  const { config, scheduler } = site;
+  const { pod } = given;
+  const { uid, namespace } = pod.metadata;
+  if (isReservedId(uid))
+    return { refusals: [{ field: "metadata.uid", message: "must not begin with pool. or gang." }] };
   // Whether that can be honoured depends on the site.
-  if (given.pod.spec.securityContext?.fsGroup !== undefined) await site.provision().catch(() => {});
-  const verdicts = [
-    admit(given.pod, capabilities(given.pod), site.context.settings),
-    planJob(given.pod, site.config, site.scheduler.name),
-  ];
+  if (pod.spec.securityContext?.fsGroup !== undefined) await site.provision().catch(() => {});
+  const plan = planJob(pod, config, scheduler.name);
+  const ofGang = await gangOf(site, given);
+  const { gang } = ofGang;
+  const ofPool = choosePool(pod, config, plan, gang !== undefined);
+  const verdicts = [admit(pod, site.capabilities(pod), site.context.settings), plan, ofGang, ofPool];
   const refusals = verdicts.flatMap((verdict) => verdict.refusals);
   if (refusals.length > 0) return { refusals };
-  const driver = await store(site, given);
+
+  const pool = poolNamed(config, ofPool.pool ?? "");
+  const request = pool
+    ? poolRequest(pool, config, scheduler.name, namespace)
+    : { ...plan.request, tasks: gang?.members };
+  const misfit = await site.machines.misfitOf(request);
+  const field = pool ? `backend.pools.${ofPool.pool}` : "spec.containers[*].resources";
+  if (misfit) return { refusals: [{ field, message: misfit }] };
+
+  const driver = gang
+    ? await joinOrOpen(
+        site,
+        given,
+        { gang: { id: gangId(uid), name: gang.name, scope: gang.scope, size: gang.members } },
+        (state) => isGangOf(state, given, gang) && !state.submitBegan && vacancies(state) > 0,
+      )
+    : open(site, [await store(site, given, { pool: ofPool.pool })]);
   for (const finding of verdicts.flatMap(({ warnings }) => warnings))
     site.statuses.announce({ ...unsupportedField(finding), uid, atMs: Date.now() });
   driver.wake();
-  return driver;
+  return new PodBinding(uid, driver);
 }
 
 /** For a pod whose journal is lost. `jobId` only shows that it had a job: the pod's author can write any id there. */
@@ -72,21 +153,28 @@ export async function bindLost(
   site: Site,
   given: PodInput,
   jobId: string | undefined,
-  capabilities: (pod: Pod) => Capabilities,
-): Promise<AllocationDriver | undefined> {
+): Promise<PodBinding | undefined> {
   const { pod } = given;
   const { uid, deletionTimestamp, deletionGracePeriodSeconds: gracePeriodSeconds = graceOf(pod) } = pod.metadata;
   const launcher = launcherOf(site, pod);
-  const showsJob = jobId !== undefined || hasStartedAny(pod.status);
+  const mark = isTerminal(pod.status) ? undefined : gangMarkOf(pod);
+  const id = mark && (await (await site.agent.link()).call("allocationOf", uid));
+  const showsJob = jobId !== undefined || hasStartedAny(pod.status) || Boolean(id);
   if (!showsJob && isTerminal(pod.status)) return undefined;
   if (!showsJob && !(await (await site.agent.link()).call("hasAttempt", uid))) {
-    const bound = deletionTimestamp ? undefined : await bindNew(site, given, capabilities);
-    return bound instanceof AllocationDriver ? bound : undefined;
+    const bound = deletionTimestamp ? undefined : await bindNew(site, given);
+    return bound instanceof PodBinding ? bound : undefined;
   }
-  const known = showsJob ? adoptedFields(pod.status, launcher) : ({ submitBegan: true, launcher } as const);
   // It comes without its objects, so no runner may be sent it as a pod to run.
   const deletion = deletionTimestamp ? { atMs: Date.now(), gracePeriodSeconds } : undefined;
-  const driver = await store(site, given, { ...known, deletion });
+  const known = {
+    ...(showsJob ? adoptedFields(pod.status, launcher) : ({ submitBegan: true, launcher } as const)),
+    deletion,
+  };
+  const { pool } = choosePool(pod, site.config, planJob(pod, site.config, site.scheduler.name), !showsJob);
+  const driver = id
+    ? await joinOrOpen(site, given, { ...known, gang: { id, name: mark.name, size: 0 } }, (state) => state.id === id)
+    : open(site, [await store(site, given, { ...known, pool })]);
   driver.wake();
-  return driver;
+  return new PodBinding(uid, driver);
 }

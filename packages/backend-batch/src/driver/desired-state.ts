@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { PodInput } from "@podferry/core";
 import { referencedObjects } from "@podferry/core/resolve";
+import { gangMarkOf } from "@podferry/core/spec";
 import { timestamp } from "@podferry/core/text";
 import { type DesiredFile, type DesiredState, FORMAT_VERSION, type LaunchOptions } from "@podferry/job-runner/protocol";
 import type { BoundPod } from "../allocation/state.ts";
@@ -17,7 +18,7 @@ export function normalize(input: PodInput): PodInput {
     spec,
     status: conditions?.length ? { conditions } : undefined,
   };
-  return { ...input, pod };
+  return { ...input, pod, gangSize: undefined };
 }
 
 export async function readInput({ store }: Site, uid: string): Promise<PodInput> {
@@ -58,6 +59,10 @@ export function launchOptionsOf({ config, context }: Pick<Site, "config" | "cont
 
 export function desiredFile(site: Site, pod: BoundPod, input: PodInput): DesiredFile {
   const { config, context } = site;
+  const { request, apptainerOptions } = planJob(input.pod, config, site.scheduler.name);
+  // Each task of a gang has as many GPUs as any member needs.
+  const hasOthersGpus =
+    gangMarkOf(input.pod) && request.gpus === 0 && !request.directives.some((it) => /gpu/i.test(it));
   const desired: DesiredState = {
     version: FORMAT_VERSION,
     revision: pod.revision,
@@ -67,9 +72,10 @@ export function desiredFile(site: Site, pod: BoundPod, input: PodInput): Desired
       ...launchOptionsOf(site),
       launcher: pod.launcher,
       expectsRealIds: site.expectsRealIds(),
-      apptainerOptions: planJob(input.pod, config, site.scheduler.name).apptainerOptions,
+      apptainerOptions,
     },
     images: pod.images ?? {},
+    hasOnlyRequestedGpus: config.teams !== undefined || hasOthersGpus,
     deletion: pod.deletion && { gracePeriodSeconds: pod.deletion.gracePeriodSeconds },
   };
   return { uid: input.pod.metadata.uid, revision: pod.revision, text: JSON.stringify(desired) };

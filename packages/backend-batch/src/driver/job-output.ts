@@ -10,8 +10,8 @@ const POLL_MS = 200;
  * HTCondor writes a job's own output into its directory as the job ends, just after its pod. With the directory gone
  * it would make another, or hold the job. A job that is cancelled writes nothing.
  */
-export async function awaitJobOutput(site: Site, { id, jobId, policy }: Allocation): Promise<void> {
-  if (site.scheduler.name !== "htcondor" || !policy.hasLiveFiles || jobId === undefined) return;
+export async function awaitJobOutput(site: Site, { id, jobId, policy, pool }: Allocation): Promise<void> {
+  if (site.scheduler.name !== "htcondor" || !policy.hasLiveFiles || jobId === undefined || pool !== undefined) return;
   const dir = `${site.jobsDir}/${id}`;
   const link = await site.agent.link();
   for (const giveUpMs = Date.now() + PATIENCE_MS; Date.now() < giveUpMs; await sleep(POLL_MS)) {

@@ -1,5 +1,6 @@
 import type { PodInput } from "@podferry/core";
 import {
+  type DesiredFile,
   type JobContents,
   type JobReport,
   NewerFormatError,
@@ -8,29 +9,37 @@ import {
 } from "@podferry/job-runner/protocol";
 import type { Action } from "../allocation/actions.ts";
 import type { Fact } from "../allocation/events.ts";
+import { pooledJobId } from "../allocation/ids.ts";
 import { type Allocation, type BoundPod, livePods } from "../allocation/state.ts";
 import { programsOf } from "../provision/provisioned.ts";
 import { JOB_STDERR } from "../schedulers/scheduler.ts";
 import { desiredFile, readInput } from "./desired-state.ts";
 import { describeJob } from "./job-script.ts";
-import type { Site } from "./site.ts";
+import { runnerOf, type Site } from "./site.ts";
 
 /** Does what the allocation machine has decided, and says what came of it. It decides nothing. */
 export async function perform(site: Site, state: Allocation, action: Action): Promise<Fact> {
   const { agent, scheduler } = site;
   const podOf = (uid: string): BoundPod => state.pods.find((pod) => pod.uid === uid) as BoundPod;
+  const isPooled = state.pool !== undefined;
+  const fileOf = async (pod: BoundPod): Promise<DesiredFile> => desiredFile(site, pod, await readInput(site, pod.uid));
   switch (action.type) {
     case "connect":
       await agent.link();
       await scheduler.prepare();
       return { type: "submitBegan" };
     case "submit":
-      return submit(site, state, action.afterAttempt);
+      return isPooled ? enqueue(site, state, await fileOf(podOf(state.id))) : submit(site, state, action.afterAttempt);
     case "readSubmit":
       return answerOf(site, await (await agent.link()).call("readSubmit", { id: state.id, attempt: action.attempt }));
     case "restore": {
-      const started = livePods(state).flatMap(({ uid, report, claim }) => (report || claim === "runner" ? uid : []));
-      await (await agent.link()).call("restore", { ...(await contentsOf(site, state)), started });
+      // Any of a pool's jobs may have run a pod whose claim is lost, so it is never offered again.
+      const mayHaveRun = ({ report, claim }: BoundPod): unknown => report || claim === "runner" || isPooled;
+      const started = livePods(state).flatMap((pod) => (mayHaveRun(pod) ? pod.uid : []));
+      const contents = isPooled
+        ? { id: state.id, pods: [await fileOf(podOf(state.id))], files: {}, programs: [] }
+        : await contentsOf(site, state);
+      await (await agent.link()).call("restore", { ...contents, started });
       return { type: "restored" };
     }
     case "revoke": {
@@ -39,8 +48,8 @@ export async function perform(site: Site, state: Allocation, action: Action): Pr
     }
     case "sendSpec": {
       const pod = podOf(action.uid);
-      const file = desiredFile(site, pod, await readInput(site, pod.uid));
-      await site.transport.sendSpec(file, () => site.runners.to(state.jobId ?? "", pod.report?.relay ?? []));
+      const file = await fileOf(pod);
+      await site.transport.sendSpec(file, () => runnerOf(site, state, pod));
       return { type: "specSent", uid: pod.uid, revision: file.revision };
     }
     case "readReport": {
@@ -51,16 +60,19 @@ export async function perform(site: Site, state: Allocation, action: Action): Pr
       return { type: "reported", uid, report: reportIn(text), read: { look, absence } };
     }
     case "terminate":
-      await scheduler.terminate(action.jobId);
+      if (!isPooled) await scheduler.terminate(action.jobId, { isGang: state.gang !== undefined });
+      else await (await runnerOf(site, state, podOf(state.id))).call("desire", (await fileOf(podOf(state.id))).text);
       return { type: "jobSignalled" };
     case "cancel":
-      await (action.jobId === undefined ? scheduler.cancelByTag(state.id) : site.cancel(action.jobId));
+      // A pool cancels its job when every pod in it has come this far.
+      if (!isPooled) await (action.jobId === undefined ? scheduler.cancelByTag(state.id) : site.cancel(action.jobId));
       return { type: "jobCancelled" };
     case "fetchOutput":
       await scheduler.fetchOutput?.(action.jobId);
       return { type: "outputFetched" };
     case "readStderr": {
-      const stderr = await (await agent.link()).call("tail", { id: state.id, file: JOB_STDERR });
+      const id = state.pods[0]?.report?.job?.allocationId ?? state.id;
+      const stderr = await (await agent.link()).call("tail", { id, file: JOB_STDERR });
       return { type: "stderrRead", stderr, written: scheduler.endFromOutput?.(stderr) };
     }
     case "cleanUp":
@@ -99,7 +111,16 @@ async function submit(site: Site, state: Allocation, afterAttempt: number): Prom
   return { ...answerOf(site, reply), revisions: Object.fromEntries(pods.map(({ uid, revision }) => [uid, revision])) };
 }
 
-function answerOf({ scheduler }: Site, { attempt, result }: SubmitReply): Extract<Fact, { type: "submitAnswered" }> {
+async function enqueue({ agent }: Site, { pool = "" }: Allocation, file: DesiredFile): Promise<Fact> {
+  await (await agent.link()).call("enqueue", file);
+  const outcome = { outcome: "accepted", id: pooledJobId(pool) } as const;
+  return { type: "submitAnswered", attempt: 1, outcome, revisions: { [file.uid]: file.revision } };
+}
+
+export function answerOf(
+  { scheduler }: Site,
+  { attempt, result }: SubmitReply,
+): Extract<Fact, { type: "submitAnswered" }> {
   const outcome = result && scheduler.readSubmit({ ...result, stdout: Buffer.from(result.stdout) });
   return { type: "submitAnswered", attempt, outcome };
 }

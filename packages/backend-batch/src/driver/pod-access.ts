@@ -1,26 +1,22 @@
 import type { Duplex } from "node:stream";
-import { type Capabilities, type Feature, type Provider, ProviderError } from "@podferry/core";
+import { type Capabilities, type Feature, type PodUsage, type Provider, ProviderError } from "@podferry/core";
 import { allContainerStatuses, chooseLogAttempt, isTerminal } from "@podferry/core/status";
 import type { RunnerApi } from "@podferry/job-runner/protocol";
 import { formatLogs } from "@podferry/logs/format-logs";
 import { remoteLog } from "@podferry/logs/remote-log";
 import type { Link } from "@podferry/transport/link";
 import { remoteSession } from "@podferry/transport/sessions";
-import type { AllocationDriver } from "./allocation-driver.ts";
-import type { Site } from "./site.ts";
+import type { PodBinding } from "./pod-binding.ts";
+import { runnerOf, type Site } from "./site.ts";
 
 type Access = Pick<Provider, "logs" | "exec" | "attach" | "connect" | "connectNetwork" | "stats">;
 
 /** The operations that look into a pod: logs from the job's directory, and the rest from its runner. */
-export function podAccess(
-  site: Site,
-  pods: ReadonlyMap<string, AllocationDriver>,
-  capabilities: () => Capabilities,
-): Access {
-  function driverOf(uid: string): AllocationDriver {
-    const driver = pods.get(uid);
-    if (!driver) throw new ProviderError("not-found", `pod ${uid} not found`);
-    return driver;
+export function podAccess(pods: ReadonlyMap<string, PodBinding>, capabilities: () => Capabilities): Access {
+  function bindingOf(uid: string): PodBinding {
+    const binding = pods.get(uid);
+    if (!binding?.pod) throw new ProviderError("not-found", `pod ${uid} not found`);
+    return binding;
   }
 
   function runningIn(uid: string): string[] {
@@ -30,7 +26,7 @@ export function podAccess(
     );
   }
 
-  async function runnerOf(uid: string, feature: Feature): Promise<Link<RunnerApi>> {
+  async function enter(uid: string, feature: Feature): Promise<Link<RunnerApi>> {
     const { supports, gaps } = capabilities();
     if (!supports.includes(feature)) {
       throw new ProviderError(
@@ -38,20 +34,21 @@ export function podAccess(
         `${feature} is not available: ${gaps?.[feature]?.why ?? "the launcher lacks it"}`,
       );
     }
-    const { pod, state } = driverOf(uid);
+    const { pod, driver } = bindingOf(uid);
+    const { site, state } = driver;
     const { name, report, final } = pod;
     if (final || (report && isTerminal(report.status)))
       throw new ProviderError("bad-request", `pod "${name}" has ended`);
     if (!report || state.jobId === undefined)
       throw new ProviderError("bad-request", `the job of pod "${name}" has not started`);
-    return site.runners.to(state.jobId, report.relay);
+    return runnerOf(site, state, pod);
   }
 
   async function connectNetwork(uid: string): Promise<Duplex> {
-    const router = driverOf(uid).pod.report?.router;
+    const router = bindingOf(uid).pod.report?.router;
     if (!router) throw new ProviderError("bad-request", "the pod's job is not on the cluster's network");
-    return site.routers.open(uid, router, async () =>
-      (await runnerOf(uid, "portForward")).stream("connectNetwork", uid),
+    return bindingOf(uid).driver.site.routers.open(uid, router, async () =>
+      (await enter(uid, "portForward")).stream("connectNetwork", uid),
     );
   }
 
@@ -60,33 +57,38 @@ export function podAccess(
     connectNetwork: capabilities().supports.includes("podUpdates") ? connectNetwork : undefined,
     async logs(request, signal) {
       const { uid, container, follow = false, tailLines, sinceMs } = request;
-      const driver = driverOf(uid);
+      const { report, hasEnded, driver } = bindingOf(uid);
+      const { site } = driver;
       const address = {
         uid,
         container,
-        attempt: chooseLogAttempt(driver.report, request),
+        attempt: chooseLogAttempt(report, request),
         selection: { follow, tailLines, sinceMs },
       };
-      const channel = driver.hasEnded
+      const channel = hasEnded
         ? await (await site.agent.link()).stream("logs", address)
-        : await site.transport.logs(address, () => runnerOf(uid, "liveLogs"));
+        : await site.transport.logs(address, () => enter(uid, "liveLogs"));
       return formatLogs(remoteLog(channel, signal), request);
     },
     async exec({ uid, container }, command, options) {
-      return remoteSession(await (await runnerOf(uid, "exec")).stream("exec", { uid, container, command, options }));
+      return remoteSession(await (await enter(uid, "exec")).stream("exec", { uid, container, command, options }));
     },
     async attach({ uid, container }, options) {
-      return remoteSession(await (await runnerOf(uid, "attach")).stream("attach", { uid, container, options }));
+      return remoteSession(await (await enter(uid, "attach")).stream("attach", { uid, container, options }));
     },
     async connect(uid, port) {
-      const runner = await runnerOf(uid, "portForward");
+      const runner = await enter(uid, "portForward");
       // The runner in a job of the first release takes the port alone.
-      return runner.stream("connect", driverOf(uid).pod.report?.uid ? { uid, port } : (port as never));
+      return runner.stream("connect", bindingOf(uid).pod.report?.uid ? { uid, port } : (port as never));
     },
     async stats() {
-      const uids = [...pods.keys()].filter((uid) => runningIn(uid).length > 0);
+      const running = [...pods.values()].filter(({ uid }) => runningIn(uid).length > 0);
+      const ask = (site: Site): Promise<readonly PodUsage[]> =>
+        site.transport.usage(running.flatMap(({ uid, driver }) => (driver.site === site ? uid : [])));
+      const usages = await Promise.all([...new Set(running.map(({ driver }) => driver.site))].map(ask));
       // A runner's last figures stay in its file after a container has ended.
-      return (uids.length === 0 ? [] : await site.transport.usage(uids))
+      return usages
+        .flat()
         .map(({ uid, containers }) => ({
           uid,
           containers: containers.filter(({ name }) => runningIn(uid).includes(name)),

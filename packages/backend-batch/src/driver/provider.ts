@@ -1,173 +1,82 @@
 import { join } from "node:path";
-import { type BackendContext, type Capabilities, messageOf, type Pod, type Provider } from "@podferry/core";
-import { ImagePuller } from "@podferry/core/driver";
-import { type AgentApi, parseReport, type ReportFile } from "@podferry/job-runner/protocol";
-import { PodRegistry, WorkQueue } from "@podferry/provider-kit";
-import type { Link } from "@podferry/transport/link";
-import { AgentConnection } from "../agent/agent-connection.ts";
-import { RouterStreams } from "../agent/router-streams.ts";
-import { RunnerLinks } from "../agent/runner-links.ts";
-import type { JournalEntry } from "../allocation/journal.ts";
-import { KEEP_ALIVE_SECONDS } from "../config.ts";
-import { siteImages } from "../images/site-images.ts";
-import { type Provision, provisioner } from "../provision/provision.ts";
+import type { BackendContext, Provider } from "@podferry/core";
+import { PodRegistry } from "@podferry/provider-kit";
+import { capacityOf, factsOf } from "../request/machines.ts";
+import { teamOf } from "../request/teams.ts";
 import { readRunner } from "../runner-file.ts";
-import type { BatchScheduler } from "../schedulers/scheduler.ts";
-import { openShell } from "../ssh/open-shell.ts";
-import type { SiteShell } from "../ssh/site-shell.ts";
-import type { AllocationDriver } from "./allocation-driver.ts";
-import { batched } from "./batched.ts";
+import { allocationUse, type QueueWaits } from "./allocation-use.ts";
 import { bindLost, bindNew, bindStored } from "./binding.ts";
-import { siteCapabilities } from "./capabilities.ts";
-import { launcherOf, requireIsolation } from "./launcher-choice.ts";
+import { requireIsolation } from "./launcher-choice.ts";
+import { ownWorkDirOf, workDirsInUse } from "./logins.ts";
+import { type BatchParts, type OpenSite, openSite } from "./open-site.ts";
 import { podAccess } from "./pod-access.ts";
-import { PurgeWatch } from "./purge-watch.ts";
-import { QueueWatch } from "./queue-watch.ts";
-import { jobsDirOf, type Site, type SiteConfig, transportKindOf, trustsPods } from "./site.ts";
-import { SubmitGate } from "./submit-gate.ts";
-import { transportOf } from "./transport.ts";
+import type { Registry, Site, SiteConfig } from "./site.ts";
 
-export interface BatchParts {
-  readonly config: SiteConfig;
-  readonly context: BackendContext;
-  /** Closed with the provider. */
-  readonly shell: SiteShell;
-  readonly scheduler: BatchScheduler;
-}
-
-export async function openBatchProvider({ config, context, shell, scheduler }: BatchParts): Promise<Provider> {
-  const { log, settings } = context;
+/** `connect` makes the parts of a team's own login, or without a directory those of the backend's. */
+export async function openBatchProvider(
+  config: SiteConfig,
+  context: BackendContext,
+  connect: (ownWorkDir: string | undefined) => BatchParts,
+): Promise<Provider> {
   requireIsolation(config, context);
-  const registry = await PodRegistry.open<JournalEntry, AllocationDriver>(join(context.stateDir, "backend"), { log });
-  const { store, statuses, pods } = registry;
-  const provide = provisioner(shell, config, await readRunner());
-  let expectsRealIds = false;
-  const provision: Provision = async (options) => {
-    const provisioned = await provide(options);
-    expectsRealIds = config.subordinateIds && provisioned.hasSubordinateIds;
-    return provisioned;
-  };
-  const kind = transportKindOf(scheduler.name, config);
-  const jobsDir = jobsDirOf(config, context);
-  const trusted = trustsPods(context);
-  const capabilities = (pod?: Pod): Capabilities => {
-    const launcher = pod ? launcherOf({ config, context }, pod) : config.launcher;
-    return siteCapabilities({ launcher, trusted, expectsRealIds }, kind, config);
-  };
+  const registry: Registry = await PodRegistry.open(join(context.stateDir, "backend"), { log: context.log });
+  const { statuses, pods } = registry;
+  const runner = await readRunner();
+  const waits: QueueWaits = new Map();
+  const inUse = workDirsInUse(config);
+  const logins = new Map<string | undefined, OpenSite>();
 
-  function receive({ uid, text }: ReportFile): void {
-    try {
-      if (pods.get(uid)?.hasEnded === false)
-        pods.get(uid)?.observe({ type: "reported", uid, report: parseReport(text) });
-    } catch (error) {
-      log.warn({ uid, cause: messageOf(error) }, "cannot read a job's status");
-    }
+  function siteAt(ownWorkDir: string | undefined): Site {
+    const login = logins.get(ownWorkDir) ?? openSite(connect(ownWorkDir), registry, runner, waits);
+    logins.set(ownWorkDir, login);
+    return login.site;
   }
 
-  const isAwaited = (uid: string): boolean => context.awaitsPod?.(uid) ?? false;
-  /** The directories at the site that belonged to no pod when the connection was made. */
-  let orphans = new Set<string>();
-
-  /** Slurm makes a job's directory again if it launches the job just as that is cancelled. */
-  const cancelled = new Set<string>();
-
-  function removeOrphans(live?: ReadonlySet<string>): void {
-    for (const uid of cancelled) if (live?.has(uid) === false && cancelled.delete(uid)) orphans.add(uid);
-    for (const uid of [...orphans].filter((orphan) => !isAwaited(orphan))) {
-      orphans.delete(uid);
-      registry
-        .withPod(uid, async (pod) => pod ?? (await agent.link()).call("remove", uid))
-        .catch((error) => log.warn({ uid, cause: messageOf(error) }, "cannot remove an orphan's directory"));
-    }
+  const first = inUse.map(siteAt)[0] as Site;
+  /** Any site refuses a namespace that is in no team. */
+  function siteFor(namespace: string): Site {
+    const team = teamOf(config, namespace);
+    return team ? siteAt(ownWorkDirOf(config, team)) : (logins.get(undefined)?.site ?? first);
   }
 
-  async function forget(uid: string): Promise<void> {
-    const driver = pods.get(uid);
-    await registry.forget(uid);
-    if (driver?.state.submitBegan && !driver.pod.report) cancelled.add(uid);
-  }
-
-  async function catchUp(link: Link<AgentApi>): Promise<void> {
-    orphans = new Set((await link.call("list", null)).filter((uid) => !pods.has(uid)));
-    removeOrphans();
-    for (const pod of pods.values()) pod.observe({ type: "reconnected" });
-  }
-
-  const pingIntervalMs = (config.ssh?.keepAliveSeconds ?? KEEP_ALIVE_SECONDS) * 1000;
-  const agent = new AgentConnection({
-    shell,
-    provision,
-    jobsDir,
-    pingIntervalMs,
-    log,
-    onConnected: catchUp,
-    onReport: receive,
-  });
-  const images = siteImages({ shell, agent, provision, config, trusted, isShared: kind === "shared" });
-  const site: Site = {
-    ...{ config, context, store, statuses, scheduler, jobsDir, agent, images, provision },
-    steps: new WorkQueue({
-      concurrency: Number.POSITIVE_INFINITY,
-      work: (driver) => driver.step(),
-      onError: (_, error) => log.debug({ cause: messageOf(error) }, "a step will be tried again"),
-    }),
-    transport: transportOf(kind, agent),
-    runners: new RunnerLinks(agent, scheduler),
-    routers: new RouterStreams(openShell(config.ssh, context), log),
-    gate: new SubmitGate(config),
-    puller: new ImagePuller(images, settings),
-    expectsRealIds: () => expectsRealIds,
-    cancel: batched((ids) => scheduler.cancel(ids)),
-    readReports: batched(async (requests) => {
-      const files = await (await agent.link()).call("reports", requests);
-      return new Map(files.map(({ uid, text }) => [uid, text]));
-    }),
-  };
-  await registry.adopt((stored) => bindStored(site, stored));
-  // Only now, or the directories of pods that were not adopted yet would count as orphans.
-  agent.link().catch(() => {});
-  for (const pod of [...pods.values()].sort((a, b) => a.pod.startedAtMs - b.pod.startedAtMs)) pod.wake();
-  const queue = new QueueWatch({
-    scheduler,
-    intervalMs: config.queryIntervalSeconds * 1000,
-    log,
-    allocations: pods,
-    isAwaited,
-    onSwept: removeOrphans,
-  });
-  const purges = new PurgeWatch(site, pods);
+  // A pod stays at the login that it began at, for as long as the config has that.
+  await bindStored(registry, ({ workDir, namespace }) =>
+    workDir === undefined || inUse.includes(workDir) ? siteAt(workDir) : siteFor(namespace),
+  );
+  const sites = [...logins.values()].map(({ site }) => site);
+  for (const login of logins.values()) login.start();
+  const machines = (): Site["machines"]["usable"] => sites.flatMap((site) => site.machines.usable);
 
   return {
     get capabilities() {
-      return capabilities();
+      return first.capabilities();
     },
-    create: (input) => registry.create(input.pod.metadata.uid, () => bindNew(site, input, capabilities)),
-    adopt: (input, jobId) => registry.readopt(input.pod.metadata.uid, () => bindLost(site, input, jobId, capabilities)),
+    create: (input) =>
+      registry.create(input.pod.metadata.uid, () => bindNew(siteFor(input.pod.metadata.namespace), input)),
+    adopt: (input, jobId) =>
+      registry.readopt(input.pod.metadata.uid, () => bindLost(siteFor(input.pod.metadata.namespace), input, jobId)),
     update: (input) => registry.update(input),
     delete: (uid, options) => registry.delete(uid, options),
-    forget,
+    async forget(uid) {
+      const { driver, pod } = pods.get(uid) ?? {};
+      await registry.forget(uid);
+      if (driver?.state.submitBegan && (!pod?.report || driver.state.gang)) driver.site.disown(driver.state.id);
+    },
     watch: (listener) => statuses.watch(listener),
-    ...podAccess(site, pods, capabilities),
-    // The size of the cluster says little of one account's share, and pods wait in its queue anyway.
-    capacity: async () => ({}),
+    ...podAccess(pods, () => first.capabilities()),
+    async capacity() {
+      await Promise.all(sites.map((site) => site.machines.refresh()));
+      return capacityOf(machines());
+    },
+    machines: () => factsOf(machines()),
+    allocationUse: () => allocationUse(sites, waits),
     async health() {
-      const cause = agent.problem ?? queue.problem;
-      return cause === undefined ? { reachable: true } : { reachable: false, cause };
+      // One team's broken login must not close the node to the others. Its own pods show the cause.
+      const healths = [...logins.values()].map((login) => login.health());
+      return healths.find(({ reachable }) => reachable) ?? healths[0] ?? { reachable: true };
     },
     async close() {
-      // Steps and calls that wait for the site end when it has been hung up on.
-      const closing = Promise.all([site.steps.stop(), registry.close()]);
-      queue.close();
-      purges.close();
-      site.gate.close();
-      site.puller.close();
-      await agent.close();
-      // A submit command outlives the connection, and may still have to log in.
-      const isSubmitting = ({ state }: AllocationDriver): boolean =>
-        ["submitting", "unconfirmed"].includes(state.stage.name);
-      if (![...pods.values()].some(isSubmitting)) await scheduler.withdrawCredentials?.();
-      await Promise.all([shell.close(), site.routers.close()]);
-      await closing;
+      await Promise.all([...[...logins.values()].map((login) => login.close()), registry.close()]);
     },
   };
 }

@@ -17,7 +17,7 @@ function canTransfer(path: string): boolean {
 /** One attempt to bring a pod's missing images to the submit host. It never rejects. */
 export async function pullImages(
   site: Site,
-  { isFormatOne }: Allocation,
+  { isFormatOne, pool }: Allocation,
   bound: LivePod,
   signal: AbortSignal,
   record: (fact: Fact) => Promise<void>,
@@ -41,7 +41,9 @@ export async function pullImages(
     const { files, ...image } = site.images.locate(result.info);
     const mountedLayers = files?.filter((file) => file.endsWith(".layer")).length ?? 1;
     const way =
-      site.transport.kind === "shared" ? { mountedLayers } : { files, isTransferred: canTransfer(image.path) };
+      site.transport.kind === "shared"
+        ? { mountedLayers }
+        : { files, isTransferred: pool === undefined && canTransfer(image.path) };
     found.set(container.image ?? "", { ...image, ...way });
   }
 
@@ -51,6 +53,7 @@ export async function pullImages(
     if (found.size > 0 && !signal.aborted) {
       // Holding them makes the pod's directory, which the journal must know of first.
       if (!bound.images) await record({ type: "imagesFound", uid, images: {} });
+      if (signal.aborted) return;
       const paths = [...found.values()].map(({ path }) => path);
       if (!(await site.images.hold(uid, paths)))
         throw new Error("an image was pruned just after it was found, and will be pulled again");

@@ -1,9 +1,8 @@
 import { messageOf, ProviderError } from "@podferry/core";
 import { isWithin } from "@podferry/core/resolve";
 import { REVISION_FILE } from "@podferry/job-runner/protocol";
-import { isSubmitted } from "../allocation/state.ts";
+import { isSubmitted, livePods } from "../allocation/state.ts";
 import { imageDirOf } from "../images/site-images.ts";
-import type { AllocationDriver } from "./allocation-driver.ts";
 import type { Site } from "./site.ts";
 
 const INTERVAL_MS = 2000;
@@ -18,10 +17,7 @@ export class PurgeWatch {
   #podsDueMs = 0;
   #waryUntilMs = 0;
 
-  constructor(
-    private readonly site: Site,
-    private readonly allocations: ReadonlyMap<string, AllocationDriver>,
-  ) {
+  constructor(private readonly site: Site) {
     void this.#tick();
   }
 
@@ -52,21 +48,22 @@ export class PurgeWatch {
     this.#wasPurged = false;
     if (Date.now() < this.#podsDueMs && Date.now() > this.#waryUntilMs) return;
     this.#podsDueMs = Date.now() + config.queryIntervalSeconds * 1000;
-    const needs = [...this.allocations.values()]
-      .filter(({ hasEnded }) => !hasEnded)
-      .map((driver) => ({
+    const needs = [...this.site.allocations.values()].flatMap((driver) =>
+      livePods(driver.state).map(({ uid, images = {} }) => ({
         driver,
-        revision: isSubmitted(driver.state) ? [`${jobsDir}/${driver.pod.uid}/${REVISION_FILE}`] : [],
-        images: Object.values(driver.pod.images ?? {})
+        uid,
+        revision: isSubmitted(driver.state) ? [`${jobsDir}/${uid}/${REVISION_FILE}`] : [],
+        images: Object.values(images)
           .map(({ path }) => path)
           .filter((path) => isWithin(imageDirOf(config), path)),
-      }));
+      })),
+    );
     const paths = new Set(needs.flatMap(({ revision, images }) => [...revision, ...images]));
     const missing = new Set(await link.call("missing", [...paths]));
-    for (const { driver, revision, images } of needs) {
+    for (const { driver, uid, revision, images } of needs) {
       if (revision.some((path) => missing.has(path))) driver.observe({ type: "directoryPurged" });
       const lost = images.filter((path) => missing.has(path));
-      if (lost.length > 0) driver.observe({ type: "imagesPurged", uid: driver.pod.uid, paths: lost });
+      if (lost.length > 0) driver.observe({ type: "imagesPurged", uid, paths: lost });
     }
   }
 }

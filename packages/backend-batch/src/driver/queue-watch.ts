@@ -1,22 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Logger, messageOf } from "@podferry/core";
+import { messageOf } from "@podferry/core";
 import { parseNote } from "@podferry/job-runner/protocol";
+import { isGangId, pooledJobId } from "../allocation/ids.ts";
 import { isOver, isSubmitted } from "../allocation/state.ts";
 import { sweep } from "../allocation/sweep.ts";
-import type { BatchScheduler, Job } from "../schedulers/scheduler.ts";
+import { findPooledJob, listingOf, readClaims } from "../pools/find-job.ts";
+import type { Job } from "../schedulers/scheduler.ts";
 import type { AllocationDriver } from "./allocation-driver.ts";
+import type { Site } from "./site.ts";
 
 /** Each allocation then reads its report again. Thousands at once would hold up every status meanwhile. */
 const TOLD_AT_ONCE = 50;
 const PAUSE_MS = 50;
 
 interface QueueWatchOptions {
-  readonly scheduler: BatchScheduler;
-  readonly intervalMs: number;
-  readonly log: Logger;
-  /** By id. */
-  readonly allocations: ReadonlyMap<string, AllocationDriver>;
-  /** Whether an allocation that is not among them may yet be adopted. */
+  /** Whether an allocation that the site does not have may yet be adopted. */
   readonly isAwaited: (id: string) => boolean;
   /** With the allocations whose job may still run. */
   readonly onSwept: (live: ReadonlySet<string>) => void;
@@ -28,8 +26,19 @@ export class QueueWatch {
   #isClosed = false;
   #problem: string | undefined;
   #spared: ReadonlySet<string> = new Set();
+  #isQuerying = false;
 
-  constructor(private readonly options: QueueWatchOptions) {
+  constructor(
+    private readonly site: Site,
+    private readonly options: QueueWatchOptions,
+  ) {
+    void this.#tick();
+  }
+
+  /** Unless a query is under way. */
+  queryNow(): void {
+    if (this.#isQuerying || this.#isClosed) return;
+    clearTimeout(this.#timer);
     void this.#tick();
   }
 
@@ -43,38 +52,52 @@ export class QueueWatch {
   }
 
   async #tick(): Promise<void> {
+    const { config, context } = this.site;
+    this.#isQuerying = true;
     try {
       await this.#query();
       this.#problem = undefined;
     } catch (error) {
       const cause = messageOf(error);
-      if (cause !== this.#problem && !this.#isClosed) this.options.log.warn({ cause }, "cannot query the scheduler");
+      if (cause !== this.#problem && !this.#isClosed) context.log.warn({ cause }, "cannot query the scheduler");
       this.#problem = cause;
     }
-    if (!this.#isClosed) this.#timer = setTimeout(() => this.#tick(), this.options.intervalMs);
+    this.#isQuerying = false;
+    if (!this.#isClosed) this.#timer = setTimeout(() => this.#tick(), config.queryIntervalSeconds * 1000);
   }
 
   async #query(): Promise<void> {
-    const { scheduler, allocations, isAwaited, onSwept } = this.options;
-    // Taken first: a job that is submitted during the query is not missing from it.
+    const { scheduler, allocations, pools } = this.site;
+    const { isAwaited, onSwept } = this.options;
+    // Taken first: a job that is submitted, or claims a pod, during the query is not missing from it.
+    const beganMs = Date.now();
     const watched = [...allocations.values()].filter(({ state }) => isSubmitted(state));
+    const claims = await readClaims(this.site, watched);
     const jobs = await scheduler.query();
-    const byId = new Map(jobs.map((job) => [job.id, job]));
-    const byTag = new Map(jobs.map((job) => [job.allocationId, job]));
-    const vanished: AllocationDriver[] = [];
+    const listing = listingOf(jobs);
+    const vanished = new Map<AllocationDriver, string | undefined>();
     for (const [index, driver] of watched.entries()) {
       if (index > 0 && index % TOLD_AT_ONCE === 0) await sleep(PAUSE_MS);
-      const { id, jobId } = driver.state;
-      const job = jobId === undefined ? byTag.get(id) : byId.get(jobId);
-      if (job) this.#tell(driver, job);
-      else if (!isOver(driver.state)) vanished.push(driver);
+      const { id, jobId, pool } = driver.state;
+      const found =
+        pool === undefined
+          ? { jobId, job: jobId === undefined ? listing.byTag.get(id) : listing.byId.get(jobId) }
+          : findPooledJob(pools, driver, claims.get(id), listing);
+      if (found.job) this.#tell(driver, found.job);
+      else if (!isOver(driver.state)) vanished.set(driver, found.jobId);
     }
-    const ids = vanished.flatMap(({ state }) => state.jobId ?? []);
     // The history only improves the reason, and many sites keep none.
-    const history = await scheduler.history(ids).catch(() => []);
-    const past = new Map(history.map((job) => [`${job.id} ${job.allocationId}`, job]));
-    for (const driver of vanished) this.#tell(driver, past.get(`${driver.state.jobId} ${driver.state.id}`));
-    const isWanted = (id: string): boolean => (allocations.has(id) ? !allocations.get(id)?.hasEnded : isAwaited(id));
+    const ids = new Set([...vanished.values()].flatMap((id) => id ?? []));
+    const past = listingOf(await scheduler.history([...ids]).catch(() => [])).byId;
+    for (const [driver, jobId] of vanished) {
+      const job = past.get(jobId ?? "");
+      this.#tell(driver, job?.allocationId === driver.state.id || driver.state.pool !== undefined ? job : undefined);
+    }
+    await pools.onQueried(jobs, beganMs);
+    const isWanted = (id: string): boolean => {
+      const driver = allocations.get(id);
+      return driver && !isOver(driver.state) ? true : pools.owns(id) || ((!driver || isGangId(id)) && isAwaited(id));
+    };
     const { cancel, spared } = sweep(jobs, isWanted, this.#spared);
     this.#spared = spared;
     if (this.#isClosed) return;
@@ -84,12 +107,12 @@ export class QueueWatch {
   }
 
   #tell(driver: AllocationDriver, job: Job | undefined): void {
-    const { uid } = driver.pod;
+    const { id: uid, pool } = driver.state;
     try {
       if (job?.note !== undefined) driver.observe({ type: "reported", uid, report: parseNote(job.note) });
     } catch (error) {
-      this.options.log.warn({ uid, cause: messageOf(error) }, "cannot read a job's status");
+      this.site.context.log.warn({ uid, cause: messageOf(error) }, "cannot read a job's status");
     }
-    driver.observe({ type: "queried", job });
+    driver.observe({ type: "queried", job: job && pool !== undefined ? { ...job, id: pooledJobId(pool) } : job });
   }
 }

@@ -1,21 +1,31 @@
-import type { BackendContext } from "@podferry/core";
+import type { BackendContext, Capabilities, Pod } from "@podferry/core";
 import type { ImagePuller } from "@podferry/core/driver";
-import type { ReportRequest, TransportKind } from "@podferry/job-runner/protocol";
-import type { PodStore, StatusCache, WorkQueue } from "@podferry/provider-kit";
+import type { ReportRequest, RunnerApi, TransportKind } from "@podferry/job-runner/protocol";
+import type { PodRegistry, PodStore, StatusCache, WorkQueue } from "@podferry/provider-kit";
+import type { KeyedQueue } from "@podferry/system/keyed-queue";
+import type { Link } from "@podferry/transport/link";
 import type { AgentConnection } from "../agent/agent-connection.ts";
 import type { RouterStreams } from "../agent/router-streams.ts";
 import type { RunnerLinks } from "../agent/runner-links.ts";
 import type { JournalEntry } from "../allocation/journal.ts";
+import { type Allocation, type BoundPod, jobIdOf } from "../allocation/state.ts";
 import type { BatchConfig, HtcondorConfig } from "../config.ts";
 import type { SiteImages } from "../images/site-images.ts";
+import type { Pools } from "../pools/pools.ts";
 import type { Provision } from "../provision/provision.ts";
 import type { BatchScheduler } from "../schedulers/scheduler.ts";
+import type { AllocationDriver } from "./allocation-driver.ts";
+import type { QueueWaits } from "./allocation-use.ts";
+import type { MachineList } from "./machine-list.ts";
+import type { PodBinding } from "./pod-binding.ts";
 import type { Applicant, SubmitGate } from "./submit-gate.ts";
 import type { Transport } from "./transport.ts";
 
 export type SiteConfig = BatchConfig & Partial<HtcondorConfig>;
 
-/** What all allocations of one provider share. */
+export type Registry = PodRegistry<JournalEntry, PodBinding>;
+
+/** What the allocations of one login share. */
 export interface Site {
   readonly config: SiteConfig;
   readonly context: BackendContext;
@@ -32,6 +42,19 @@ export interface Site {
   readonly images: SiteImages;
   readonly puller: ImagePuller;
   readonly provision: Provision;
+  /** Set if this is a team's own login. */
+  readonly ownWorkDir?: string;
+  /** By id. */
+  readonly allocations: Map<string, AllocationDriver>;
+  /** By namespace. Members that come at once must not each open a gang. */
+  readonly gangTurns: KeyedQueue;
+  readonly pools: Pools;
+  readonly machines: MachineList;
+  readonly waits: QueueWaits;
+  capabilities(pod?: Pod): Capabilities;
+  /** Has the directory of this id removed, once nothing at the scheduler can write to it. */
+  disown(id: string): void;
+  queryNow(): void;
   /** Whether the submit host grants subordinate ids, as far as is known. */
   expectsRealIds(): boolean;
   cancel(jobId: string): Promise<void>;
@@ -50,4 +73,8 @@ export function jobsDirOf({ workDir }: SiteConfig, { ownerId }: BackendContext):
 
 export function trustsPods({ servesOthers, settings }: BackendContext): boolean {
   return !servesOthers || settings.security.trustPods;
+}
+
+export function runnerOf({ runners }: Site, state: Allocation, pod: BoundPod): Promise<Link<RunnerApi>> {
+  return runners.to(jobIdOf(state, pod) ?? "", pod.report ?? { relay: [] });
 }

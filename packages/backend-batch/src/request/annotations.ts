@@ -3,6 +3,8 @@ import { ANNOTATION_GRANTS, type AnnotationGrant } from "../config.ts";
 
 const OURS = "batch.podferry.io/";
 const INTERLINK = "slurm-job.vk.io/";
+/** These need no grant: a pool is the administrator's offer, and a gang asks for no more than its pods do. */
+const UNGRANTED = ["pool", "gang", "gang-size"];
 const MAX_LENGTH = 16 * 1024;
 
 const INTERLINK_NAMES: ReadonlyMap<string, AnnotationGrant> = new Map([
@@ -30,7 +32,7 @@ export function readAnnotations(pod: Pod, allowed: readonly AnnotationGrant[]): 
   const refusals: Finding[] = [];
   for (const [key, value] of Object.entries(pod.metadata.annotations ?? {})) {
     const prefix = [OURS, INTERLINK].find((candidate) => key.startsWith(candidate));
-    if (prefix === undefined || value.trim() === "") continue;
+    if (prefix === undefined || value.trim() === "" || UNGRANTED.some((name) => key === OURS + name)) continue;
     const field = `metadata.annotations[${JSON.stringify(key)}]`;
     const names =
       prefix === OURS
@@ -38,7 +40,8 @@ export function readAnnotations(pod: Pod, allowed: readonly AnnotationGrant[]): 
         : INTERLINK_NAMES;
     const grant = names.get(key.slice(prefix.length));
     const refuse = (message: string): number => refusals.push({ field, message });
-    if (grant === undefined) refuse(`is not supported; those under ${prefix} are ${[...names.keys()].join(", ")}`);
+    const known = [...names.keys(), ...(prefix === OURS ? UNGRANTED : [])];
+    if (grant === undefined) refuse(`is not supported; those under ${prefix} are ${known.join(", ")}`);
     else if (!allowed.includes(grant))
       refuse(`is not allowed here; remove it, or add ${grant} to backend.allowedAnnotations`);
     else if (granted.has(grant)) refuse(`means the same as ${granted.get(grant)?.field}; keep one of them`);

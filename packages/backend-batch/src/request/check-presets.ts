@@ -9,7 +9,14 @@ interface Request {
   readonly directives?: readonly string[];
 }
 
-type Check = (config: { job: Request; presets: Record<string, Request> }, context: z.RefinementCtx) => void;
+interface Requests {
+  readonly job: Request;
+  readonly presets: Readonly<Record<string, Request>>;
+  readonly pools: Readonly<Record<string, Request>>;
+  readonly teams?: readonly { readonly job: Request }[];
+}
+
+type Check = (config: Requests, context: z.RefinementCtx) => void;
 
 /** Finds a bad directive when the config is read, and not when the first pod uses it. */
 export function checkPresets(scheduler: "slurm" | "htcondor"): Check {
@@ -22,8 +29,11 @@ export function checkPresets(scheduler: "slurm" | "htcondor"): Check {
         context.addIssue({ code: "custom", path, message: messageOf(error) });
       }
     };
-    const presets = Object.entries(config.presets).map(([name, request]) => ({ at: ["presets", name], request }));
-    for (const { at, request } of [{ at: ["job"], request: config.job }, ...presets]) {
+    const named = (["presets", "pools"] as const).flatMap((key) =>
+      Object.entries(config[key]).map(([name, request]) => ({ at: [key, name], request })),
+    );
+    const ofTeams = (config.teams ?? []).map(({ job }, index) => ({ at: ["teams", index, "job"], request: job }));
+    for (const { at, request } of [{ at: ["job"], request: config.job }, ...named, ...ofTeams]) {
       attempt([...at, "account"], () => request.account && readName(request.account));
       attempt([...at, "partition"], () => {
         if (request.partition && scheduler !== "slurm") throw new Error("has no meaning for HTCondor; remove it");

@@ -58,7 +58,7 @@ export const readSbatchOptions: DirectiveReader = (text) => {
 
 // Submit commands have many aliases, and a job attribute of the same meaning overrides each.
 const CONDOR_OURS =
-  /^(podferry.*|(std)?(in|out|err)|input|output.*|error|(user|dagmannodes|dagman)?log|executable|.*cmd|shell|arg(ument)?s2?|iwd|initialdir|(job)?universe|(should|whento)?transfer(?!plugins).*|stream.*|spoolonevict|wantioproxy|leave(job)?inqueue|onexit.*|(job)?maxretries|retryuntil|successexitcode|hold|jobstatus|numjobstarts|.*killsig|queue|maxidle|maxmaterialize)$/;
+  /^(podferry.*|(std)?(in|out|err)|input|output.*|error|(user|dagmannodes|dagman)?log|executable|.*cmd|shell|arg(ument)?s2?|iwd|initialdir|(job)?universe|machinecount|parallelshutdownpolicy|(should|whento)?transfer(?!plugins).*|stream.*|spoolonevict|wantioproxy|leave(job)?inqueue|onexit.*|(job)?maxretries|retryuntil|successexitcode|hold|jobstatus|numjobstarts|.*killsig|queue|maxidle|maxmaterialize)$/;
 const CONDOR_FOR_PODS =
   /^(request_\w+|require_gpus|gpus_\w+|requirements|rank|priority|nice_user|concurrency_limits|accounting_group(_user)?|allowed_(job|execute)_duration|batch_name|description)$/i;
 const ATTRIBUTES_NOT_FOR_PODS = /^(env.*|x509.*|.*token.*|.*file.*|.*plugin.*|.*cred.*|oauth.*|owner|user|.*dir)$/;

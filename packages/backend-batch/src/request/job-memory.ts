@@ -31,3 +31,11 @@ export function jobMemoryMiB(
   const share = RUNNER_MIB + network + peakOf(pod, () => PER_CONTAINER_MIB) + mountedLayers * PER_LAYER_MIB;
   return Math.max(podMiB + (overheadMiB ?? share), LEAST_MIB);
 }
+
+/** A pool's figure is what its pods share. Each CPU may have a pod of a few containers. */
+export function poolMemoryMiB(
+  { cpus, memoryMiB }: { cpus: number; memoryMiB: number },
+  overheadMiB: number | undefined,
+): number {
+  return memoryMiB + (overheadMiB ?? RUNNER_MIB + CLUSTER_NETWORK_MIB + cpus * 3 * PER_CONTAINER_MIB);
+}

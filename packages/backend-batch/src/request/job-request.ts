@@ -6,6 +6,9 @@ export interface JobRequest {
   readonly memoryMiB?: number;
   readonly diskMiB?: number;
   readonly gpus: number;
+  readonly gpuKind?: string;
+  /** For a gang: how many, each of the size above. */
+  readonly tasks?: number;
   readonly timeLimitSeconds?: number;
   readonly partition?: string;
   readonly account?: string;
@@ -16,6 +19,8 @@ export interface JobRequest {
 /** All that the config and a pod's annotations say about its job. Only valid without refusals. */
 export interface JobPlan extends Admission {
   readonly request: JobRequest;
+  /** An annotation that changes the job, which the pod therefore cannot share. */
+  readonly shapedBy?: string;
   /** Shell text for the job to run before the containers. Never for the submit host. */
   readonly preExec?: string;
   /** More words for `apptainer exec`, mounts included. */

@@ -41,6 +41,10 @@ export function submitFile(job: JobSpec, ownerId: string, spooled: boolean): str
     request_memory: `${request.memoryMiB ?? DEFAULT_MEMORY_MIB}M`,
     request_disk: request.diskMiB && `${request.diskMiB}M`,
     request_gpus: request.gpus || undefined,
+    require_gpus:
+      request.gpus && request.gpuKind
+        ? `regexp("^[^a-z0-9]*${plain(request.gpuKind).replace(/[-._]/g, "[^a-z0-9]+")}[^a-z0-9]*(?!.)", DeviceName, "i")`
+        : undefined,
     // allowed_execute_duration was seen to leave a job running for minutes past its limit.
     allowed_job_duration: request.timeLimitSeconds,
     accounting_group: request.account && plain(request.account),
@@ -51,7 +55,10 @@ export function submitFile(job: JobSpec, ownerId: string, spooled: boolean): str
   const inDir = (file: string): string => plain(staysOutOfDir ? posix.resolve(job.dir, file) : file);
   const fixed = lines({
     initialdir: staysOutOfDir ? "/" : undefined,
-    universe: "vanilla",
+    universe: request.tasks ? "parallel" : "vanilla",
+    machine_count: request.tasks,
+    // By default the first node's end would stop the others.
+    "My.ParallelShutdownPolicy": request.tasks && '"WAIT_FOR_ALL"',
     executable: inDir(JOB_SCRIPT),
     output: inDir(JOB_STDOUT),
     error: inDir(JOB_STDERR),

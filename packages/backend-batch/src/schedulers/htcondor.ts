@@ -4,6 +4,7 @@ import { setupLines } from "../provision/setup-script.ts";
 import { runChecked } from "../ssh/checked-run.ts";
 import { quoteAll } from "../ssh/quote.ts";
 import type { SiteShell } from "../ssh/site-shell.ts";
+import { CONDOR_STATUS, parseCondorStatus } from "./htcondor-machines.ts";
 import { AD_ATTRIBUTES, parseAds, parseCondorSubmit } from "./htcondor-output.ts";
 import { plain, submitFile } from "./htcondor-submit-file.ts";
 import { siteToken } from "./htcondor-token.ts";
@@ -71,12 +72,21 @@ export function htcondorScheduler(
         "history",
       );
     },
+    async machines() {
+      // A remote schedd passes its jobs on to machines that it does not list.
+      if (remote) return [];
+      return parseCondorStatus(
+        String(await call("list HTCondor's machines", command("condor_status", ...CONDOR_STATUS))),
+      );
+    },
+    cancelQueued: (id) => remove(`${withIds([id])} && JobStatus == 1`),
     terminate: (id) => remove(withIds([id])),
     async cancel(ids) {
       if (ids.length > 0) await cancel(withIds(ids));
     },
     cancelByTag: (allocationId) => cancel(`${owned} && PodferryPod =?= "${plain(allocationId)}"`),
-    remoteExec: (id, words) => command("condor_ssh_to_job", id, words.map(bashWord).join(" ")),
+    remoteExec: (id, words, node) =>
+      command("condor_ssh_to_job", node ? `${id}.${node}` : id, words.map(bashWord).join(" ")),
     fetchOutput:
       remote &&
       (async (id) => {

@@ -83,6 +83,20 @@ export interface Job {
   readonly note?: string;
 }
 
+/** A machine, once for each partition that it is in. */
+export interface Machine {
+  readonly name: string;
+  readonly partition?: string;
+  readonly cpus: number;
+  readonly memoryMiB: number;
+  /** By kind, which is "" for those that have none. */
+  readonly gpus: Readonly<Record<string, number>>;
+  /** HTCondor: it has no dedicated scheduler, and so no parallel universe. */
+  readonly refusesGangs?: boolean;
+  /** Why it starts no job now. */
+  readonly outage?: string;
+}
+
 /** One owner's jobs at one scheduler. A rejection means "could not ask", never "gone". */
 export interface BatchScheduler {
   readonly name: "slurm" | "htcondor";
@@ -96,14 +110,17 @@ export interface BatchScheduler {
   query(): Promise<readonly Job[]>;
   /** How jobs that `query` no longer lists ended, as far as the scheduler's history knows, in one call. */
   history(ids: readonly string[]): Promise<readonly Job[]>;
-  /** Sends SIGTERM to the job's top process alone. On HTCondor that removes the job, with `graceSeconds` to stop. */
-  terminate(id: string): Promise<void>;
+  /** Sends SIGTERM to the job's top process alone, or to a gang's tasks. On HTCondor that removes the job, with `graceSeconds` to stop. */
+  terminate(id: string, options?: { readonly isGang?: boolean }): Promise<void>;
+  /** Spares a job that has started meanwhile. */
+  cancelQueued(id: string): Promise<void>;
+  machines(): Promise<readonly Machine[]>;
   /** Jobs that are gone already are no error. */
   cancel(ids: readonly string[]): Promise<void>;
   /** By tag, for a job whose id was never learned. */
   cancelByTag(allocationId: string): Promise<void>;
   /** An sh command, for after `prepare`, that runs `command` in the running job, binary-safe and with its exit code. */
-  remoteExec(id: string, command: readonly string[]): string;
+  remoteExec(id: string, command: readonly string[], host?: string): string;
   /** Slurm only: a cause that it wrote to `JOB_STDERR`. That outlives the queue, and says more than `JobExited`. */
   endFromOutput?(stderr: string): JobEnd | undefined;
   /** Spooling only: brings an ended job's output files into its directory. */

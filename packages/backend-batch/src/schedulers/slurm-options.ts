@@ -13,11 +13,17 @@ const RIVALS = [/^--mem(-per-[cg]pu)?=/, /^--cpus-per-(task|gpu)=/];
 /** A pod's request with its directives, where a later option replaces only what it names again. */
 export function requestOptions(request: JobRequest): string[] {
   const isGiven = (pattern: RegExp): boolean => request.directives.some((directive) => pattern.test(directive));
+  const { tasks, cpus, memoryMiB } = request;
+  const isGpuGiven = isGiven(/^--gpus|^--tres-per-task=.*gres.gpu/) || (tasks && isGiven(/^--gres=.*gpu/));
+  const gpus = isGpuGiven || request.gpus === 0 ? undefined : [request.gpuKind, request.gpus].filter(Boolean).join(":");
   const options = {
-    nodes: 1,
-    "cpus-per-task": isGiven(/^--tres-per-task=(.*,)?cpu/) ? undefined : request.cpus,
-    mem: request.memoryMiB && `${request.memoryMiB}M`,
-    gres: isGiven(/^--gpus|^--tres-per-task=.*gres.gpu/) || request.gpus === 0 ? undefined : `gpu:${request.gpus}`,
+    // Slurm takes as many machines as it can without delaying the job.
+    nodes: tasks ? `1-${tasks}` : 1,
+    ntasks: tasks,
+    "cpus-per-task": isGiven(/^--tres-per-task=(.*,)?cpu/) ? undefined : cpus,
+    ...(tasks
+      ? { "mem-per-cpu": memoryMiB && `${Math.ceil(memoryMiB / cpus)}M`, "gpus-per-task": gpus }
+      : { mem: memoryMiB && `${memoryMiB}M`, gres: gpus && `gpu:${gpus}` }),
     time: request.timeLimitSeconds && Math.ceil(request.timeLimitSeconds / 60),
     partition: request.partition,
     account: request.account,

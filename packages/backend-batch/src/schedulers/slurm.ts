@@ -4,6 +4,7 @@ import { runChecked } from "../ssh/checked-run.ts";
 import { quoteAll } from "../ssh/quote.ts";
 import type { SiteShell } from "../ssh/site-shell.ts";
 import { type BatchScheduler, JOB_SCRIPT, JOB_STDERR, JOB_STDOUT, jobScript } from "./scheduler.ts";
+import { parseSinfo, SINFO_FORMAT } from "./slurm-machines.ts";
 import { requestOptions } from "./slurm-options.ts";
 import { endFromOutput, parseSacct, parseSbatch, parseSqueue, SACCT_FORMAT, SQUEUE_FORMAT } from "./slurm-output.ts";
 
@@ -15,6 +16,7 @@ const UNSET = `unset ${[
     (name) => `SCANCEL_${name}`,
   ),
   "SACCT_LOCAL",
+  ...["FORMAT", "LOCAL", "PARTITION"].map((name) => `SINFO_${name}`),
   ...["ARRAY_INX", "CLUSTERS", "WAIT"].map((name) => `SBATCH_${name}`),
 ].join(" ")}`;
 
@@ -69,9 +71,18 @@ export function slurmScheduler(
       const text = await call("read Slurm's accounts", sacct, [ids.join(","), SACCT_FORMAT]);
       return parseSacct(text, namePrefix).filter((job) => job.state.phase === "ended");
     },
-    async terminate(id) {
+    async machines() {
+      const sinfo = `sinfo ${anywhere("--federation")} --all --Node --noheader --Format="$1"`;
+      return parseSinfo(await call("list Slurm's machines", sinfo, [SINFO_FORMAT]));
+    },
+    async cancelQueued(id) {
+      await call("cancel the Slurm job", `${scancel} --state=PENDING "$1"`, [id]);
+    },
+    async terminate(id, { isGang = false } = {}) {
       // Without the state filter, scancel would wait for a queued job to start.
-      await call("signal the Slurm job", `${scancel} --state=RUNNING --batch --signal=TERM "$1"`, [id]);
+      await call("signal the Slurm job", `${scancel} --state=RUNNING ${isGang ? "" : "--batch"} --signal=TERM "$1"`, [
+        id,
+      ]);
     },
     async cancel(ids) {
       if (ids.length > 0) await call("cancel Slurm jobs", `${scancel} "$@"`, ids);
@@ -79,9 +90,16 @@ export function slurmScheduler(
     async cancelByTag(allocationId) {
       await call("cancel the Slurm job", `${scancel} --user="$(id -un)" --name="$1"`, [namePrefix + allocationId]);
     },
-    remoteExec(id, command) {
+    remoteExec(id, command, host) {
       const options = ["--overlap", "--unbuffered", "--quiet", "--nodes=1", "--ntasks=1", "--mpi=none", "--chdir=/"];
-      return quoteAll(["srun", ...at, `--jobid=${id}`, ...options, ...command]);
+      return quoteAll([
+        "srun",
+        ...at,
+        `--jobid=${id}`,
+        ...options,
+        ...(host ? [`--nodelist=${host}`] : []),
+        ...command,
+      ]);
     },
     endFromOutput,
   };

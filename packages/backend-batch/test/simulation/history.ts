@@ -32,10 +32,18 @@ export function playHistory(seed, { decide, reduce }) {
   const hasLiveFiles = world.chance(0.65);
   const policy = {
     ...{ hasLiveFiles, hasRemoteExec: world.chance(0.7), isSpooled: !hasLiveFiles && world.chance(0.5) },
-    ...{ submitTimeoutSeconds: 30, maxQueuedJobs: 1, pullBackoff: { initialMs: 10_000, maxMs: 20_000 } },
+    ...{
+      submitTimeoutSeconds: 30,
+      gangTimeoutSeconds: 60,
+      maxQueuedJobs: 1,
+      pullBackoff: { initialMs: 10_000, maxMs: 20_000 },
+    },
   };
   const plans = Array.from({ length: world.pick(1, 1, 2, 3) }, (_, index) => planOf(world, index));
-  const first = { namespace: "n", name: "p", startedAtMs: 0, revision: 1, digest: "0" };
+  // One member of a gang in ten never comes.
+  const isGang = hasLiveFiles && plans.length > 1 && world.chance(0.5);
+  const gang = isGang ? { id: "job", name: "g", size: plans.length + Number(world.chance(0.1)) } : undefined;
+  const first = { namespace: "n", name: "p", startedAtMs: 0, revision: 1, digest: "0", gang };
   const journals = new Map(plans.map(({ uid }) => [uid, { written: first, synced: first }]));
   const finals = new Map();
   const site = modelSite(world, policy, plans, (uid, report) => daemon && record({ type: "reported", uid, report }));
@@ -69,7 +77,10 @@ export function playHistory(seed, { decide, reduce }) {
     // Without a run claim, a job that was cancelled unseen may run until the sweep finds it.
     world.check(!dir.isRunning || !hasLiveFiles, "lost: a pod was called ended while it ran");
     world.check(final.phase === "Failed" || deletion || dir.outcome === "Succeeded", "a false success");
-    const isWithdrawn = deletion || cancelled || final.reason === "DeadlineExceeded";
+    const lacksMember =
+      gang && daemon.state.pods.filter((pod) => pod.uid === uid || !(pod.final || pod.deletion)).length < gang.size;
+    const isWithdrawn =
+      deletion || cancelled || final.reason === "DeadlineExceeded" || (lacksMember && /^Gang/.test(final.reason));
     if (dir.outcome && !dir.isOutputLost && (hasLiveFiles || !isWithdrawn))
       world.check(final.phase === dir.outcome && !final.reason, "lost: the runner's final status");
     else world.check(isWithdrawn || site.hasExcuse, "lost: a pod failed for no cause");
@@ -126,8 +137,9 @@ export function playHistory(seed, { decide, reduce }) {
     const request = requestOf(action);
     const how = world.fault(0.25) ? world.pick("refused", "reply lost", "lands late") : "done";
     world.note("performs", action, how);
-    const answer = (fact) =>
-      inDaemon(world.delay(400), () => record(Object.assign(self, { isBusy: false }) && fact), self);
+    // A change that came meanwhile gets its step even if the answer is no news.
+    const settle = (fact) => [Object.assign(self, { isBusy: false }), record(fact), step()];
+    const answer = (fact) => inDaemon(world.delay(400), () => settle(fact), self);
     const failure = { type: "actionFailed", action, message: how, isOffline: world.chance(0.5) };
     site.later(world.delay(400), () => {
       const fact = how === "done" || how === "reply lost" ? request() : undefined;
@@ -218,6 +230,7 @@ export function playHistory(seed, { decide, reduce }) {
     checkThatLivePodsAreFollowed();
     for (const { uid } of plans) tell({ type: "deleted", uid });
     world.runUntil(FAULTS_MS + 2 * SETTLE_MS, isAtRest);
+    world.check(!(gang?.size > plans.length) || site.jobs.length === 0, "a gang was submitted before it was whole");
     world.check(finals.size === plans.length, "lost: a pod never ended");
     world.check(isAtRest(), "leaked: a job stays at the site");
     const keepsSecrets = ({ desired, isLateWrite }) => desired && !isLateWrite;

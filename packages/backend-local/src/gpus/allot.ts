@@ -15,7 +15,7 @@ const DEVICE_LISTS = [
   "ZE_AFFINITY_MASK",
 ];
 /** Unlike those, a login's own environment never has these. */
-const GRANTS = ["SLURM_JOB_GPUS", "_CONDOR_AssignedGPUs"];
+const GRANTS = ["SLURM_STEP_GPUS", "SLURM_JOB_GPUS", "_CONDOR_AssignedGPUs"];
 
 function askedBy({ resources }: Container): number {
   const asked = { ...resources?.requests, ...resources?.limits };
@@ -41,10 +41,16 @@ export function placesOf(pod: Pod, container: Container, granted: number): numbe
   );
 }
 
-/** The variables that name the container's GPUs, from the job's own. Nothing if it gets none. */
-export function allotGpus(pod: Pod, container: Container, job: Variables): Record<string, string> | undefined {
+/** The variables that name the container's GPUs, from the job's own. Nothing if it gets none. `share` is the pod's places. */
+export function allotGpus(
+  pod: Pod,
+  container: Container,
+  job: Variables,
+  share?: readonly number[],
+): Record<string, string> | undefined {
   const granted = GRANTS.map((name) => listOf(job[name])).find((ids) => ids.length > 0) ?? [];
-  const places = placesOf(pod, container, granted.length);
+  const within = placesOf(pod, container, (share ?? granted).length);
+  const places = share ? within.flatMap((place) => share[place] ?? []) : within;
   if (places.length === 0) return undefined;
   // A value such as "all" or "none" names no device.
   const lists = DEVICE_LISTS.flatMap((name) =>
@@ -55,7 +61,7 @@ export function allotGpus(pod: Pod, container: Container, job: Variables): Recor
   if (lists.length === 0)
     lists.push([
       "CUDA_VISIBLE_DEVICES",
-      assigned.length > 0 ? assigned : range(0, (places.at(-1) ?? 0) + 1).map(String),
+      assigned.length > 0 ? assigned : range(0, Math.max(...places) + 1).map(String),
     ]);
   const variables = lists.map(([name, ids]) => {
     if (places.some((place) => place >= ids.length))

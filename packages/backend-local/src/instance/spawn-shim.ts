@@ -36,10 +36,12 @@ export async function spawnShim(request: ShimRequest, options: LocalRuntimeOptio
     diesWithParent: options.inJob === true,
   });
   const { argv, env } = tty ? onTerminal(launch, terminalRecord(dir)) : launch;
+  const cpus = options.shareOf?.(request.podUid)?.cpus;
+  const pinned = cpus ? ["taskset", "--cpu-list", cpus.join()] : [];
   reserveExit(dir);
   // No later process enters a job's container, so its variables need not be on disk.
   writeExecContext(dir, options.inJob ? { ...launch.execContext, env: [] } : launch.execContext);
-  const shim = spawn("/bin/sh", ["-c", script, shimName(options.ownerId, request.podUid), ...argv], {
+  const shim = spawn("/bin/sh", ["-c", script, shimName(options.ownerId, request.podUid), ...pinned, ...argv], {
     cwd: dir,
     env: { PATH: "/usr/bin:/bin", ...env },
     detached: true,

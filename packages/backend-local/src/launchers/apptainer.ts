@@ -80,7 +80,7 @@ export async function apptainerLauncher(options: LocalRuntimeOptions): Promise<L
   ];
   const { memory } = options;
   const owner = new FileOwner(launcher, undefined);
-  const limits = new ContainerLimits(options.inJob === true);
+  const limits = new ContainerLimits(options);
   const images = options.images ?? localImages(options, { remove: removeTree, prepare: async () => {} });
 
   /** A setuid Apptainer has the kernel mount a SIF. Otherwise it takes FUSE, whose server a scheduler's SIGTERM ends. */

@@ -16,9 +16,9 @@ export function commandOf({ command, args }: InstanceSpec, image?: ImageConfig):
 /** The scheduler's choice of GPUs is all that comes from podferry's own environment. */
 export function gpusOf(
   { sandbox, container }: InstanceSpec,
-  { gpus }: LocalRuntimeOptions,
+  { gpus, shareOf }: LocalRuntimeOptions,
 ): Record<string, string> | undefined {
-  return gpus ? allotGpus(sandbox.pod, container, process.env) : undefined;
+  return gpus ? allotGpus(sandbox.pod, container, process.env, shareOf?.(sandbox.ref.podUid)?.gpus) : undefined;
 }
 
 /** The pod's variables over `defaults`, of which later ones win. */

@@ -29,7 +29,7 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
   const { launcher, ids, idMap } = namespaces;
   const owner = new FileOwner(launcher, idMap, options.memory);
   const roots = new ImageRoots(namespaces, owner, options);
-  const limits = new ContainerLimits(options.inJob === true);
+  const limits = new ContainerLimits(options);
   const images =
     options.images ??
     localImages(options, { remove: owner.remove, prepare: (image, signal) => roots.prepare(image, signal) });

@@ -5,6 +5,7 @@ import { parseQuantity } from "@podferry/core/spec";
 import { optional, type Step } from "@podferry/launcher";
 import { readTextIfPresent } from "@podferry/system/files";
 import { parseJson } from "@podferry/system/json";
+import type { LocalRuntimeOptions } from "../options.ts";
 import { type Cgroup, type Controller, delegatedCgroup, limitedCgroup, oomKillsIn, ownCgroup } from "./cgroups.ts";
 
 const RECORD = "cgroups";
@@ -43,7 +44,8 @@ export class ContainerLimits {
   readonly #delegated: Readonly<Record<Controller, Cgroup | undefined>>;
   readonly #outer = ownCgroup("memory");
 
-  constructor(inJob: boolean) {
+  constructor(private readonly options: Pick<LocalRuntimeOptions, "inJob" | "shareOf">) {
+    const { inJob = false } = options;
     this.#delegated = { memory: delegatedCgroup("memory", inJob), cpu: delegatedCgroup("cpu", inJob) };
   }
 
@@ -53,7 +55,9 @@ export class ContainerLimits {
 
   /** `dir` is the instance's. */
   apply({ ref, container }: InstanceSpec, dir: string): Limits {
-    const limitOf = (controller: Controller): number => parseQuantity(container.resources?.limits?.[controller] ?? 0);
+    const shared = { memory: this.options.shareOf?.(ref.podUid)?.memoryBytes ?? 0, cpu: 0 };
+    const limitOf = (controller: Controller): number =>
+      parseQuantity(container.resources?.limits?.[controller] ?? 0) || shared[controller];
     const make = (controller: Controller): Cgroup | undefined => {
       const [parent, limit] = [this.#delegated[controller], limitOf(controller)];
       const name = `podferry-${ref.podUid}-${ref.container}.${ref.attempt}`;

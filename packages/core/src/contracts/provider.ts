@@ -19,6 +19,8 @@ export interface PodInput {
   readonly node?: { readonly ip?: string; readonly allocatable?: ResourceList };
   /** Given only to a provider that has `connectNetwork`. */
   readonly network?: PodNetwork;
+  /** How many pods the gang's Job, JobSet or PodGroup runs together, where the pod itself does not say. */
+  readonly gangSize?: number;
 }
 
 /** The content for one `serviceAccountToken` source of a projected volume. */
@@ -92,6 +94,26 @@ export interface PodUsage {
   readonly containers: readonly (Usage & { readonly name: string; readonly startedAtMs: number })[];
 }
 
+/** What a batch system says of the machines that podferry's jobs can run on. */
+export interface MachineFacts {
+  /** Such as `a100`. */
+  readonly gpuKinds: readonly string[];
+  /** A sentence for each partition that starts no job now. */
+  readonly outages: readonly string[];
+}
+
+/** One namespace's part in a batch system's queue and machines. */
+export interface AllocationUse {
+  readonly namespace: string;
+  readonly waitingPods: number;
+  /** These two count from the provider's start. */
+  readonly startedPods: number;
+  readonly waitedSeconds: number;
+  /** What its running jobs hold, and what their pods asked for. */
+  readonly allocated: { readonly cpus: number; readonly gpus: number };
+  readonly used: { readonly cpus: number; readonly gpus: number };
+}
+
 export type Health = { readonly reachable: true } | { readonly reachable: false; readonly cause: string };
 
 /**
@@ -131,6 +153,9 @@ export interface Provider {
   stats(): Promise<readonly PodUsage[]>;
   /** What the backend can hold. A resource that it cannot tell is left out, never zero. */
   capacity(): Promise<ResourceList>;
+  /** As of the last `capacity`. */
+  machines?(): MachineFacts;
+  allocationUse?(): readonly AllocationUse[];
   /** Cheap enough to ask every few seconds. Never rejects. */
   health(): Promise<Health>;
   /** Lets go of connections, timers and files. Pods keep running. */

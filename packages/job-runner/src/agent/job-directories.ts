@@ -5,8 +5,10 @@ import { type PodUsage, ProviderError } from "@podferry/core";
 import { IMAGE_HOLDER } from "@podferry/images";
 import { errorCode, unlessMissing, writeFileAtomically } from "@podferry/system/files";
 import { parseJson } from "@podferry/system/json";
-import type { DesiredFile, JobContents, ReportFile, ReportRequest } from "../protocol/apis.ts";
+import type { AgentApi, Claim, DesiredFile, JobContents, ReportFile, ReportRequest } from "../protocol/apis.ts";
 import {
+  ALLOCATION_FILE,
+  CLAIMANT_PREFIX,
   DESIRED_FILE,
   type JobReport,
   NOTIFICATION_DIR,
@@ -17,11 +19,11 @@ import {
   RUN_CLAIM_FILE,
   USAGE_FILE,
 } from "../protocol/job-directory.ts";
-import { isListed } from "./listing.ts";
+import { OFFERS_FILE } from "../protocol/pool.ts";
+import { gather, isListed } from "./listing.ts";
 
 const REVOKED = "revoked\n";
 const TAIL_BYTES = 2048;
-const READS_AT_ONCE = 32;
 
 /** Where there can be no hard link, as on AFS or across file systems, the job waits for a purge to be made up for. */
 async function linkProgram(program: string, path: string): Promise<void> {
@@ -56,10 +58,32 @@ export class JobDirectories {
   }
 
   /** The revisions come last, and so show that the rest is there. */
-  async fill({ id, pods, programs }: JobContents): Promise<void> {
+  async fill({ id, pods, programs }: Omit<JobContents, "files">): Promise<void> {
     for (const each of new Set([id, ...pods.map(({ uid }) => uid)])) await this.create(each);
     await Promise.all(programs.map((program) => linkProgram(program, this.pathOf(id, basename(program)))));
-    for (const pod of pods) await this.desire(pod);
+    for (const pod of pods) {
+      if (pod.uid !== id) await writeFileAtomically(this.pathOf(pod.uid, ALLOCATION_FILE), id, { sync: false });
+      await this.desire(pod);
+    }
+  }
+
+  allocationOf(uid: string): Promise<string | undefined> {
+    return unlessMissing(readFile(this.pathOf(uid, ALLOCATION_FILE), "utf8"));
+  }
+
+  async offer({ id, text, programs }: Parameters<AgentApi["offer"]>[0]): Promise<void> {
+    if (programs.length > 0) await this.fill({ id, pods: [], programs });
+    await writeFileAtomically(this.pathOf(id, OFFERS_FILE), text, { sync: false });
+  }
+
+  async claims(uids: readonly string[]): Promise<Claim[]> {
+    return gather(uids, async (uid) => {
+      const names = (await unlessMissing(readdir(this.pathOf(uid)))) ?? [];
+      const jobIds = names.flatMap((name) =>
+        name.startsWith(CLAIMANT_PREFIX) ? name.slice(CLAIMANT_PREFIX.length) : [],
+      );
+      return names.includes(RUN_CLAIM_FILE) ? { uid, jobIds } : undefined;
+    });
   }
 
   async restore(job: JobContents & { readonly started: readonly string[] }): Promise<void> {
@@ -82,17 +106,12 @@ export class JobDirectories {
   }
 
   /** Of the pods that have this output file. */
-  async readOutputs(uids: readonly string[], file: string): Promise<ReportFile[]> {
-    const found: ReportFile[] = [];
-    const read = async (uid: string): Promise<void> => {
+  readOutputs(uids: readonly string[], file: string): Promise<ReportFile[]> {
+    return gather(uids, async (uid) => {
       const path = this.pathOf(uid, OUT_DIR, file);
       const text = (await isListed(path)) ? await unlessMissing(readFile(path, "utf8")) : undefined;
-      if (text !== undefined) found.push({ uid, text });
-    };
-    for (let at = 0; at < uids.length; at += READS_AT_ONCE) {
-      await Promise.all(uids.slice(at, at + READS_AT_ONCE).map(read));
-    }
-    return found;
+      return text === undefined ? undefined : { uid, text };
+    });
   }
 
   async readReports(requests: readonly ReportRequest[]): Promise<ReportFile[]> {

@@ -9,12 +9,17 @@ export async function isListed(path: string): Promise<boolean> {
   return (await unlessMissing(readdir(dirname(path))))?.includes(basename(path)) ?? false;
 }
 
-export async function missingAmong(paths: readonly string[]): Promise<string[]> {
-  const missing: string[] = [];
-  for (let at = 0; at < paths.length; at += READS_AT_ONCE) {
-    const some = paths.slice(at, at + READS_AT_ONCE);
-    const listed = await Promise.all(some.map(isListed));
-    missing.push(...some.filter((_, index) => !listed[index]));
-  }
-  return missing;
+/** What `read` finds, with a few reads under way at a time. */
+export async function gather<Found>(
+  names: readonly string[],
+  read: (name: string) => Promise<Found | undefined>,
+): Promise<Found[]> {
+  const found: (Found | undefined)[] = [];
+  for (let at = 0; at < names.length; at += READS_AT_ONCE)
+    found.push(...(await Promise.all(names.slice(at, at + READS_AT_ONCE).map(read))));
+  return found.filter((each) => each !== undefined);
+}
+
+export function missingAmong(paths: readonly string[]): Promise<string[]> {
+  return gather(paths, async (path) => ((await isListed(path)) ? undefined : path));
 }

@@ -49,6 +49,13 @@ export interface ReportFile {
   readonly text: string;
 }
 
+/** A pod whose run claim is taken. */
+export interface Claim {
+  readonly uid: string;
+  /** The pool's jobs among which is the one that has it. */
+  readonly jobIds: readonly string[];
+}
+
 /** What podferry asks of its agent on the submit host. */
 export interface AgentApi {
   /** Streams a JSON frame of `ReportFile` for each new report. */
@@ -68,6 +75,13 @@ export interface AgentApi {
   readSubmit(request: { readonly id: string; readonly attempt: number }): SubmitReply;
   /** Whether a submit was ever attempted for this allocation. */
   hasAttempt(id: string): boolean;
+  /** The allocation that the pod's directory was filled for, if that is not its own. */
+  allocationOf(uid: string): string | undefined;
+  /** Fills the directory of a pod that a pool is to be offered. */
+  enqueue(pod: DesiredFile): void;
+  /** Replaces a pool job's `PoolOffers`, and the links to `programs` that a purge has taken. */
+  offer(request: { readonly id: string; readonly text: string; readonly programs: readonly string[] }): void;
+  claims(uids: readonly string[]): readonly Claim[];
   /** After a purge. The `started` pods get back their run claims. */
   restore(request: JobContents & { readonly started: readonly string[] }): void;
   desire(file: DesiredFile): void;

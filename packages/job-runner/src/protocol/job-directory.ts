@@ -10,12 +10,21 @@ export const DESIRED_FILE = "desired.json";
 export const REVISION_FILE = "revision";
 /** Whoever creates it decides: a runner that the pod runs, once, or podferry that it never will. */
 export const RUN_CLAIM_FILE = "run.claim";
+/** With a job's id. A pool's runner makes it before it tries the claim, and removes it if the pod is not its own. */
+export const CLAIMANT_PREFIX = "claimant.";
+/** Holds the id of the allocation, where that is not the pod's UID. */
+export const ALLOCATION_FILE = "allocation";
 /** Written by the runner alone: the two files below, and logs. */
 export const OUT_DIR = "out";
 export const REPORT_FILE = "report.json";
 export const USAGE_FILE = "usage.json";
+/** In a gang's own directory, once a member has failed. */
+export const GANG_FAILED_FILE = `${OUT_DIR}/failed`;
 /** Beside the job directories. A runner leaves its pod's UID here after each report, so that it is read at once. */
 export const NOTIFICATION_DIR = ".bells";
+
+/** Of a gang's other pods, when one has failed, was deleted, or cannot start. */
+export const GANG_MEMBER_FAILED = { reason: "GangMemberFailed", disruption: "TerminationByKubelet" } as const;
 
 /** For the runner to send its final status, after the containers' own time. */
 export const WIND_UP_SECONDS = 10;
@@ -71,6 +80,8 @@ export interface DesiredState {
   readonly launch: LaunchOptions;
   /** By the name in the pod. */
   readonly images: Readonly<Record<string, StagedImage>>;
+  /** The job's GPUs are not for a pod that requests none. */
+  readonly hasOnlyRequestedGpus?: boolean;
   readonly deletion?: { readonly gracePeriodSeconds: number };
 }
 
@@ -94,6 +105,10 @@ export interface JobReport {
   readonly relay: readonly string[];
   /** Where the site's other machines reach the pod's router, if it is on the cluster's network. */
   readonly router?: HostPort;
+  /** In a pool, the job that took the pod. */
+  readonly job?: { readonly id: string; readonly allocationId: string };
+  /** In a gang, Slurm's name for the pod's machine, or HTCondor's number of its node. */
+  readonly host?: string;
 }
 
 export class FormatError extends Error {

@@ -47,6 +47,10 @@ export class Chirp implements JobFiles {
     return new Chirp(this.config, dir);
   }
 
+  close(): void {
+    void this.#lastTurn.then(() => this.#connection?.close());
+  }
+
   async read(name: string): Promise<string | undefined> {
     const blocks: Buffer[] = [];
     return unlessMissing(

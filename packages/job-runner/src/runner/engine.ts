@@ -1,5 +1,5 @@
 import { createLocalRuntime, type ImageSource } from "@podferry/backend-local/runtime";
-import type { Backend, Provider } from "@podferry/core";
+import type { Backend, ContainerRuntime, Pod, Provider } from "@podferry/core";
 import { openBackend } from "@podferry/provider-kit";
 import { launcherCopiedTo } from "../launcher-file.ts";
 import type { DesiredState, StagedImage } from "../protocol/job-directory.ts";
@@ -12,19 +12,19 @@ import type { Transport } from "./transport.ts";
 type Pods = ReadonlyMap<string, HostedPod>;
 
 /** Compute nodes are often offline: podferry has pulled each image, and says where it is. */
-function stagedImages(pods: Pods, transport: Transport): ImageSource {
-  const find = (name: string): StagedImage | undefined =>
-    [...pods.values()].find(({ desired }) => Object.hasOwn(desired.images, name))?.desired.images[name];
-  const staged = (name: string): StagedImage => {
-    const image = find(name);
+function stagedImages(among: () => readonly HostedPod[], transport: Transport): ImageSource {
+  const named = (name: string): StagedImage[] =>
+    among().flatMap(({ desired: { images } }) => (Object.hasOwn(images, name) && images[name]) || []);
+  const staged = (name: string, id?: string): StagedImage => {
+    const image = named(name).find(({ info }) => info.id === id) ?? named(name)[0];
     if (!image) throw new Error(`image ${JSON.stringify(name)} has not reached the site yet`);
     return image;
   };
   return {
     accepts: () => true,
-    inspect: async (name) => find(name)?.info,
+    inspect: async (name) => named(name)[0]?.info,
     pull: async (name) => staged(name).info,
-    locate: async ({ name }) => transport.locate(staged(name)),
+    locate: async ({ name, id }) => transport.locate(staged(name, id)),
   };
 }
 
@@ -42,15 +42,17 @@ export function openEngine(
       const runtime = await createLocalRuntime({
         ...runtimeOptionsOf(launch, context),
         launcherFile: (architecture) => launcherCopiedTo(stateDir, architecture),
-        onRouterAddress(address) {
-          for (const pod of pods.values()) pod.routerIsAt(address);
-        },
-        images: stagedImages(pods, transport),
+        onRouterAddress: (uid, address) => pods.get(uid)?.routerIsAt(address),
+        shareOf: (uid) => pods.get(uid)?.share,
+        images: stagedImages(() => [...pods.values()], transport),
       });
-      return context.createProvider({
-        ...runtime,
-        ...copyingLogs(runtime, (uid) => (pods.get(uid) as HostedPod).logs),
+      const copying = { ...runtime, ...copyingLogs(runtime, (uid) => (pods.get(uid) as HostedPod).logs) };
+      // A tag may have moved between two pods' pulls.
+      const forPod = ({ metadata: { uid } }: Pod): ContainerRuntime => ({
+        ...copying,
+        images: runtime.images && stagedImages(() => [pods.get(uid) as HostedPod], transport),
       });
+      return context.createProvider({ ...copying, forPod });
     },
   };
   return openBackend(backend, undefined, {

@@ -14,7 +14,14 @@ const RETRY_MS = 1000;
 /** The last report is the only record of how the pod ended, so it is worth holding the job's slot for. */
 const LAST_REPORT_PATIENCE_MS = 15 * 60_000;
 
-type Change = Partial<Pick<JobReport, "revision" | "status" | "interrupted" | "isOutOfTime" | "relay" | "router">>;
+type Change = Partial<Omit<JobReport, "version" | "uid" | "sequence" | "events" | "eventCount">>;
+
+/** `id` names the directory. */
+export async function publishReport({ files, isLive }: PodDirectory, id: string, report: object): Promise<void> {
+  await replaceJson(files, `${OUT_DIR}/${REPORT_FILE}`, report);
+  // Each query reads the report anyway.
+  if (isLive) await unlessMissing(files.write(`../${NOTIFICATION_DIR}/${id}`, Buffer.alloc(0)));
+}
 
 /** Publishes the newest report. Changes that come while one is being written share the next. */
 export class Reporter {
@@ -51,6 +58,8 @@ export class Reporter {
   }
 
   change(change: Change): void {
+    // podferry may remove the directory as soon as it has read the final report.
+    if (this.#finishing.signal.aborted) return;
     this.#report = { ...this.#report, ...change, sequence: this.#report.sequence + 1 };
     if (this.#report.status.phase !== undefined) this.#publishing ??= this.#publishAll();
   }
@@ -92,10 +101,8 @@ export class Reporter {
   }
 
   async #publish(report: JobReport): Promise<void> {
-    const { files, isLive, notes } = this.dir;
-    await replaceJson(files, `${OUT_DIR}/${REPORT_FILE}`, report);
-    // Each query reads the report anyway.
-    if (isLive) await unlessMissing(files.write(`../${NOTIFICATION_DIR}/${this.uid}`, Buffer.alloc(0)));
+    const { notes } = this.dir;
+    await publishReport(this.dir, this.uid, report);
     const note = notes && encodeNote(report);
     if (note === undefined) return;
     // A site may forbid changes to the job ad. The file still travels back.

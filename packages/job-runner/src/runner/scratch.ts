@@ -11,14 +11,19 @@ import { originalOf } from "../protocol/job-directory.ts";
 // The shell outlives a runner that is killed, whose end closes the pipe. Secret volumes must not stay on the node.
 const REMOVE_AFTER_RUNNER = `
 trap '' TERM INT HUP
+uids=
 {
-  read -r _ <&3 && exit
+  while read -r uid <&3; do [ -n "$uid" ] || exit; uids="$uids $uid"; done
   sleep 1
-  scratch=$1 node=$2 runner=$3 uids=$4
-  set -- "$scratch"
-  for uid in $uids; do set -- "$@" /dev/shm/podferry-*-"$uid" "\${TMPDIR:-/tmp}/podferry-roots-$uid"; done
-  chmod -R u+rwx "$@"; rm -rf "$@"
-  for left; do [ ! -d "$left" ] || "$node" "$runner" remove "$left"; done
+  node=$2 runner=$3
+  remove() {
+    chmod -R u+rwx "$@"; rm -rf "$@"
+    for left; do [ ! -d "$left" ] || "$node" "$runner" remove "$left"; done
+  }
+  for uid in $uids; do for left in /dev/shm/podferry-*-"$uid" "\${TMPDIR:-/tmp}/podferry-roots-$uid"; do
+    [ ! -e "$left" ] || remove "$left"
+  done; done
+  remove "$1"
 } &`;
 
 /**
@@ -31,18 +36,11 @@ export function makeScratchDir(configured: string | undefined): string {
   return mkdtempSync(join(parent, "podferry-"));
 }
 
-/** The result says that the runner has cleaned up by itself. */
-export function removeIfKilled(scratchDir: string, podUids: readonly string[]): () => void {
+/** `add` names a pod, and `dismiss` says that the runner has cleaned up by itself. */
+export function removeIfKilled(scratchDir: string): { add(uid: string): void; dismiss(): void } {
   const watcher = spawn(
     "sh",
-    [
-      "-c",
-      REMOVE_AFTER_RUNNER,
-      "sh",
-      scratchDir,
-      ...[process.execPath, process.argv[1] ?? ""].map(originalOf),
-      podUids.join(" "),
-    ],
+    ["-c", REMOVE_AFTER_RUNNER, "sh", scratchDir, ...[process.execPath, process.argv[1] ?? ""].map(originalOf)],
     {
       cwd: "/",
       detached: true,
@@ -53,7 +51,7 @@ export function removeIfKilled(scratchDir: string, podUids: readonly string[]): 
   watcher.on("error", () => {});
   const pipe = watcher.stdio[3] as Writable | null;
   pipe?.on("error", () => {});
-  return () => pipe?.write("\n");
+  return { add: (uid) => pipe?.write(`${uid}\n`), dismiss: () => pipe?.write("\n") };
 }
 
 /** For what containers wrote under subordinate ids. */

@@ -20,6 +20,7 @@ export interface PodDirectory {
   readonly notes?: Chirp;
   /** False if the pod has been started before, or podferry has taken it back. */
   claim(): Promise<boolean>;
+  close?(): void;
 }
 
 /** The runner's end of the way between a job and podferry that this site offers. */
@@ -64,7 +65,7 @@ function throughChirp(jobDir: string, scratchDir: string): Transport {
   return {
     open(uid) {
       const files = chirp.at(join(dirname(jobDir), uid));
-      return { files, isLive: true, claim: () => claimThrough(files, noChirp) };
+      return { files, isLive: true, claim: () => claimThrough(files, noChirp), close: () => files.close() };
     },
     async locate({ path, files, isTransferred }) {
       if (isTransferred) return join(scratchDir, basename(path));

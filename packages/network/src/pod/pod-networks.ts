@@ -20,7 +20,7 @@ interface PodNetworksOptions {
   /** podferry's compiled launcher. */
   readonly launcher: () => string;
   /** Set where the pods of a site are on several machines. It is told where this one's routers listen. */
-  readonly onAddress?: (address: HostPort) => void;
+  readonly onAddress?: (podUid: string, address: HostPort) => void;
 }
 
 export interface SandboxNetwork {
@@ -60,7 +60,7 @@ export class PodNetworks {
     const pod = { uid, ip, cluster: network.cluster, isEgressRestricted: network.egress !== undefined, nameservers };
     const [{ Router }, bound] = await Promise.all([import("./router.ts"), this.#listen(machineAddress)]);
     const address = { host: this.options.onAddress ? hostname() : bound.address, port: bound.port };
-    this.options.onAddress?.(address);
+    this.options.onAddress?.(uid, address);
     const router =
       this.#routers.get(uid) ?? new Router(pod, dialOwn ? { dialOwn } : this.#holderOf(uid, dir), sockets, address);
     router.pod = pod;

@@ -3,6 +3,8 @@ import { containersOf, isAutomaticTokenVolume } from "../spec/containers.ts";
 import { parseQuantity } from "../spec/quantity.ts";
 import { each, type FieldFinder, inAny, inContainers, inSecurity, inSpec, inVolumes } from "./findings.ts";
 
+/** With a kind of GPU, such as `a100`, a label of the node. A pod chooses that kind by its `nodeSelector`. */
+export const GPU_KIND_PREFIX = "gpu.podferry.io/";
 export const GPU_RESOURCES: readonly string[] = ["nvidia.com/gpu", "amd.com/gpu"];
 
 interface FeatureRule {

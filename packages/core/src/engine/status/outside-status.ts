@@ -99,3 +99,10 @@ export function rejectedStatus(pod: Pod, refusals: readonly Finding[], nowMs: nu
   const message = `Pod was rejected: ${describeFindings(refusals)}`;
   return endedStatus(pod, undefined, { atMs: nowMs, reason: "UnsupportedField", message, rejected: true });
 }
+
+/** Marks an end that is no fault of the pod's, so that a Job's `podFailurePolicy` can retry it. */
+export function withDisruption(status: PodStatus, reason: string, atMs: number): PodStatus {
+  const { message, conditions = [] } = status;
+  const disruption = { type: "DisruptionTarget", status: "True", reason, message, lastTransitionTime: timestamp(atMs) };
+  return { ...status, conditions: [...conditions, disruption] };
+}

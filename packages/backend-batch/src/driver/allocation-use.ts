@@ -1,0 +1,51 @@
+import type { AllocationUse } from "@podferry/core";
+import { type Allocation, livePods } from "../allocation/state.ts";
+import { requestedCpus, requestedGpus } from "../request/plan-job.ts";
+import { planOf } from "./job-script.ts";
+import type { Site } from "./site.ts";
+
+/** By namespace, the pods that have left the queue, and how long they waited in all. */
+export type QueueWaits = Map<string, { readonly pods: number; readonly seconds: number }>;
+
+/** For a report of the pod's runner. `before` is the allocation without it. */
+export function noteStart(waits: QueueWaits, before: Allocation, uid: string, atMs: number): void {
+  const pod = before.pods.find((each) => each.uid === uid);
+  if (!pod || pod.report || pod.final) return;
+  const { pods = 0, seconds = 0 } = waits.get(pod.namespace) ?? {};
+  waits.set(pod.namespace, { pods: pods + 1, seconds: seconds + Math.max(atMs - pod.startedAtMs, 0) / 1000 });
+}
+
+interface Amount {
+  cpus: number;
+  gpus: number;
+}
+
+export function allocationUse(sites: readonly Site[], waits: QueueWaits): AllocationUse[] {
+  const uses = new Map<string, { waitingPods: number; allocated: Amount; used: Amount }>();
+  const useOf = (namespace: string): { waitingPods: number; allocated: Amount; used: Amount } => {
+    const use = uses.get(namespace) ?? { waitingPods: 0, allocated: { cpus: 0, gpus: 0 }, used: { cpus: 0, gpus: 0 } };
+    uses.set(namespace, use);
+    return use;
+  };
+  const add = (sum: Amount, { cpus, gpus }: Amount, times = 1): void => {
+    sum.cpus += cpus * times;
+    sum.gpus += gpus * times;
+  };
+  for (const namespace of waits.keys()) useOf(namespace);
+  for (const site of sites) {
+    for (const { namespace, room } of site.pools.allocated()) add(useOf(namespace).allocated, room);
+    for (const { state } of site.allocations.values()) {
+      const pods = livePods(state);
+      for (const { namespace, pod, report } of pods) {
+        if (report) add(useOf(namespace).used, { cpus: requestedCpus(pod) || 1, gpus: requestedGpus(pod) });
+        else useOf(namespace).waitingPods++;
+      }
+      if (pods[0] && state.pool === undefined && state.stage.name === "running")
+        add(useOf(pods[0].namespace).allocated, planOf(site, state).request, state.gang?.size || pods.length);
+    }
+  }
+  return [...uses].map(([namespace, use]) => {
+    const { pods = 0, seconds = 0 } = waits.get(namespace) ?? {};
+    return { namespace, ...use, startedPods: pods, waitedSeconds: seconds };
+  });
+}
