@@ -46,7 +46,7 @@ case ${1:-} in
   build)
     lock
     need mmdebstrap debian-archive-keyring gcc libc6-dev
-    for layer in debian repository postgres redis nginx notebook static conda dask; do build_layer $layer; done
+    for layer in debian repository postgres redis nginx notebook static conda dask all-reduce; do build_layer $layer; done
     ;;
   *) die "usage: images.sh real" ;;
 esac

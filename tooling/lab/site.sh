@@ -15,6 +15,7 @@ use_instance
 SSH_PORT=$((24222 + INSTANCE))
 NAMESPACES+=(--net --ipc)
 CLEAN_ENV+=("LAB_MISS_SECONDS=${LAB_MISS_SECONDS:-30}")
+SECOND_USER=podteam # with the same key, for a team that has its own login
 CONTROLLERS=(cpuset memory devices freezer cpuacct)
 CGROUP=podferry-site-$(cksum <<<"$STATE" | cut -d' ' -f1)
 
@@ -33,6 +34,8 @@ prepare() {
   install_tree
   "$HERE/images.sh" files
   prepare_login
+  sed -i "s/^AllowUsers .*/& $SECOND_USER/" "$STATE/sshd_config"
+  install -d -m 700 -o 61000 -g 61000 "$STATE/second-work"
   after_down
   make_cgroups
   exec 8</proc/self/ns/net # inherited by start, as its way back to this machine's loopback
@@ -67,12 +70,13 @@ after_down() {
 configure() { # ROOT
   chroot "$1" groupadd --gid "$(id -g "$LAB_USER")" "$LAB_USER"
   chroot "$1" useradd --uid "$(id -u "$LAB_USER")" --gid "$LAB_USER" -m -s /bin/bash --password '*' "$LAB_USER"
+  chroot "$1" useradd --uid 61000 --user-group -m -s /bin/bash --password '*' "$SECOND_USER"
   install -m 644 "$HERE"/site/etc/{slurm,cgroup,gres}.conf "$1/etc/slurm/"
   install -m 600 "$HERE/site/etc/slurmdbd.conf" "$1/etc/slurm/"
   install -m 644 "$HERE/site/etc/hosts" "$1/etc/"
   install "$HERE/site/host.sh" "$1/usr/local/bin/site-host"
   install "$HERE/site/controller.sh" "$1/usr/local/bin/site-controller"
-  declare -p STATE LAB_USER LAB_MISS_SECONDS SSH_PORT CONTROLLERS >"$1/etc/site"
+  declare -p STATE LAB_USER SECOND_USER LAB_MISS_SECONDS SSH_PORT CONTROLLERS >"$1/etc/site"
   declare -f retry >>"$1/etc/site"
   ln -s "$APPTAINER" "$1/usr/local/bin/"
   echo user_allow_other >"$1/etc/fuse.conf"
@@ -120,7 +124,10 @@ start() {
 
 ready() { local states; states=$(login sinfo -h -o %T) && [[ $states != *unknown* ]]; }
 
-print_env() { login_env; exports LAB_SITE_DISKS "$STATE/disks"; }
+print_env() {
+  login_env
+  exports LAB_SITE_DISKS "$STATE/disks" LAB_SECOND_USER $SECOND_USER LAB_SECOND_WORKDIR "$STATE/second-work"
+}
 
 case ${1:-} in
   on) main run site-host enter "${@:2}" ;;

@@ -1,5 +1,3 @@
-import { request } from "node:https";
-import { text } from "node:stream/consumers";
 import { waitUntil } from "@podferry/testkit/eventually";
 import type { TestNode } from "@podferry/testkit/test-node";
 
@@ -9,19 +7,7 @@ export const NODE_OPTIONS = `--expose-gc --import=data:text/javascript,${encodeU
 
 /** The sum of the daemon's metrics whose lines match. */
 export async function metric(node: TestNode, pattern: RegExp): Promise<number> {
-  const options = {
-    host: "127.0.0.1",
-    port: node.port,
-    path: "/metrics",
-    ...node.cluster.tls,
-    rejectUnauthorized: false,
-  };
-  const body = await new Promise<string>((resolve, reject) => {
-    request(options, (response) => resolve(text(response)))
-      .on("error", reject)
-      .end();
-  });
-  const lines = body.split("\n").filter((line) => pattern.test(line));
+  const lines = (await node.metrics()).split("\n").filter((line) => pattern.test(line));
   if (lines.length === 0) throw new Error(`no metric matches ${pattern}`);
   return lines.reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
 }

@@ -8,6 +8,7 @@ const BENCHMARKS = [
   "run-startup",
   "versus-kubelet",
   "batch-latency",
+  "shared-jobs",
   "images",
   "network",
   "batch-scale",

@@ -91,7 +91,9 @@ test.runIf(labAvailable("the chart's network", "kubelet", "images", "site"))(
       existingSecret: "site",
       daemon: { image },
     });
-    await own.waitForPod(`${name}-0`, "Ready");
+    await own.waitForPod(`${name}-0`, "Ready").catch(async (error) => {
+      throw new Error(`${await own.kubectl(["logs", `${name}-0`])}${error.message}`);
+    });
 
     await near.createPod("near", { containers: [shell("app", "sleep 600")] });
     await remote.createPod(
@@ -114,7 +116,7 @@ test.runIf(labAvailable("the chart's network", "kubelet", "images", "site"))(
       `${name}-0`,
       "--",
       "node",
-      "/opt/podferry/main.js",
+      "/opt/podferry/apps/cli/dist/main.js",
       "doctor",
       "--config",
       "/etc/podferry/config/podferry.yaml",

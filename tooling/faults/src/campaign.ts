@@ -9,6 +9,7 @@ import { TestNode } from "@podferry/testkit/test-node";
 import { Dice } from "./dice.ts";
 import { EVICTION_SECONDS, outlastEviction } from "./eviction.ts";
 import { filesWithSecret, holdsSecret, pathsOfPods, pathsUnder, processesNaming } from "./leftovers.ts";
+import { withSharing } from "./sites/batch.ts";
 import { dockerSite } from "./sites/docker.ts";
 import { htcondorSite } from "./sites/htcondor.ts";
 import { interlinkSite } from "./sites/interlink.ts";
@@ -25,6 +26,8 @@ export const SITES: Readonly<Record<string, (ground: Ground) => Promise<Site>>> 
   slurm: slurmSite,
   htcondor: htcondorSite,
   interlink: interlinkSite,
+  "slurm-shared": async (ground) => withSharing(await slurmSite(ground), ["pool", "pool", "gang"]),
+  "htcondor-shared": async (ground) => withSharing(await htcondorSite(ground), ["pool"]),
 };
 
 export interface Campaign {
@@ -104,13 +107,14 @@ function scheduleOf(faults: readonly NamedFault[], campaign: Campaign, dice: Dic
   return Array.from({ length: count ?? kinds.length }, (_, round) => kinds[round] ?? dice.pick(weighted));
 }
 
-async function leftoversOf(rig: Rig, uids: readonly string[], secret: string): Promise<string[]> {
+async function leftoversOf(rig: Rig, traffic: Traffic, secret: string): Promise<string[]> {
   const { disk, site, tag } = rig;
+  const { uids } = traffic;
   const paths = [disk.dir, ...site.remoteDirs()].flatMap(pathsUnder);
   const inMemory = (await readdir("/dev/shm")).map((name) => join("/dev/shm", name));
   const onNodes = (site.nodeDisks ?? []).flatMap(pathsUnder);
   const lost = ((await site.interruptions?.()) ?? []).filter(({ reason }) => reason === "JobNodeLost");
-  const onLiveNodes = uids.filter((uid) => !lost.some(({ job }) => job.includes(uid)));
+  const onLiveNodes = uids.filter((uid) => !lost.some((interruption) => traffic.wasIn(interruption, uid)));
   return [
     ...pathsOfPods([...paths, ...inMemory], uids),
     ...pathsOfPods(onNodes, onLiveNodes),
@@ -152,7 +156,7 @@ async function wage(rig: Rig, campaign: Campaign): Promise<Outcome> {
     await node.start();
   }
   const unfinished = await traffic.finish();
-  const leftovers = (): Promise<string[]> => leftoversOf(rig, traffic.uids, secret);
+  const leftovers = (): Promise<string[]> => leftoversOf(rig, traffic, secret);
   await waitUntil("the clean-up", async () => (await leftovers()).length === 0).catch(() => {});
   if (holdsSecret(node.output, secret)) noticed.add("the secret is in podferry's log");
   const { interrupted, violations: ofPods } = traffic.judge((await site.interruptions?.()) ?? []);

@@ -12,7 +12,7 @@ const { values, positionals } = parseArgs({
     only: { type: "string", multiple: true },
     except: { type: "string", multiple: true },
     seed: { type: "string", default: "1" },
-    instance: { type: "string", default: "5" },
+    instance: { type: "string", default: "3" },
   },
 });
 const [faults, seed] = [Number(values.faults), Number(values.seed)];

@@ -10,6 +10,7 @@ import { isInterrupted, startViolations, statusViolations } from "./verdict.ts";
 import { type Workload, workloadOf } from "./workloads.ts";
 
 const MAX_IN_FLIGHT = 10;
+const GANG_SIZE = 2;
 /** A pod that has not ended after this long without a fault is stuck. */
 const STUCK_MS = 180_000;
 
@@ -19,6 +20,8 @@ interface Tracked {
   /** By the harness, just after it was created. */
   readonly isDeleted: boolean;
   readonly faults: Set<string>;
+  /** Shared by the pods of one gang. */
+  readonly gang?: string;
   /** As it was when it had ended, or was given up. */
   last?: Pod;
 }
@@ -40,14 +43,32 @@ export class Traffic {
   }
 
   async create(): Promise<void> {
-    const pod = await this.submit(false);
-    this.inFlight.set(pod.workload.name, pod);
+    const { sharing } = this.site;
+    const way = sharing && this.dice.pick(sharing);
+    const gang = way === "gang" ? `gang-${this.created.length}` : undefined;
+    for (let left = gang ? GANG_SIZE : 1; left > 0; left--) {
+      const pod = await this.submit(false, gang);
+      this.inFlight.set(pod.workload.name, pod);
+    }
   }
 
   async createAndDelete(): Promise<void> {
     const { name } = (await this.submit(true)).workload;
     await sleep(this.dice.below(400));
     await this.remove(name, this.dice.below(2));
+  }
+
+  /** A shared job is known by the id that podferry showed, and that it was interrupted by the scheduler's word. */
+  wasIn({ job, jobId }: Interruption, uid: string): boolean {
+    const { last, gang, isDeleted } = this.created.find((pod) => pod.uid === uid) ?? {};
+    if (job.includes(uid)) return true;
+    if (gang) return this.created.some((other) => other.gang === gang && job.includes(other.uid));
+    const shown = last?.metadata.annotations?.["podferry.io/job-id"];
+    // A pod that was deleted at once, or whose job ended before its first report, shows none.
+    return (
+      job.includes("pool.") &&
+      (shown === jobId || (shown === undefined && (isDeleted || last?.status?.reason !== undefined)))
+    );
   }
 
   /** Waits until podferry has seen each pod. It can answer for no other. */
@@ -81,9 +102,11 @@ export class Traffic {
     const { ledgerDir } = this.site;
     let interrupted = 0;
     const violations = this.created.flatMap(({ workload, uid, isDeleted, faults, last }) => {
-      const isExcused = interruptions.some(
-        ({ job, reason }) => job.includes(uid) && isInterrupted(workload, last?.status, reason, ledgerDir),
-      );
+      const isExcused =
+        interruptions.some(
+          (it) => this.wasIn(it, uid) && isInterrupted(workload, last?.status, it.reason, ledgerDir),
+        ) ||
+        (this.hasFailedPartner(uid) && isInterrupted(workload, last?.status, "GangMemberFailed", ledgerDir));
       if (isExcused) interrupted++;
       const wrongStatus = isDeleted || isExcused ? [] : statusViolations(workload, last?.status);
       const isEvicted = !isDeleted && (last === undefined || last.metadata.deletionTimestamp !== undefined);
@@ -96,13 +119,31 @@ export class Traffic {
     return { violations, interrupted };
   }
 
-  private async submit(isDeleted: boolean): Promise<Tracked> {
+  /** One that failed for a reason of its own, which is judged with that pod. */
+  private hasFailedPartner(uid: string): boolean {
+    const { gang } = this.created.find((pod) => pod.uid === uid) ?? {};
+    return this.created.some(
+      ({ last, ...other }) =>
+        gang !== undefined &&
+        other.gang === gang &&
+        last?.status?.phase === "Failed" &&
+        last.status.reason !== "GangMemberFailed",
+    );
+  }
+
+  private async submit(isDeleted: boolean, gang?: string): Promise<Tracked> {
     const workload = workloadOf(`pod-${this.created.length}`, this.dice, this.site.ledgerDir, this.tag);
+    const marks = gang ? { gang, "gang-size": String(GANG_SIZE) } : this.site.sharing ? { pool: "small" } : {};
+    const annotations = Object.fromEntries(
+      Object.entries(marks).map(([key, value]) => [`batch.podferry.io/${key}`, value]),
+    );
+    // Kubernetes would rightly evict a pod that podferry has never seen, within the campaign's few seconds.
+    const spec = { ...workload.spec, ...(!this.node.daemon.running && { tolerations: [{ operator: "Exists" }] }) };
     // The API server may have only just come back.
     const create = async (): Promise<Pod> =>
-      (await this.node.getPod(workload.name)) ?? this.node.createPod(workload.name, workload.spec);
+      (await this.node.getPod(workload.name)) ?? this.node.createPod(workload.name, spec, { annotations });
     const { uid } = (await waitUntil(`${workload.name} to be created`, create)).metadata;
-    const pod = { workload, uid, isDeleted, faults: new Set<string>() };
+    const pod = { workload, uid, isDeleted, gang, faults: new Set<string>() };
     this.created.push(pod);
     return pod;
   }

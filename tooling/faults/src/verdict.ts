@@ -63,7 +63,7 @@ export function isInterrupted(
   return (
     status?.phase === "Failed" &&
     status.reason === reason &&
-    (reason !== "JobPreempted" || isMarked === true) &&
+    (!["JobPreempted", "GangMemberFailed"].includes(reason) || isMarked === true) &&
     allContainerStatuses(status).every(isTrue)
   );
 }

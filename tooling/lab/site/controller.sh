@@ -31,7 +31,8 @@ start_accounting() {
   sacctmgr -i add cluster site
   sacctmgr -i add qos short MaxWall=10 MaxSubmitJobsPerUser=3 MaxJobsPerUser=2
   sacctmgr -i add qos capped MaxSubmitJobsPerAccount=2
-  sacctmgr -i add account physics,biology
+  sacctmgr -i add account physics,biology,chemistry
+  sacctmgr -i add user "$SECOND_USER" Account=chemistry
   sacctmgr -i add user "$LAB_USER" Account=physics,biology DefaultAccount=physics QOS=normal,short,capped DefaultQOS=normal
 }
 

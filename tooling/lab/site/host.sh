@@ -19,8 +19,8 @@ set_up() {
 
 # A FUSE mount for each host gives it a cache of its own, and no inotify event, lock, socket or FIFO crosses to another.
 # It runs as the user, since an NFS server grants root nothing more either.
-mount_shared() { # SOURCE TARGET
-  setpriv --reuid "$LAB_USER" --regid "$LAB_USER" --clear-groups \
+mount_shared() { # SOURCE TARGET [USER]
+  setpriv --reuid "${3:-$LAB_USER}" --regid "${3:-$LAB_USER}" --clear-groups \
     bindfs --multithreaded -o "nonempty,auto_cache,negative_timeout=$LAB_MISS_SECONDS,entry_timeout=0,attr_timeout=0" "$1" "$2"
 }
 
@@ -38,6 +38,7 @@ boot() {
   set_up
   mount_shared "$STATE/home" "/home/$LAB_USER"
   mount_shared "$STATE/work" "$STATE/work"
+  mount_shared "$STATE/second-work" "$STATE/second-work" "$SECOND_USER"
   [[ $HOST == login ]] || { retry 300 scontrol ping &>/dev/null && slurmd; }
   sleep infinity &
   wait # bash reaps orphans meanwhile

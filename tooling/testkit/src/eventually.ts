@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Long enough for a loaded machine. Only a test that is about to fail waits so long. */
-const TIMEOUT_MS = 120_000;
+const TIMEOUT_MS = Number(process.env.TEST_PATIENCE_MS ?? 120_000);
 
 /** Repeats `check` until it does not throw, and returns its result. At the time limit, its last error is thrown. */
 export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = TIMEOUT_MS): Promise<T> {

@@ -5,6 +5,7 @@ import { busyboxLayer, type Entry, file, type PackedLayer, pushImage, sha256, st
 import { PODFERRY_MAIN } from "./run-command.ts";
 
 const NODE = "usr/local/bin/node";
+const DIST = "opt/podferry/apps/cli/dist";
 
 const copy = (from: string, to: string): Entry => file(to, readFileSync(from), { mode: 0o755 });
 
@@ -26,10 +27,13 @@ async function push(): Promise<string> {
   ];
   const dist = dirname(PODFERRY_MAIN);
   const files = readdirSync(dist).filter((name) => statSync(join(dist, name)).isFile());
-  const own = await uncompressed(files.map((name) => copy(join(dist, name), `opt/podferry/${name}`)));
+  const own = await uncompressed([
+    copy(join(dist, "../../../package.json"), "opt/podferry/package.json"),
+    ...files.map((name) => copy(join(dist, name), `${DIST}/${name}`)),
+  ]);
   const layers = [await busyboxLayer(lab("LAB_BUSYBOX_DIR")), await uncompressed(node), own];
   const config = {
-    Entrypoint: [`/${NODE}`, "/opt/podferry/main.js"],
+    Entrypoint: [`/${NODE}`, `/${DIST}/main.js`],
     Env: ["PATH=/usr/local/bin:/usr/bin:/bin"],
     User: "1000:1000",
   };

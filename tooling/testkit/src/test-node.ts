@@ -1,7 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { chmod, chown, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { request } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { publicBusybox, startLab } from "@podferry/lab";
 import { grantChartRoles } from "./chart.ts";
 import { Cluster, unlessAbsent } from "./cluster.ts";
@@ -97,6 +99,21 @@ export class TestNode extends TestNamespace {
     const { env, uid } = this.options;
     this.runs.push(new RunningCommand(["node", "--config", this.configFile], { env, uid }));
     this.port = JSON.parse(await this.daemon.untilPrinted(/^.*"the node is ready".*\n/m)).port;
+  }
+
+  metrics(): Promise<string> {
+    const options = {
+      host: "127.0.0.1",
+      port: this.port,
+      path: "/metrics",
+      ...this.cluster.tls,
+      rejectUnauthorized: false,
+    };
+    return new Promise((resolve, reject) => {
+      request(options, (response) => resolve(text(response)))
+        .on("error", reject)
+        .end();
+    });
   }
 
   async kill(signal: NodeJS.Signals = "SIGKILL"): Promise<void> {

@@ -92,8 +92,8 @@ export class TestProvider<Config = unknown> {
   }
 
   /** After `provider.close()`, this is a restart of podferry. */
-  async open(): Promise<void> {
-    this.provider = await openBackend(this.backend, this.config, this.options);
+  async open(more: Partial<BackendOptions> = {}): Promise<void> {
+    this.provider = await openBackend(this.backend, this.config, { ...this.options, ...more });
     this.reports.clear();
     this.provider.watch((change) => {
       if (change.type === "event") this.allEvents.push(change.event);

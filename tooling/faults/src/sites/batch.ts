@@ -68,7 +68,7 @@ export async function batchSite(scheduler: Scheduler, { tag, dir }: Ground): Pro
       },
     },
     async leftovers(uids) {
-      return (await admin(...listJobs)).split("\n").filter((job) => uids.some((uid) => job.includes(uid)));
+      return (await admin(...listJobs)).split("\n").filter((job) => [...uids, "pool."].some((id) => job.includes(id)));
     },
     async close() {
       link.close();
@@ -76,4 +76,10 @@ export async function batchSite(scheduler: Scheduler, { tag, dir }: Ground): Pro
       await Promise.all([workDir, ledgerDir].map((path) => rm(path, { recursive: true, force: true })));
     },
   };
+}
+
+/** The same site, where pods share jobs. */
+export function withSharing(site: Site, sharing: NonNullable<Site["sharing"]>): Site {
+  const small = { cpus: 3, memoryMiB: 1536, maxJobs: 2, idleSeconds: 10 };
+  return { ...site, sharing, backend: { ...site.backend, pools: { small } } };
 }

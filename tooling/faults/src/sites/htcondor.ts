@@ -26,6 +26,7 @@ export async function htcondorSite(ground: Ground): Promise<Site> {
   const someRunning = (): Promise<string[]> =>
     waitUntil("a job to run", () => running().then((jobs) => jobs.length > 0 && jobs), 5000).catch(() => []);
   const interruptions: Interruption[] = [];
+  const idOf = (job: string): string => job.split(" ")[0] ?? "";
   return {
     ...site,
     backend: { ...site.backend, nodePath },
@@ -34,9 +35,9 @@ export async function htcondorSite(ground: Ground): Promise<Site> {
       ...site.faults,
       "preempt jobs": async (meanwhile) => {
         for (const job of await someRunning()) {
-          interruptions.push({ job, reason: "JobPreempted" });
+          interruptions.push({ jobId: idOf(job), job, reason: "JobPreempted" });
           // It fails for a job that has just ended.
-          await admin("condor_vacate_job", job.split(" ")[0] ?? "").catch(() => {});
+          await admin("condor_vacate_job", idOf(job)).catch(() => {});
         }
         await meanwhile();
       },
@@ -45,7 +46,8 @@ export async function htcondorSite(ground: Ground): Promise<Site> {
         await admin("sh", "-c", KILL_EXECUTE_POINT);
         await meanwhile();
         // The schedd thinks that they run until their leases end.
-        for (const job of [...before, ...(await running())]) interruptions.push({ job, reason: "JobNodeLost" });
+        for (const job of [...before, ...(await running())])
+          interruptions.push({ jobId: idOf(job), job, reason: "JobNodeLost" });
         await waitUntil("the master to start a new startd", () => admin("pidof", "condor_startd"));
       },
     },

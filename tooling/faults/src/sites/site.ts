@@ -3,7 +3,8 @@ export type Fault = (meanwhile: () => Promise<void>) => Promise<void>;
 
 /** A job that a fault had the scheduler end. */
 export interface Interruption {
-  /** Text that holds the pod's uid. */
+  readonly jobId: string;
+  /** Text that holds the pod's uid, if the job is that pod's own. */
   readonly job: string;
   /** The only reason with which its pod may fail. */
   readonly reason: "JobPreempted" | "JobNodeLost";
@@ -23,6 +24,8 @@ export interface Ground {
 /** A backend, the real service behind it, and the ways in which that can fail. */
 export interface Site {
   readonly backend: object;
+  /** Pods then go to its pool `small`, or come in gangs where that is among these. */
+  readonly sharing?: readonly ("pool" | "gang")[];
   /** The config's section. */
   readonly images?: object;
   /** A directory that pods can mount and the harness can read. */

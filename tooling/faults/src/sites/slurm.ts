@@ -21,7 +21,7 @@ export async function slurmSite(ground: Ground): Promise<Site> {
   const ask = async (...command: readonly string[]): Promise<string[]> =>
     (await runLab(service, "run", ...command, "--noheader")).split("\n").filter(Boolean);
   const busyNode = (): Promise<string> =>
-    waitUntil("a job to run", async () => (await ask("squeue", "--states=RUNNING", "--format=%N")).at(0), 5000).catch(
+    waitUntil("a job to run", async () => (await ask("squeue", "--states=RUNNING", "--format=%B")).at(0), 5000).catch(
       () => "c1",
     );
   const rootOf = (host: string): string =>
@@ -50,11 +50,12 @@ export async function slurmSite(ground: Ground): Promise<Site> {
         "--duplicates",
         "-P",
         "-o",
-        "State,JobName,WorkDir",
+        "State,JobIDRaw,JobName,WorkDir",
       );
       return jobs.flatMap((job) => {
-        const reason = REASONS[job.split("|")[0] ?? ""];
-        return reason ? [{ job, reason }] : [];
+        const [state = "", jobId = ""] = job.split("|");
+        const reason = REASONS[state];
+        return reason ? [{ jobId, job, reason }] : [];
       });
     },
   };

@@ -25,6 +25,7 @@ export function realImages(layersDirectory: string): Readonly<Record<string, Ima
     debian: { layers: [debian, built("repository")], config: { Cmd: ["bash"], Env: [`PATH=${PATH}`] } },
     python: { layers: [debian, conda], config: { Cmd: ["python3"], Env: CONDA_ENV } },
     dask: { layers: [debian, built("dask")], config: { Cmd: ["python3"], Env: CONDA_ENV } },
+    "all-reduce": { layers: [debian, built("all-reduce")], config: { Cmd: ["python3"], Env: CONDA_ENV } },
     notebook: {
       layers: [debian, conda, built("notebook"), entrypoint("notebook")],
       config: {
