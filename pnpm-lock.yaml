@@ -575,6 +575,9 @@ importers:
       '@podferry/system':
         specifier: workspace:*
         version: link:../system
+      '@podferry/testkit':
+        specifier: workspace:*
+        version: link:../../tooling/testkit
       fastest-levenshtein:
         specifier: ^1.0.16
         version: 1.0.16

@@ -10,7 +10,7 @@ interface Attribute {
   readonly format: string;
 }
 
-const ROOTS = ["V1Pod", "V1ConfigMap", "V1Secret", "V1Service"];
+const ROOTS = ["V1Pod", "V1ConfigMap", "V1Secret", "V1Service", "V1JobSpec"];
 const MODELS = new URL("../node_modules/@kubernetes/client-node/dist/gen/models/", import.meta.url);
 const SCALARS: Readonly<Record<string, string>> = { Date: "string", IntOrString: "intOrString", object: "any" };
 // The models type a quantity as a string, though files may give a number.

@@ -1,7 +1,8 @@
-import type { ConfigMap, Pod, Secret, Service } from "@podferry/core";
+import type { ConfigMap, JobSpec, Pod, Secret, Service } from "@podferry/core";
 import { type CheckOptions, decode } from "./decode.ts";
 import { applyPodDefaults, type PodDraft } from "./defaults.ts";
 import { type Fault, Field } from "./field.ts";
+import { checkJob, type Job } from "./job/check-job.ts";
 import { checkDataSize, checkEntries } from "./rules/data.ts";
 import { checkMetadata } from "./rules/metadata.ts";
 import { checkPodSpec } from "./rules/pod.ts";
@@ -67,4 +68,9 @@ export function checkService(given: unknown): Checked<Service> {
     checkMetadata(metadata, root.at("metadata"));
     return { metadata, spec };
   });
+}
+
+/** `given` is a Job's `spec`, and `pod` is made from its template. */
+export function checkJobSpec(given: object, pod: Pod): Checked<Job> {
+  return check({ ...given, template: {} }, "V1JobSpec", {}, (spec: JobSpec, root) => checkJob(spec, pod, root));
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { describeProblem } from "./input-error.ts";
+import { jobPod } from "./job/job-pod.ts";
 import { readPodFiles } from "./pod-files.ts";
 
 function read(...texts) {
@@ -85,28 +86,64 @@ test("an exported pod starts afresh", () => {
   expect([pod.status, pod.metadata.deletionTimestamp]).toEqual([undefined, undefined]);
 });
 
-test.each([
-  ["apps/v1", "Deployment", `{template: {spec: ${SPEC}}}`, { metadata: { name: expect.stringMatching(/^w-\w{5}$/) } }],
-  [
-    "batch/v1",
-    "CronJob",
-    `{jobTemplate: {spec: {activeDeadlineSeconds: 7, completionMode: Indexed, template: {spec: ${SPEC}}}}}`,
-    {
-      metadata: { labels: { "job-name": "w" } },
-      spec: { activeDeadlineSeconds: 7, containers: [{ env: [{ name: "JOB_COMPLETION_INDEX", value: "0" }] }] },
-    },
-  ],
-  [
-    "apps/v1",
+const workload = (kind, spec) =>
+  read(
+    `{apiVersion: ${kind.endsWith("Job") ? "batch" : "apps"}/v1, kind: ${kind}, metadata: {name: w}, spec: ${spec}}`,
+  );
+
+test("a Deployment gives its replicas", () => {
+  const names = workload("Deployment", `{replicas: 2, template: {spec: ${SPEC}}}`).pods.map(
+    ({ pod }) => pod.metadata.name,
+  );
+  expect(names).toEqual([expect.stringMatching(/^w-\w{5}$/), expect.stringMatching(/^w-\w{5}$/)]);
+});
+
+test("a StatefulSet's pods have its names, and its claim templates replace volumes of their name", () => {
+  const spec = SPEC.replace("{", "{volumes: [{name: data, emptyDir: {}}], ");
+  const claims = "[{metadata: {name: data}}, {metadata: {name: more}}]";
+  const { pods } = workload(
     "StatefulSet",
-    `{volumeClaimTemplates: [{metadata: {name: data}}], template: {spec: ${SPEC}}}`,
-    {
-      metadata: { name: "w-0" },
-      spec: { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data-w-0" } }] },
+    `{replicas: 2, podManagementPolicy: Parallel, serviceName: s, volumeClaimTemplates: ${claims}, template: {spec: ${spec}}}`,
+  );
+  expect(pods[1].pod).toMatchObject({ metadata: { name: "w-1" }, spec: { hostname: "w-1", subdomain: "s" } });
+  expect(pods[1].pod.spec.volumes.map(({ persistentVolumeClaim }) => persistentVolumeClaim.claimName)).toEqual([
+    "data-w-1",
+    "more-w-1",
+  ]);
+});
+
+test("a CronJob gives its Job, whose pods have their index", () => {
+  const job = `{activeDeadlineSeconds: 7, completions: 3, completionMode: Indexed, template: {spec: ${SPEC}}}`;
+  const [{ pod, job: named }] = workload("CronJob", `{jobTemplate: {spec: ${job}}}`).pods;
+  expect(named.spec).toMatchObject({ completions: 3, parallelism: 1, backoffLimit: 6 });
+  expect(jobPod(named, pod, 2)).toMatchObject({
+    metadata: { name: expect.stringMatching(/^w-2-\w{5}$/), labels: { "job-name": "w" } },
+    spec: {
+      hostname: "w-2",
+      activeDeadlineSeconds: 7,
+      containers: [{ env: [{ name: "JOB_COMPLETION_INDEX", value: "2" }] }],
     },
+  });
+});
+
+test.each([
+  ["StatefulSet", "replicas: 2", "spec.replicas: would start one after another"],
+  ["Deployment", "replicas: many", "spec.replicas: must be a whole number"],
+  ["Job", "completion: 2", "did you mean completions?"],
+  ["Job", "suspend: true", "spec.suspend: would keep"],
+  ["Job", "parallelism: 0", "spec.parallelism: 0 must be"],
+  ["Job", "parallelism: 2, completionMode: Indexed", "spec.completions: is required"],
+  ["Job", "backoffLimitPerIndex: 1", "needs completionMode: Indexed"],
+  [
+    "Job",
+    "podFailurePolicy: {rules: [{action: FailIndex, onExitCodes: {operator: In, values: [1]}}]}",
+    "needs backoffLimitPerIndex",
   ],
-])("%s %s gives its first pod", (apiVersion, kind, spec, pod) => {
-  const files = read(`{apiVersion: ${apiVersion}, kind: ${kind}, metadata: {name: w}, spec: ${spec}}`);
-  expect(files.pod).toMatchObject(pod);
-  expect(notes(files)).toEqual([expect.stringContaining(`running this ${kind}'s pod template once`)]);
+  [
+    "Job",
+    "completions: 2, completionMode: Indexed, successPolicy: {rules: [{succeededIndexes: 0-2}]}",
+    "below completions",
+  ],
+])("a %s with %s is refused", (kind, more, message) => {
+  expect(() => workload(kind, `{${more}, template: {spec: ${SPEC}}}`)).toThrow(message);
 });

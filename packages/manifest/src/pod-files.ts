@@ -1,16 +1,20 @@
+import { randomUUID } from "node:crypto";
 import type { ConfigMap, Finding, Pod, Secret, Service } from "@podferry/core";
 import { isAutomaticTokenVolume } from "@podferry/core/spec";
-import { type Checked, checkConfigMap, checkPod, checkSecret, checkService } from "./check.ts";
+import { type Checked, checkConfigMap, checkJobSpec, checkPod, checkSecret, checkService } from "./check.ts";
 import { withoutHistory, withoutVolume } from "./exported-pod.ts";
 import { parseFieldPath, quote } from "./field.ts";
 import { describePlace, InputError, type InputProblem } from "./input-error.ts";
+import type { NamedJob } from "./job/job-pod.ts";
 import { nearest } from "./nearest.ts";
 import { objectsIn, recordAt, type SourceObject } from "./objects.ts";
-import { podOfWorkload, WORKLOADS } from "./workloads.ts";
+import { MAX_PODS, readWorkload, WORKLOADS } from "./workloads.ts";
 import { parseDocuments, type SourceDocument } from "./yaml/documents.ts";
 
 export interface FilePod {
   readonly pod: Pod;
+  /** With this, `pod` only stands for those that the Job makes from it. */
+  readonly job?: NamedJob;
   /** Places a finding about the pod in its file. */
   locate(finding: Finding): InputProblem;
 }
@@ -24,8 +28,6 @@ export interface PodFiles {
   /** What was read in another way than the user may expect. */
   readonly notes: readonly InputProblem[];
 }
-
-const MAX_PODS = 1000;
 
 const API_VERSIONS = new Map([
   ...["Pod", "ConfigMap", "Secret", "Service"].map((kind): [string, string] => [kind, "v1"]),
@@ -57,11 +59,7 @@ function valid<Value>(document: SourceDocument, check: (given: unknown) => Check
   );
 }
 
-function podOf(object: SourceObject, notes: InputProblem[]): FilePod {
-  const workload = WORKLOADS.get(object.kind);
-  const problem = `running this ${object.kind}'s pod template once, without replicas, retries or a schedule`;
-  if (workload) notes.push({ at: object.locate([]), problem });
-  const source = workload ? podOfWorkload(object, workload.template) : object;
+function podOf(source: SourceDocument, notes: InputProblem[]): FilePod {
   let pod = valid(source, checkPod);
   for (const [index, { name, projected }] of pod.spec.volumes?.entries() ?? []) {
     if (projected === undefined || !isAutomaticTokenVolume(name)) continue;
@@ -72,11 +70,25 @@ function podOf(object: SourceObject, notes: InputProblem[]): FilePod {
   return { pod, locate: ({ field, message }) => ({ at: source.locate(parseFieldPath(field)), problem: message }) };
 }
 
+function podsOf(object: SourceObject, notes: InputProblem[]): FilePod[] {
+  const template = WORKLOADS.get(object.kind)?.template;
+  if (!template) return [podOf(object, notes)];
+  const { name, pods, job } = readWorkload(object, template);
+  if (object.kind === "CronJob") notes.push({ at: object.locate([]), problem: "running this CronJob's Job once, now" });
+  return pods.map((source, index) => {
+    const found = podOf(source, index === 0 ? notes : []);
+    const spec = job && valid(job, () => checkJobSpec(job.value, found.pod));
+    return spec ? { ...found, job: { name, uid: randomUUID(), spec } } : found;
+  });
+}
+
 function podsIn(objects: readonly SourceObject[], files: string, notes: InputProblem[]): [FilePod, ...FilePod[]] {
-  const sources = objects.filter(({ kind }) => kind === "Pod" || WORKLOADS.has(kind));
-  const excess = sources[MAX_PODS];
-  if (excess) throw new InputError({ at: excess.locate([]), problem: `a run takes at most ${MAX_PODS} pods` });
-  const [first, ...rest] = sources.map((source) => podOf(source, notes));
+  const all: FilePod[] = [];
+  for (const object of objects.filter(({ kind }) => kind === "Pod" || WORKLOADS.has(kind))) {
+    if (all.push(...podsOf(object, notes)) > MAX_PODS)
+      throw new InputError({ at: object.locate([]), problem: `a run takes at most ${MAX_PODS} pods, or Jobs` });
+  }
+  const [first, ...rest] = all;
   if (first === undefined) {
     const fix = "add an object of kind Pod, or a workload such as a Job or a Deployment";
     throw new InputError({ at: { file: files, line: 1 }, problem: "there is no pod here", fix });

@@ -1,4 +1,5 @@
 import { isRecord } from "@podferry/system/json";
+import type { FieldPath } from "./field.ts";
 import { InputError } from "./input-error.ts";
 import { recordAt, type SourceObject } from "./objects.ts";
 import type { SourceDocument } from "./yaml/documents.ts";
@@ -19,53 +20,47 @@ export const WORKLOADS: ReadonlyMap<string, { readonly apiVersion: string; reado
 
 type Json = Readonly<Record<string, unknown>>;
 
-const INDEX_ANNOTATION = "batch.kubernetes.io/job-completion-index";
+export const MAX_PODS = 1000;
 
-/** A value of the wrong type is left as it is, for validation to report. */
-function extended(list: unknown, added: readonly unknown[]): unknown {
-  const given = list ?? [];
-  return Array.isArray(given) ? [...given, ...added] : list;
+export interface Workload {
+  readonly name: string;
+  /** The pods that its controller would make, or for a Job its template. */
+  readonly pods: readonly SourceDocument[];
+  /** A Job's `spec`. */
+  readonly job?: SourceDocument & { readonly value: Json };
 }
 
-function merged(map: unknown, added: Json): unknown {
-  const given = map ?? {};
-  return isRecord(given) ? { ...added, ...given } : map;
-}
-
-function withFirstIndex(containers: unknown): unknown {
-  if (!Array.isArray(containers)) return containers;
-  const variable = { name: "JOB_COMPLETION_INDEX", value: "0" };
-  return containers.map((container) =>
-    isRecord(container) ? { ...container, env: extended(container.env, [variable]) } : container,
-  );
-}
-
-function asJobPod(metadata: Json, spec: Json, name: string, job: Json): Json {
-  const labels = merged(metadata.labels, { "job-name": name, "batch.kubernetes.io/job-name": name });
-  const activeDeadlineSeconds = spec.activeDeadlineSeconds ?? job.activeDeadlineSeconds;
-  if (job.completionMode !== "Indexed")
-    return { metadata: { ...metadata, labels }, spec: { ...spec, activeDeadlineSeconds } };
+/** A claim template takes the place of a volume of its name. A value of the wrong type is left for validation to report. */
+function asReplica(metadata: Json, spec: Json, name: string, set: Json): Json {
+  const claims = [set.volumeClaimTemplates ?? []].flat().map((template) => {
+    const claim = recordAt(template, "metadata").name;
+    return { name: claim, persistentVolumeClaim: { claimName: `${claim}-${name}` } };
+  });
+  const given = spec.volumes ?? [];
+  const claimFor = (volume: unknown): unknown => claims.find((claim) => claim.name === recordAt(volume).name);
+  const volumes = Array.isArray(given)
+    ? [...new Set([...given.map((volume) => claimFor(volume) ?? volume), ...claims])]
+    : given;
   return {
-    metadata: { ...metadata, labels, annotations: merged(metadata.annotations, { [INDEX_ANNOTATION]: "0" }) },
-    spec: {
-      ...spec,
-      activeDeadlineSeconds,
-      initContainers: withFirstIndex(spec.initContainers),
-      containers: withFirstIndex(spec.containers),
-    },
+    metadata: { ...metadata, name },
+    spec: { ...spec, volumes, hostname: name, subdomain: set.serviceName || spec.subdomain },
   };
 }
 
-function asFirstReplica(metadata: Json, spec: Json, name: string, set: Json): Json {
-  const claims = [set.volumeClaimTemplates ?? []].flat().map((template) => {
-    const claim = recordAt(template, "metadata").name;
-    return { name: claim, persistentVolumeClaim: { claimName: `${claim}-${name}-0` } };
+function replicasOf({ kind, locate }: SourceObject, { replicas, podManagementPolicy }: Json): number {
+  const count = replicas ?? 1;
+  if (typeof count !== "number" || !Number.isInteger(count) || count < 0 || count > MAX_PODS)
+    throw new InputError({ at: locate(["spec", "replicas"]), problem: `must be a whole number from 0 to ${MAX_PODS}` });
+  if (kind !== "StatefulSet" || count <= 1 || podManagementPolicy === "Parallel") return count;
+  const problem = "would start one after another, and podferry run starts all pods at once";
+  throw new InputError({
+    at: locate(["spec", "replicas"]),
+    problem,
+    fix: "set podManagementPolicy: Parallel, or replicas: 1",
   });
-  return { metadata: { ...metadata, name: `${name}-0` }, spec: { ...spec, volumes: extended(spec.volumes, claims) } };
 }
 
-/** The first pod that the workload's controller would make. */
-export function podOfWorkload(workload: SourceObject, templatePath: readonly string[]): SourceDocument {
+export function readWorkload(workload: SourceObject, templatePath: readonly string[]): Workload {
   const template = recordAt(workload.value, ...templatePath);
   const locate: SourceDocument["locate"] = (path) => {
     const isIdentity = path[0] === "metadata" && (path[1] === "name" || path[1] === "namespace");
@@ -79,13 +74,21 @@ export function podOfWorkload(workload: SourceObject, templatePath: readonly str
     throw new InputError({ at: locate(["metadata", "name"]), problem: "is required, as a string" });
 
   const metadata = { ...recordAt(template, "metadata"), name: undefined, generateName: `${name}-`, namespace };
-  const owner = recordAt(workload.value, ...templatePath.slice(0, -1));
-  if (workload.kind === "StatefulSet")
-    return { value: { ...template, ...asFirstReplica(metadata, spec, name, owner) }, locate };
-  if (!workload.kind.endsWith("Job")) return { value: { ...template, metadata }, locate };
+  const ownerPath = templatePath.slice(0, -1);
+  const owner = recordAt(workload.value, ...ownerPath);
+  if (!workload.kind.endsWith("Job")) {
+    const first = Number(recordAt(owner, "ordinals").start ?? 0);
+    const replica = (_: unknown, index: number): SourceDocument => {
+      const own =
+        workload.kind === "StatefulSet" ? asReplica(metadata, spec, `${name}-${first + index}`, owner) : { metadata };
+      return { value: { ...template, ...own }, locate };
+    };
+    return { name, pods: Array.from({ length: replicasOf(workload, owner) }, replica) };
+  }
   if ((spec.restartPolicy ?? "Always") === "Always") {
     const problem = `a ${workload.kind}'s pod must be able to end`;
     throw new InputError({ at: locate(["spec", "restartPolicy"]), problem, fix: "set it to Never or OnFailure" });
   }
-  return { value: { ...template, ...asJobPod(metadata, spec, name, owner) }, locate };
+  const job = { value: owner, locate: (path: FieldPath) => workload.locate([...ownerPath, ...path]) };
+  return { name, pods: [{ value: { ...template, metadata }, locate }], job };
 }

@@ -112,7 +112,7 @@ describe.concurrent("podferry run", () => {
       spec: { template: { spec: { restartPolicy: "Never", containers: [app] } } },
     };
     const first = await place.pipe(JSON.stringify(job), "objects.yaml", "-o", "yaml").ended;
-    expect(first.stderr).toContain("running this Job's pod template once");
+    expect(first.stderr).toContain("job j is Complete");
     expect(parse(first.stdout).status.phase).toBe("Succeeded");
     const second = await place.pipe(first.stdout, "objects.yaml").ended;
     for (const { stderr } of [first, second]) expect(stderr).toContain("[app] no b 0644\n");
@@ -139,7 +139,7 @@ describe.concurrent("podferry run", () => {
     expect(stderr).not.toContain("[app]");
   });
 
-  test("the first signal stops the pod gracefully", async () => {
+  test("the first signal stops the pod gracefully, and the run fails", async () => {
     const command = workspace().pipe(
       pod({ restartPolicy: "Always", containers: [idle("echo bye; exit 0")] }),
       "-o",
@@ -148,7 +148,7 @@ describe.concurrent("podferry run", () => {
     await command.untilPrinted("[app] pid");
     command.child.kill("SIGINT");
     const { exitCode, stdout, stderr } = await command.ended;
-    expect([exitCode, JSON.parse(stdout).status.phase]).toEqual([0, "Succeeded"]);
+    expect([exitCode, JSON.parse(stdout).status.phase]).toEqual([1, "Succeeded"]);
     expect(stderr).toContain("[app] bye");
   });
 
@@ -194,7 +194,7 @@ describe.concurrent("podferry run", () => {
     expect((await place.run(`${EXAMPLES}hello-world.yaml`).ended).exitCode).toBe(0);
     expect([isRunning(dying), isRunning(living), place.runsLeft().length]).toEqual([false, true, 1]);
     living.child.kill("SIGINT");
-    expect((await living.ended).exitCode).toBe(0);
+    expect((await living.ended).exitCode).toBe(1);
   });
 
   const app = (fields) => pod({ containers: [{ ...shell("app", "echo ran"), ...fields }] });

@@ -1,23 +1,36 @@
 import { messageOf, type Provider, SetupError } from "@podferry/core";
-import type { PodFiles } from "@podferry/manifest";
-import { InputError } from "@podferry/manifest/input-error";
+import type { FilePod, PodFiles } from "@podferry/manifest";
 import { loadConfig } from "../config/load.ts";
 import { EXIT } from "../exit.ts";
+import { watchHealth } from "../run/health.ts";
 import { loadPods } from "../run/input.ts";
 import { type Interrupts, listenForInterrupts } from "../run/interrupts.ts";
 import { openNetwork } from "../run/network.ts";
 import { createTerminalLogger, note } from "../run/note.ts";
 import { createOutput, type OutputOptions } from "../run/output.ts";
 import { openPrivateState } from "../run/private-state.ts";
-import { supervise } from "../run/supervise.ts";
+import { type Run, startPod } from "../run/start-pod.ts";
 
 export interface RunOptions extends OutputOptions {
   readonly config?: string;
   readonly backend?: string;
 }
 
-/** What the downward API gives for `spec.nodeName`, unless the file names a node. */
-const NODE_NAME = "podferry";
+/** Resolves once the backend has the pod, or the Job's first. The result follows it, and says whether it succeeded. */
+async function begin(run: Run, source: FilePod): Promise<() => Promise<boolean>> {
+  const { pod, job } = source;
+  if (job) {
+    const jobRun = new (await import("../run/run-job.ts")).JobRun(run, source, job);
+    await jobRun.begin();
+    return () => jobRun.untilEnded();
+  }
+  const isOneOfSeveral = run.files.pods.length > 1;
+  const output = createOutput(run.options, isOneOfSeveral ? pod : undefined);
+  const untilEnded = await startPod(run, { ...source, output, isOneOfSeveral });
+  if (pod.spec.restartPolicy === "Always")
+    note(`restartPolicy is Always, so ${isOneOfSeveral ? pod.metadata.name : "the pod"} runs until you interrupt it`);
+  return async () => (await untilEnded(run.interrupts)).status?.phase === "Succeeded";
+}
 
 async function runPods(
   provider: Provider,
@@ -31,38 +44,18 @@ async function runPods(
   }
   if (interrupts.stop.aborted) return EXIT.failed;
 
-  const { configMaps, secrets, services } = files;
-  const pods = files.pods.map(({ pod, locate }) => ({
-    pod: { ...pod, spec: { ...pod.spec, nodeName: pod.spec.nodeName ?? NODE_NAME } },
-    locate,
-  }));
-  const isOneOfSeveral = pods.length > 1;
-  const network = await openNetwork(
-    provider,
-    pods.map(({ pod }) => pod),
-    services,
-  );
+  const pods = files.pods.map(({ pod }) => pod);
+  const network = await openNetwork(provider, pods, files.services);
+  const stopWatchingHealth = watchHealth(provider);
   try {
     // The pods that were accepted before a refusal are removed with the state.
-    const started = [];
-    for (const { pod, locate } of pods) {
-      const untilEnded = supervise(
-        provider,
-        pod,
-        createOutput(options, isOneOfSeveral ? pod : undefined),
-        isOneOfSeveral,
-      );
-      const result = await provider.create({ pod, configMaps, secrets, network: network?.networkOf(pod.metadata.uid) });
-      if (result.outcome === "refused") throw new InputError(...result.refusals.map(locate));
-      if (result.outcome === "deleted") throw new Error("the backend takes a new pod for a deleted one");
-      const subject = isOneOfSeveral ? pod.metadata.name : "the pod";
-      if (pod.spec.restartPolicy === "Always")
-        note(`restartPolicy is Always, so ${subject} runs until you interrupt it`);
-      started.push(untilEnded);
-    }
-    const ended = await Promise.all(started.map((untilEnded) => untilEnded(interrupts)));
-    return ended.every(({ status }) => status?.phase === "Succeeded") ? EXIT.succeeded : EXIT.failed;
+    const begun = [];
+    for (const source of files.pods) begun.push(await begin({ provider, files, network, options, interrupts }, source));
+    const outcomes = await Promise.all(begun.map((untilEnded) => untilEnded()));
+    // A container that exits 0 on SIGTERM has not done its work.
+    return outcomes.every(Boolean) && !interrupts.stop.aborted ? EXIT.succeeded : EXIT.failed;
   } finally {
+    stopWatchingHealth();
     network?.close();
   }
 }

@@ -22,7 +22,7 @@ export async function openNetwork(
     return undefined;
   }
   const { StandaloneNetwork } = await import("@podferry/network/standalone");
-  const network = new StandaloneNetwork(provider.connectNetwork.bind(provider), pods, services, (pod, error) =>
+  const network = new StandaloneNetwork(provider.connectNetwork.bind(provider), services, (pod, error) =>
     note(`cannot reach the network of ${pod.metadata.name} yet: ${messageOf(error)}`),
   );
   provider.watch((change) => {

@@ -2,6 +2,7 @@ import type { Pod, PodEvent } from "@podferry/core";
 import { stringify } from "yaml";
 import { note } from "./note.ts";
 import { describeChanges } from "./progress.ts";
+import { summarize } from "./summary.ts";
 import { formatFinalTables, formatRow, POD_HEADER, podRow } from "./table.ts";
 
 export interface OutputOptions {
@@ -11,6 +12,8 @@ export interface OutputOptions {
 
 /** What `run` writes to stdout. */
 export interface Output {
+  /** It is for one of many pods, of which only failures and warnings are told. */
+  readonly isQuiet?: boolean;
   changed(pod: Pod): void;
   event(event: PodEvent): void;
   /** After the last change, and after all container output. */
@@ -50,6 +53,15 @@ function progressOutput(ageMs: () => number, prefix: string): Output {
   };
 }
 
+function quietOutput(prefix: string): Output {
+  return {
+    isQuiet: true,
+    changed: () => {},
+    event: warnings(prefix),
+    ended: (pod) => pod.status?.phase === "Failed" && print(`${prefix}${pod.status.reason ?? summarize(pod).status}\n`),
+  };
+}
+
 function rowOutput(ageMs: () => number, prefix: string): Output {
   let shown: string | undefined;
   return {
@@ -74,8 +86,9 @@ function serialize(pod: Pod, { output, watch }: OutputOptions, isOneOfSeveral: b
 }
 
 /** `named` is the pod, if it is one of several. */
-export function createOutput(options: OutputOptions, named?: Pod): Output {
+export function createOutput(options: OutputOptions, named?: Pod, isOneOfMany = false): Output {
   const prefix = named ? `${named.metadata.name}: ` : "";
+  if (isOneOfMany && !options.output && !options.watch) return quietOutput(prefix);
   const startMs = Date.now();
   const ageMs = (): number => Date.now() - startMs;
   if (options.output === undefined) return options.watch ? rowOutput(ageMs, prefix) : progressOutput(ageMs, prefix);

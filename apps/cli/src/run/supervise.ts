@@ -8,7 +8,6 @@ import type { Interrupts } from "./interrupts.ts";
 import { note } from "./note.ts";
 import type { Output } from "./output.ts";
 
-const HEALTH_INTERVAL_MS = 5000;
 const DELETE_RETRY_MS = 2000;
 
 /** To be called once the pod has been accepted. Resolves when it has ended, and all its output is printed. */
@@ -18,21 +17,11 @@ function writeToStderr(lines: Buffer): Promise<void> {
   return new Promise((resolve) => process.stderr.write(lines, () => resolve()));
 }
 
-/** Says when the backend goes away and comes back. The result stops it. */
-function watchHealth(provider: Provider): () => void {
-  let wasReachable = true;
-  const timer = setInterval(async () => {
-    const health = await provider.health();
-    if (health.reachable === wasReachable) return;
-    wasReachable = health.reachable;
-    note(health.reachable ? "the backend is reachable again" : `waiting for the backend: ${health.cause}`);
-  }, HEALTH_INTERVAL_MS);
-  return () => clearInterval(timer);
-}
-
-function onAbort(signal: AbortSignal, listener: () => void): void {
+/** The result stops listening. */
+function onAbort(signal: AbortSignal, listener: () => void): () => void {
   if (signal.aborted) listener();
   else signal.addEventListener("abort", listener);
+  return () => signal.removeEventListener("abort", listener);
 }
 
 /** Starts to watch before the pod is created, so that no status or event is missed. */
@@ -45,11 +34,13 @@ export function supervise(provider: Provider, given: Pod, output: Output, isOneO
   let jobId: string | undefined;
   const hasEnded = (): boolean => isTerminal(pod.status);
 
+  const tell = output.isQuiet ? (): void => {} : note;
+  let stopWatching = (): void => {};
   const ended = new Promise<void>((resolve) => {
     const report = (reported: PodReport): void => {
       if (reported.uid !== uid) return;
       if (reported.jobId !== undefined && reported.jobId !== jobId)
-        note(`${isOneOfSeveral ? `${name} ` : ""}submitted as job ${reported.jobId}`);
+        tell(`${isOneOfSeveral ? `${name} ` : ""}submitted as job ${reported.jobId}`);
       jobId = reported.jobId;
       if (JSON.stringify(reported.status) === JSON.stringify(pod.status)) return;
       pod = { ...pod, status: reported.status };
@@ -57,7 +48,7 @@ export function supervise(provider: Provider, given: Pod, output: Output, isOneO
       logs.changed(pod);
       if (hasEnded()) resolve();
     };
-    provider.watch((change) => {
+    stopWatching = provider.watch((change) => {
       reportsIn(change).forEach(report);
       if (change.type === "event" && change.event.uid === uid) output.event(change.event);
     });
@@ -65,7 +56,7 @@ export function supervise(provider: Provider, given: Pod, output: Output, isOneO
 
   async function deletePod(gracePeriodSeconds: number, announcement: string): Promise<void> {
     if (hasEnded()) return abandonLogs.abort();
-    note(announcement);
+    tell(announcement);
     const deletionTimestamp = timestamp(Date.now() + gracePeriodSeconds * 1000);
     pod = { ...pod, metadata: { ...pod.metadata, deletionTimestamp, deletionGracePeriodSeconds: gracePeriodSeconds } };
     if (pod.status !== undefined) output.changed(pod);
@@ -81,12 +72,13 @@ export function supervise(provider: Provider, given: Pod, output: Output, isOneO
 
   return async ({ stop, kill }) => {
     const grace = given.spec.terminationGracePeriodSeconds ?? 0;
-    onAbort(stop, () => deletePod(grace, `stopping ${subject}, within ${grace} s; interrupt again to kill it`));
-    onAbort(kill, () => deletePod(0, `killing ${subject}`));
-    const stopWatchingHealth = watchHealth(provider);
+    const listeners = [
+      onAbort(stop, () => deletePod(grace, `stopping ${subject}, within ${grace} s; interrupt again to kill it`)),
+      onAbort(kill, () => deletePod(0, `killing ${subject}`)),
+    ];
     await ended;
     await logs.drained();
-    stopWatchingHealth();
+    for (const stopListening of [stopWatching, ...listeners]) stopListening();
     output.ended(pod);
     return pod;
   };

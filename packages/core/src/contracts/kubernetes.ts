@@ -3,6 +3,7 @@ import type { V1ConfigMap } from "@kubernetes/client-node/dist/gen/models/V1Conf
 import type { V1Container } from "@kubernetes/client-node/dist/gen/models/V1Container.js";
 import type { V1ContainerState } from "@kubernetes/client-node/dist/gen/models/V1ContainerState.js";
 import type { V1ContainerStatus } from "@kubernetes/client-node/dist/gen/models/V1ContainerStatus.js";
+import type { V1JobSpec } from "@kubernetes/client-node/dist/gen/models/V1JobSpec.js";
 import type { V1LifecycleHandler } from "@kubernetes/client-node/dist/gen/models/V1LifecycleHandler.js";
 import type { V1ObjectMeta } from "@kubernetes/client-node/dist/gen/models/V1ObjectMeta.js";
 import type { V1PodCondition } from "@kubernetes/client-node/dist/gen/models/V1PodCondition.js";
@@ -26,6 +27,7 @@ export type Wire<T> = T extends Date
 
 export type ConfigMap = Wire<V1ConfigMap>;
 export type Container = Wire<V1Container>;
+export type JobSpec = Omit<Wire<V1JobSpec>, "template">;
 export type ContainerState = Wire<V1ContainerState>;
 export type ContainerStatus = Wire<V1ContainerStatus>;
 export type LifecycleHandler = Wire<V1LifecycleHandler>;

@@ -9,7 +9,7 @@ import { selects } from "../policy/selectors.ts";
 export const DOMAIN = "cluster.local";
 export const NAMESERVER = "198.19.0.10";
 
-export const podAddress = (index: number): string => toAddress(toNumber("198.18.0.2") + index);
+export const podAddress = (index: number): string => toAddress(toNumber("198.18.0.2") + (index % 65_000));
 const serviceAddress = (index: number): string => toAddress(toNumber("198.19.1.1") + index);
 
 /** With its status. */

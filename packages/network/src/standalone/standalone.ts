@@ -28,25 +28,24 @@ interface LinkedPod {
 
 /** Stands in for a cluster, so that the pods of one `podferry run` find each other through its files' Services. */
 export class StandaloneNetwork {
-  readonly #pods: readonly LinkedPod[];
+  #pods: readonly LinkedPod[] = [];
+  readonly #key = randomUUID();
   readonly #closing = new AbortController();
   #lastPort = 0;
+  #added = 0;
 
   constructor(
     private readonly connectNetwork: NonNullable<Provider["connectNetwork"]>,
-    pods: readonly Pod[],
     private readonly services: readonly Service[],
     private readonly onProblem: (pod: Pod, error: unknown) => void,
-  ) {
-    const key = randomUUID();
-    this.#pods = pods
-      .filter(({ spec }) => !spec.hostNetwork)
-      .map((pod, index) => ({ pod, ip: podAddress(index), key: derivedKey(key, pod.metadata.uid) }));
-  }
+  ) {}
 
-  networkOf(uid: string): PodNetwork | undefined {
-    const { ip, key } = this.#find(uid) ?? {};
-    return key ? { cluster: { ip, key, cidrs: [PRIVATE_CIDR], nameserver: NAMESERVER, domain: DOMAIN } } : undefined;
+  /** Gives the pod its address. */
+  add(pod: Pod): PodNetwork | undefined {
+    if (pod.spec.hostNetwork) return undefined;
+    const [ip, key] = [podAddress(this.#added++), derivedKey(this.#key, pod.metadata.uid)];
+    this.#pods = [...this.#pods.filter((other) => !isTerminal(other.pod.status) || other.secure), { pod, ip, key }];
+    return { cluster: { ip, key, cidrs: [PRIVATE_CIDR], nameserver: NAMESERVER, domain: DOMAIN } };
   }
 
   onReport({ uid, status }: PodReport): void {
@@ -79,6 +78,7 @@ export class StandaloneNetwork {
     if (this.#closing.signal.aborted) own.secure.close();
     own.peerAddress = await own.secure.link.call("peerAddress", null);
     await own.secure.closed;
+    own.secure = undefined;
     return 1000;
   }
 
