@@ -47,7 +47,8 @@ async function timeSteps(keys: object): Promise<{ ms: number; jobs: number }> {
     const spec = { containers: [{ name: "app", image, command: ["sleep", "1"] }] };
     const ms = await elapsedMs(async () => {
       const uids = await Promise.all(Array.from({ length: STEPS }, () => rig.create(spec)));
-      for (const uid of uids) await rig.reach(uid, "Succeeded");
+      const hasSucceeded = (uid: string): boolean => rig.report(uid)?.status.phase === "Succeeded";
+      await waitUntil("every pod to succeed", () => uids.every(hasSucceeded), STEPS * 10_000);
     });
     const submitted = await runLab("slurm", "run", "squeue", "--noheader", "--states=all", "--format=%j");
     const owner = JSON.parse(readFileSync(`${rig.stateDir}/owner.json`, "utf8")).ownerId;

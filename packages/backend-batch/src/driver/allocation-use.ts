@@ -1,4 +1,4 @@
-import type { AllocationUse } from "@podferry/core";
+import type { AllocationUse, Pod } from "@podferry/core";
 import { type Allocation, livePods } from "../allocation/state.ts";
 import { requestedCpus, requestedGpus } from "../request/plan-job.ts";
 import { planOf } from "./job-script.ts";
@@ -20,9 +20,27 @@ interface Amount {
   gpus: number;
 }
 
+interface Use {
+  waitingPods: number;
+  readonly allocated: Amount;
+  readonly used: Amount;
+}
+
+/** Each scrape of the metrics would otherwise plan every running job again. */
+const SIZES = new WeakMap<Pod, { readonly asked: Amount; readonly granted: Amount }>();
+
+function sizesOf(site: Site, state: Allocation, pod: Pod): { readonly asked: Amount; readonly granted: Amount } {
+  const known = SIZES.get(pod);
+  if (known) return known;
+  const { cpus, gpus } = planOf(site, state).request;
+  const sizes = { asked: { cpus: requestedCpus(pod) || 1, gpus: requestedGpus(pod) }, granted: { cpus, gpus } };
+  SIZES.set(pod, sizes);
+  return sizes;
+}
+
 export function allocationUse(sites: readonly Site[], waits: QueueWaits): AllocationUse[] {
-  const uses = new Map<string, { waitingPods: number; allocated: Amount; used: Amount }>();
-  const useOf = (namespace: string): { waitingPods: number; allocated: Amount; used: Amount } => {
+  const uses = new Map<string, Use>();
+  const useOf = (namespace: string): Use => {
     const use = uses.get(namespace) ?? { waitingPods: 0, allocated: { cpus: 0, gpus: 0 }, used: { cpus: 0, gpus: 0 } };
     uses.set(namespace, use);
     return use;
@@ -37,11 +55,15 @@ export function allocationUse(sites: readonly Site[], waits: QueueWaits): Alloca
     for (const { state } of site.allocations.values()) {
       const pods = livePods(state);
       for (const { namespace, pod, report } of pods) {
-        if (report) add(useOf(namespace).used, { cpus: requestedCpus(pod) || 1, gpus: requestedGpus(pod) });
+        if (report) add(useOf(namespace).used, sizesOf(site, state, pod).asked);
         else useOf(namespace).waitingPods++;
       }
       if (pods[0] && state.pool === undefined && state.stage.name === "running")
-        add(useOf(pods[0].namespace).allocated, planOf(site, state).request, state.gang?.size || pods.length);
+        add(
+          useOf(pods[0].namespace).allocated,
+          sizesOf(site, state, pods[0].pod).granted,
+          state.gang?.size || pods.length,
+        );
     }
   }
   return [...uses].map(([namespace, use]) => {

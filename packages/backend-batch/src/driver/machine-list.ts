@@ -1,12 +1,12 @@
+import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "@podferry/core";
-import { withTimeLimit } from "@podferry/system/waiting";
+import { atMost } from "@podferry/system/waiting";
 import type { JobRequest } from "../request/job-request.ts";
 import { misfitOf, usable } from "../request/machines.ts";
 import type { Machine } from "../schedulers/scheduler.ts";
 import { type Site, type SiteConfig, transportKindOf } from "./site.ts";
 
 const FRESH_MS = 30_000;
-/** A pod's create does not wait long for a site that is away. */
 const PATIENCE_MS = 3000;
 
 /** Nothing if a pod may name any. */
@@ -32,6 +32,8 @@ export class MachineList {
   #all: readonly Machine[] = [];
   #asking: Promise<void> = Promise.resolve();
   #askedAtMs = 0;
+  /** The pods of a sweep all ask for the same, and a site may have thousands of machines. */
+  #lastFit: JobRequest | undefined;
 
   constructor(private readonly site: Pick<Site, "config" | "scheduler" | "context">) {}
 
@@ -40,18 +42,20 @@ export class MachineList {
     return usable(this.#all, partitionsOf(this.site.config));
   }
 
-  /** Never rejects. */
-  refresh(): Promise<void> {
+  /** Never rejects, and does not wait long for a site that is away. */
+  async refresh(): Promise<void> {
     const { config, scheduler, context } = this.site;
-    if (!config.listsAllMachines || Date.now() - this.#askedAtMs < FRESH_MS) return this.#asking;
-    this.#askedAtMs = Date.now();
-    this.#asking = scheduler.machines().then(
-      (machines) => {
-        this.#all = machines;
-      },
-      (error) => context.log.debug({ cause: messageOf(error) }, "cannot list the scheduler's machines"),
-    );
-    return this.#asking;
+    if (config.listsAllMachines && Date.now() - this.#askedAtMs >= FRESH_MS) {
+      this.#askedAtMs = Date.now();
+      this.#asking = scheduler.machines().then(
+        (machines) => {
+          this.#all = machines;
+          this.#lastFit = undefined;
+        },
+        (error) => context.log.debug({ cause: messageOf(error) }, "cannot list the scheduler's machines"),
+      );
+    }
+    await atMost(Math.max(this.#askedAtMs + PATIENCE_MS - Date.now(), 0), this.#asking).catch(() => {});
   }
 
   /** Why the site can run no gang, if that is known. */
@@ -60,7 +64,7 @@ export class MachineList {
     if (scheduler.name === "slurm") return undefined;
     if (transportKindOf(scheduler.name, config) === "transfer")
       return "needs chirp or a shared file system, and no remote schedd";
-    await this.#refreshPatiently();
+    await this.refresh();
     const hasNone = this.#all.length > 0 && this.#all.every(({ refusesGangs }) => refusesGangs);
     return hasNone
       ? "needs HTCondor's parallel universe, and no machine of this pool has a dedicated scheduler"
@@ -71,12 +75,10 @@ export class MachineList {
   async misfitOf(request: JobRequest): Promise<string | undefined> {
     const { cpus, memoryMiB = 0, gpus, tasks = 1 } = request;
     const isSmall = cpus * tasks === 1 && memoryMiB <= 1024 && gpus === 0;
-    if (isSmall || (this.#all.length > 0 && misfitOf(request, this.#all) === undefined)) return undefined;
-    await this.#refreshPatiently();
-    return misfitOf(request, this.#all);
-  }
-
-  async #refreshPatiently(): Promise<void> {
-    await withTimeLimit(PATIENCE_MS, undefined, () => this.refresh()).catch(() => {});
+    if (isSmall || isDeepStrictEqual(request, this.#lastFit)) return undefined;
+    await this.refresh();
+    const misfit = misfitOf(request, this.#all);
+    if (misfit === undefined && this.#all.length > 0) this.#lastFit = request;
+    return misfit;
   }
 }
