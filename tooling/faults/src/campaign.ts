@@ -142,6 +142,8 @@ async function wage(rig: Rig, campaign: Campaign): Promise<Outcome> {
     await traffic.create();
     await sleep(dice.below(800));
     const outageMs = dice.below(20) === 0 ? LONG_OUTAGE_MS : dice.below(1500);
+    // With the start that follows, that is long enough for Kubernetes to evict a pod that podferry has not seen.
+    if (outageMs === LONG_OUTAGE_MS) await traffic.untilTakenUp();
     progress?.(`${round + 1}/${schedule.length} ${name}`);
     await fault(() => traffic.create().then(() => sleep(outageMs))).catch((error: unknown) =>
       noticed.add(`"${name}" failed: ${error}`),
