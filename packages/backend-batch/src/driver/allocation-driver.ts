@@ -9,14 +9,21 @@ import { obstacleOf } from "../allocation/obstacle.ts";
 import { reduce } from "../allocation/reduce.ts";
 import { type Allocation, type BoundPod, isOver, jobIdOf, type LivePod, livePods } from "../allocation/state.ts";
 import { statusOf } from "../allocation/status.ts";
-import { noteStart } from "./allocation-use.ts";
 import { digestOf, normalize } from "./desired-state.ts";
 import { awaitJobOutput } from "./job-output.ts";
 import { laneOf } from "./job-script.ts";
 import { launcherOf } from "./launcher-choice.ts";
 import { perform } from "./perform.ts";
 import { pullImages } from "./pull-images.ts";
+import { noteStart } from "./queue-waits.ts";
 import type { Site } from "./site.ts";
+
+/** A site, and where its allocations make themselves known. */
+export interface DriverSite extends Site {
+  /** By id. */
+  readonly allocations: Map<string, AllocationDriver>;
+  readonly pools: { notice(driver: AllocationDriver): void };
+}
 
 /** The shell of an allocation: it records facts, asks what to do, and has it done. */
 export class AllocationDriver {
@@ -31,7 +38,7 @@ export class AllocationDriver {
   #isClosed = false;
 
   constructor(
-    readonly site: Site,
+    readonly site: DriverSite,
     state: Allocation,
   ) {
     this.#state = state;

@@ -2,18 +2,9 @@ import type { AllocationUse, Pod } from "@podferry/core";
 import { type Allocation, livePods } from "../allocation/state.ts";
 import { requestedCpus, requestedGpus } from "../request/plan-job.ts";
 import { planOf } from "./job-script.ts";
+import type { QueueWaits } from "./queue-waits.ts";
 import type { Site } from "./site.ts";
-
-/** By namespace, the pods that have left the queue, and how long they waited in all. */
-export type QueueWaits = Map<string, { readonly pods: number; readonly seconds: number }>;
-
-/** For a report of the pod's runner. `before` is the allocation without it. */
-export function noteStart(waits: QueueWaits, before: Allocation, uid: string, atMs: number): void {
-  const pod = before.pods.find((each) => each.uid === uid);
-  if (!pod || pod.report || pod.final) return;
-  const { pods = 0, seconds = 0 } = waits.get(pod.namespace) ?? {};
-  waits.set(pod.namespace, { pods: pods + 1, seconds: seconds + Math.max(atMs - pod.startedAtMs, 0) / 1000 });
-}
+import type { WholeSite } from "./whole-site.ts";
 
 interface Amount {
   cpus: number;
@@ -38,7 +29,7 @@ function sizesOf(site: Site, state: Allocation, pod: Pod): { readonly asked: Amo
   return sizes;
 }
 
-export function allocationUse(sites: readonly Site[], waits: QueueWaits): AllocationUse[] {
+export function allocationUse(sites: readonly WholeSite[], waits: QueueWaits): AllocationUse[] {
   const uses = new Map<string, Use>();
   const useOf = (namespace: string): Use => {
     const use = uses.get(namespace) ?? { waitingPods: 0, allocated: { cpus: 0, gpus: 0 }, used: { cpus: 0, gpus: 0 } };

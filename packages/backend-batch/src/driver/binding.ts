@@ -22,15 +22,15 @@ import { AllocationDriver } from "./allocation-driver.ts";
 import { digestOf, normalize } from "./desired-state.ts";
 import { formatOneLauncher, launcherOf } from "./launcher-choice.ts";
 import { PodBinding } from "./pod-binding.ts";
-import type { Registry, Site } from "./site.ts";
+import type { Registry, WholeSite } from "./whole-site.ts";
 
-function bindingOf(site: Site, uid: string, fields: JournalFields, input: PodInput | undefined): Binding {
+function bindingOf(site: WholeSite, uid: string, fields: JournalFields, input: PodInput | undefined): Binding {
   const [pod, obstacle] = [input?.pod, input && obstacleOf(input)];
   const launcher = pod && !fields.submitBegan ? launcherOf(site, pod) : formatOneLauncher(site.config, fields);
   return { uid, fields, pod, launcher, obstacle };
 }
 
-function open(site: Site, bindings: readonly Binding[]): AllocationDriver {
+function open(site: WholeSite, bindings: readonly Binding[]): AllocationDriver {
   const { config, context, transport } = site;
   const policy: Policy = {
     hasLiveFiles: transport.kind !== "transfer",
@@ -46,7 +46,7 @@ function open(site: Site, bindings: readonly Binding[]): AllocationDriver {
 }
 
 /** A gang's allocation is made once all of its members' journals have been read. */
-export async function bindStored(registry: Registry, siteOf: (fields: JournalFields) => Site): Promise<void> {
+export async function bindStored(registry: Registry, siteOf: (fields: JournalFields) => WholeSite): Promise<void> {
   const members = new Map<string, Binding[]>();
   const drivers = new Map<string, AllocationDriver>();
   await registry.adopt(({ uid, entries, input }) => {
@@ -65,7 +65,7 @@ export async function bindStored(registry: Registry, siteOf: (fields: JournalFie
   members.clear();
 }
 
-async function store(site: Site, given: PodInput, known: JournalEntry): Promise<Binding> {
+async function store(site: WholeSite, given: PodInput, known: JournalEntry): Promise<Binding> {
   const { uid, namespace, name } = given.pod.metadata;
   const input = normalize(given);
   const startedAtMs = Date.parse(given.pod.status?.startTime ?? "") || Date.now();
@@ -78,7 +78,7 @@ async function store(site: Site, given: PodInput, known: JournalEntry): Promise<
 
 /** Joins the first allocation for which `mayJoin` holds, or else opens one. */
 function joinOrOpen(
-  site: Site,
+  site: WholeSite,
   given: PodInput,
   known: JournalEntry,
   mayJoin: (state: Allocation) => boolean,
@@ -99,7 +99,7 @@ function isGangOf({ gang, pods }: Allocation, { pod }: PodInput, planned: NonNul
 }
 
 /** A PodGroup's pods beyond its minimum need not wait for any other. */
-async function gangOf(site: Site, given: PodInput): Promise<GangPlan> {
+async function gangOf(site: WholeSite, given: PodInput): Promise<GangPlan> {
   const plan = planGang(given, gangMarkOf(given.pod) && (await site.machines.gangGap()));
   const { gang } = plan;
   const isWhole = ({ state }: AllocationDriver): boolean =>
@@ -108,7 +108,7 @@ async function gangOf(site: Site, given: PodInput): Promise<GangPlan> {
 }
 
 export async function bindNew(
-  site: Site,
+  site: WholeSite,
   given: PodInput,
 ): Promise<PodBinding | { readonly refusals: readonly Finding[] }> {
   const { config, scheduler } = site;
@@ -150,7 +150,7 @@ export async function bindNew(
 
 /** For a pod whose journal is lost. `jobId` only shows that it had a job: the pod's author can write any id there. */
 export async function bindLost(
-  site: Site,
+  site: WholeSite,
   given: PodInput,
   jobId: string | undefined,
 ): Promise<PodBinding | undefined> {

@@ -15,7 +15,6 @@ import type { BatchScheduler } from "../schedulers/scheduler.ts";
 import { openShell } from "../ssh/open-shell.ts";
 import type { SiteShell } from "../ssh/site-shell.ts";
 import type { AllocationDriver } from "./allocation-driver.ts";
-import type { QueueWaits } from "./allocation-use.ts";
 import { batched } from "./batched.ts";
 import { siteCapabilities } from "./capabilities.ts";
 import { launcherOf } from "./launcher-choice.ts";
@@ -23,10 +22,12 @@ import type { Login } from "./logins.ts";
 import { MachineList } from "./machine-list.ts";
 import { Orphans } from "./orphans.ts";
 import { PurgeWatch } from "./purge-watch.ts";
+import type { QueueWaits } from "./queue-waits.ts";
 import { QueueWatch } from "./queue-watch.ts";
-import { jobsDirOf, type Registry, type Site, type SiteConfig, transportKindOf, trustsPods } from "./site.ts";
+import { jobsDirOf, type SiteConfig, transportKindOf, trustsPods } from "./site.ts";
 import { SubmitGate } from "./submit-gate.ts";
 import { transportOf } from "./transport.ts";
+import type { Registry, WholeSite } from "./whole-site.ts";
 
 /** One login. */
 export interface BatchParts extends Login<SiteConfig> {
@@ -36,7 +37,7 @@ export interface BatchParts extends Login<SiteConfig> {
 }
 
 export interface OpenSite {
-  readonly site: Site;
+  readonly site: WholeSite;
   /** Call it once every stored pod is bound, or their directories would count as orphans. */
   start(): void;
   health(): Health;
@@ -79,7 +80,7 @@ export function openSite(parts: BatchParts, registry: Registry, runner: RunnerFi
     },
   });
   const images = siteImages({ shell, agent, provision, config, trusted, isShared: kind === "shared" });
-  const site: Site = {
+  const site: WholeSite = {
     ...{ config, context, store, statuses, scheduler, jobsDir, agent, images, provision, ownWorkDir, waits },
     allocations: new Map(),
     gangTurns: new KeyedQueue(),

@@ -2,7 +2,7 @@ import { messageOf } from "@podferry/core";
 import type { AgentApi } from "@podferry/job-runner/protocol";
 import type { Link } from "@podferry/transport/link";
 import { isGangId } from "../allocation/ids.ts";
-import type { Registry, Site } from "./site.ts";
+import type { Registry, WholeSite } from "./whole-site.ts";
 
 /** Removes the directories at the site that belong to no pod or job. */
 export class Orphans {
@@ -12,7 +12,7 @@ export class Orphans {
   readonly #disowned = new Set<string>();
 
   constructor(
-    private readonly site: Site,
+    private readonly site: WholeSite,
     private readonly registry: Registry,
   ) {}
 

@@ -4,13 +4,15 @@ import { PodRegistry } from "@podferry/provider-kit";
 import { capacityOf, factsOf } from "../request/machines.ts";
 import { teamOf } from "../request/teams.ts";
 import { readRunner } from "../runner-file.ts";
-import { allocationUse, type QueueWaits } from "./allocation-use.ts";
+import { allocationUse } from "./allocation-use.ts";
 import { bindLost, bindNew, bindStored } from "./binding.ts";
 import { requireIsolation } from "./launcher-choice.ts";
 import { ownWorkDirOf, workDirsInUse } from "./logins.ts";
 import { type BatchParts, type OpenSite, openSite } from "./open-site.ts";
 import { podAccess } from "./pod-access.ts";
-import type { Registry, Site, SiteConfig } from "./site.ts";
+import type { QueueWaits } from "./queue-waits.ts";
+import type { SiteConfig } from "./site.ts";
+import type { Registry, WholeSite } from "./whole-site.ts";
 
 /** `connect` makes the parts of a team's own login, or without a directory those of the backend's. */
 export async function openBatchProvider(
@@ -26,15 +28,15 @@ export async function openBatchProvider(
   const inUse = workDirsInUse(config);
   const logins = new Map<string | undefined, OpenSite>();
 
-  function siteAt(ownWorkDir: string | undefined): Site {
+  function siteAt(ownWorkDir: string | undefined): WholeSite {
     const login = logins.get(ownWorkDir) ?? openSite(connect(ownWorkDir), registry, runner, waits);
     logins.set(ownWorkDir, login);
     return login.site;
   }
 
-  const first = inUse.map(siteAt)[0] as Site;
+  const first = inUse.map(siteAt)[0] as WholeSite;
   /** Any site refuses a namespace that is in no team. */
-  function siteFor(namespace: string): Site {
+  function siteFor(namespace: string): WholeSite {
     const team = teamOf(config, namespace);
     return team ? siteAt(ownWorkDirOf(config, team)) : (logins.get(undefined)?.site ?? first);
   }
@@ -45,7 +47,7 @@ export async function openBatchProvider(
   );
   const sites = [...logins.values()].map(({ site }) => site);
   for (const login of logins.values()) login.start();
-  const machines = (): Site["machines"]["usable"] => sites.flatMap((site) => site.machines.usable);
+  const machines = (): WholeSite["machines"]["usable"] => sites.flatMap((site) => site.machines.usable);
 
   return {
     get capabilities() {

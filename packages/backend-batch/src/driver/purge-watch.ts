@@ -3,7 +3,7 @@ import { isWithin } from "@podferry/core/resolve";
 import { REVISION_FILE } from "@podferry/job-runner/protocol";
 import { isSubmitted, livePods } from "../allocation/state.ts";
 import { imageDirOf } from "../images/site-images.ts";
-import type { Site } from "./site.ts";
+import type { WholeSite } from "./whole-site.ts";
 
 const INTERVAL_MS = 2000;
 /** A purge that has taken the programs may still be at work on the rest. */
@@ -17,7 +17,7 @@ export class PurgeWatch {
   #podsDueMs = 0;
   #waryUntilMs = 0;
 
-  constructor(private readonly site: Site) {
+  constructor(private readonly site: WholeSite) {
     void this.#tick();
   }
 

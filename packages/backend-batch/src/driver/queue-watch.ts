@@ -7,7 +7,7 @@ import { sweep } from "../allocation/sweep.ts";
 import { findPooledJob, listingOf, readClaims } from "../pools/find-job.ts";
 import type { Job } from "../schedulers/scheduler.ts";
 import type { AllocationDriver } from "./allocation-driver.ts";
-import type { Site } from "./site.ts";
+import type { WholeSite } from "./whole-site.ts";
 
 /** Each allocation then reads its report again. Thousands at once would hold up every status meanwhile. */
 const TOLD_AT_ONCE = 50;
@@ -29,7 +29,7 @@ export class QueueWatch {
   #isQuerying = false;
 
   constructor(
-    private readonly site: Site,
+    private readonly site: WholeSite,
     private readonly options: QueueWatchOptions,
   ) {
     void this.#tick();

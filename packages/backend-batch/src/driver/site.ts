@@ -1,8 +1,7 @@
 import type { BackendContext, Capabilities, Pod } from "@podferry/core";
 import type { ImagePuller } from "@podferry/core/driver";
 import type { ReportRequest, RunnerApi, TransportKind } from "@podferry/job-runner/protocol";
-import type { PodRegistry, PodStore, StatusCache, WorkQueue } from "@podferry/provider-kit";
-import type { KeyedQueue } from "@podferry/system/keyed-queue";
+import type { PodStore, StatusCache, WorkQueue } from "@podferry/provider-kit";
 import type { Link } from "@podferry/transport/link";
 import type { AgentConnection } from "../agent/agent-connection.ts";
 import type { RouterStreams } from "../agent/router-streams.ts";
@@ -11,19 +10,13 @@ import type { JournalEntry } from "../allocation/journal.ts";
 import { type Allocation, type BoundPod, jobIdOf } from "../allocation/state.ts";
 import type { BatchConfig, HtcondorConfig } from "../config.ts";
 import type { SiteImages } from "../images/site-images.ts";
-import type { Pools } from "../pools/pools.ts";
 import type { Provision } from "../provision/provision.ts";
 import type { BatchScheduler } from "../schedulers/scheduler.ts";
-import type { AllocationDriver } from "./allocation-driver.ts";
-import type { QueueWaits } from "./allocation-use.ts";
-import type { MachineList } from "./machine-list.ts";
-import type { PodBinding } from "./pod-binding.ts";
+import type { QueueWaits } from "./queue-waits.ts";
 import type { Applicant, SubmitGate } from "./submit-gate.ts";
 import type { Transport } from "./transport.ts";
 
 export type SiteConfig = BatchConfig & Partial<HtcondorConfig>;
-
-export type Registry = PodRegistry<JournalEntry, PodBinding>;
 
 /** What the allocations of one login share. */
 export interface Site {
@@ -44,12 +37,6 @@ export interface Site {
   readonly provision: Provision;
   /** Set if this is a team's own login. */
   readonly ownWorkDir?: string;
-  /** By id. */
-  readonly allocations: Map<string, AllocationDriver>;
-  /** By namespace. Members that come at once must not each open a gang. */
-  readonly gangTurns: KeyedQueue;
-  readonly pools: Pools;
-  readonly machines: MachineList;
   readonly waits: QueueWaits;
   capabilities(pod?: Pod): Capabilities;
   /** Has the directory of this id removed, once nothing at the scheduler can write to it. */
