@@ -77,8 +77,8 @@ describe.runIf(labAvailable("conformance of the commands on Docker", "docker", "
       test.for(throughRun)("%s", options, async (entry, { skip }) => {
         skip(!runCanExpress(entry[1]), "a run takes no update, exec or port");
         skip(entry[0] in DOCKER_DIFFERS, DOCKER_DIFFERS[entry[0]]);
-        const { exitCode, phase } = await playThroughRun(join(dir, "config.json"), entry, await expectedOf(entry));
-        expect(exitCode).toBe({ Succeeded: 0, Failed: 1 }[phase]);
+        const { exitCode, expectedExitCode } = await playThroughRun(join(dir, "config.json"), entry, await expectedOf(entry));
+        expect(exitCode).toBe(expectedExitCode);
       });
     });
 

@@ -33,13 +33,13 @@ function isBeyondRun(look: Look, statuses: readonly PodStatus[]): boolean {
 
 const impossible = (): Promise<never> => Promise.reject(new Error("podferry run cannot do this"));
 
-/** Plays a scenario through `podferry run -o json --watch`, and returns its exit status and last phase. */
+/** Plays a scenario through `podferry run -o json --watch`, and returns its exit status and the one that it should have. */
 export async function playThroughRun(
   configFile: string,
   [name, scenario]: readonly [string, Scenario],
   expected: Sightings,
   { timeoutMs = TIMEOUT_MS, ...options }: CommandOptions & { readonly timeoutMs?: number } = {},
-): Promise<{ exitCode: number | null; phase: string | undefined }> {
+): Promise<{ exitCode: number | null; expectedExitCode: number }> {
   const manifest = await manifestOf(name, scenario, await labStageFor(scenario));
   const items = [manifest.pod, ...manifest.configMaps, ...manifest.secrets];
   const command = new RunningCommand(["run", "-", "--config", configFile, "-o", "json", "--watch"], {
@@ -96,5 +96,6 @@ export async function playThroughRun(
     while (!isOver && interrupts.length > 0) await interrupt();
     await closed;
   }
-  return { exitCode: (await closed).exitCode, phase: statuses.at(-1)?.phase };
+  const hasSucceeded = statuses.at(-1)?.phase === "Succeeded" && interrupts.length === 2;
+  return { exitCode: (await closed).exitCode, expectedExitCode: hasSucceeded ? 0 : 1 };
 }
