@@ -28,7 +28,10 @@ export const KEEP_ALIVE_SECONDS = 15;
 const ssh = z
   .strictObject({
     ...login,
-    host: login.host.optional(),
+    host: line
+      .regex(/^[^-\s]\S*$/, "must be a host's name")
+      .optional()
+      .describe("Host name or address. Alone, it is for the system's ssh, and may be an alias of ~/.ssh/config."),
     port: login.port.unwrap().optional().describe("TCP port. Default: 22."),
     user: login.user.optional(),
     jump: z.strictObject(login).optional().describe("A host to connect through."),
@@ -46,16 +49,11 @@ const ssh = z
   })
   .superRefine((value, context) => {
     const complain = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
-    if (value.command === undefined) {
-      for (const key of ["host", "user"] as const) {
-        if (value[key] === undefined) complain(key, "is required, unless ssh.command is set");
-      }
-      return;
-    }
-    for (const key of [...Object.keys(login), "jump"]) {
-      if (Reflect.get(value, key) !== undefined)
-        complain(key, "has no effect with ssh.command: give it to that command");
-    }
+    const given = [...Object.keys(login), "jump"].filter((key) => Reflect.get(value, key) !== undefined);
+    if (value.command)
+      for (const key of given) complain(key, "has no effect with ssh.command: give it to that command");
+    else if (value.host === undefined) complain("host", "is required, unless ssh.command is set");
+    else if (value.user === undefined && given.length > 1) complain("user", `is required with ${given[1]}`);
   });
 
 const preset = {

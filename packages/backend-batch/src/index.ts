@@ -1,4 +1,5 @@
 import type { Backend, BackendContext } from "@podferry/core";
+import { openClaimHost } from "./claim-host.ts";
 import { type HtcondorConfig, htcondorConfigSchema, type SlurmConfig, slurmConfigSchema } from "./config.ts";
 import { checkLogins } from "./doctor/doctor.ts";
 import { loginOf } from "./driver/logins.ts";
@@ -25,6 +26,7 @@ export const slurmBackend: Backend<SlurmConfig> = {
   name: "slurm",
   configSchema: slurmConfigSchema,
   open: (config, context) => openBatchProvider(config, context, (dir) => slurmParts(config, context, dir)),
+  openClaimHost,
   doctor: (config, context) => checkLogins(config, (dir) => slurmParts(config, context, dir)),
 };
 
@@ -33,5 +35,6 @@ export const htcondorBackend: Backend<HtcondorConfig> = {
   name: "htcondor",
   configSchema: htcondorConfigSchema,
   open: (config, context) => openBatchProvider(config, context, (dir) => htcondorParts(config, context, dir)),
+  openClaimHost,
   doctor: (config, context) => checkLogins(config, (dir) => htcondorParts(config, context, dir)),
 };

@@ -2,6 +2,7 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import type { ImageInfo, ImageStore, RegistryCredential } from "@podferry/core";
 import { parseImageReference } from "@podferry/core/image-reference";
+import { reportTransfer } from "@podferry/system/transfers";
 import type Docker from "dockerode";
 import { type Daemon, DaemonRefusal, ignoring, refused } from "./daemon.ts";
 import type { PullRecords } from "./pull-records.ts";
@@ -22,12 +23,30 @@ function repositoryDigest(name: string, digests: readonly string[]): string | un
   return undefined;
 }
 
-async function followPull(progress: Readable): Promise<void> {
-  for await (const line of createInterface({ input: progress })) {
-    // A failure midway still has status 200.
-    const { error, errorDetail } = JSON.parse(line || "{}") as { error?: string; errorDetail?: { message?: string } };
-    const failure = errorDetail?.message ?? error;
-    if (failure) throw new DaemonRefusal(200, failure);
+interface PullStep {
+  readonly id?: string;
+  readonly status?: string;
+  readonly progressDetail?: { readonly current?: number; readonly total?: number };
+  readonly error?: string;
+  readonly errorDetail?: { readonly message?: string };
+}
+
+async function followPull(name: string, progress: Readable): Promise<void> {
+  const layers = new Map<string | undefined, PullStep["progressDetail"]>();
+  const sum = (key: "current" | "total"): number => [...layers.values()].reduce((all, it) => all + (it?.[key] ?? 0), 0);
+  const report = (hasEnded: boolean): void =>
+    reportTransfer({ what: `pulling ${name}`, doneBytes: sum("current"), totalBytes: sum("total"), hasEnded });
+  try {
+    for await (const line of createInterface({ input: progress })) {
+      const { id, status, progressDetail, error, errorDetail }: PullStep = JSON.parse(line || "{}");
+      // A failure midway still has status 200.
+      const failure = errorDetail?.message ?? error;
+      if (failure) throw new DaemonRefusal(200, failure);
+      if (status === "Downloading") layers.set(id, progressDetail);
+      report(false);
+    }
+  } finally {
+    report(true);
   }
 }
 
@@ -68,7 +87,7 @@ export class DockerImages implements ImageStore {
     const withdraw = credential && (await this.records.intend(name));
     try {
       const progress = await this.daemon.ask((docker) => docker.createImage(request), FIRST_REPLY_LIMIT_MS);
-      await followPull(progress as Readable).finally(() => (progress as Readable).destroy());
+      await followPull(name, progress as Readable).finally(() => (progress as Readable).destroy());
     } catch (error) {
       // A pull that was only cut off may yet have brought the image.
       if (refused(error)) await withdraw?.();

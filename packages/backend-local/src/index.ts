@@ -1,4 +1,5 @@
 import type { Backend } from "@podferry/core";
+import { localClaimHost } from "@podferry/provider-kit";
 import { type LocalConfig, localConfigSchema, runtimeOptionsOf } from "./config.ts";
 import { withUnrecordedPods } from "./instance/unrecorded.ts";
 import { createLocalRuntime } from "./runtime.ts";
@@ -17,6 +18,7 @@ export const localBackend: Backend<LocalConfig> = {
     const searches = context.servesOthers && process.platform === "linux";
     return context.createProvider(searches ? withUnrecordedPods(runtime, context.ownerId) : runtime);
   },
+  openClaimHost: (_, { stateDir }) => localClaimHost(stateDir),
   async *doctor(config, context) {
     const { checkMachine } = await import("./doctor.ts");
     yield* checkMachine(() => runtimeOptionsOf(config, context));

@@ -2,6 +2,7 @@ import { existsSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { ImageInfo, RegistryCredential } from "@podferry/core";
 import { type ImageReference, parseImageReference } from "@podferry/core/image-reference";
+import { withTransfer } from "@podferry/system/transfers";
 import { isApptainerUri, type PullRequest, pullWithApptainer } from "./apptainer-pull.ts";
 import { hold, keyOf } from "./cache/holds.ts";
 import { type NameRecord, nameRecordPath, writeNameRecord } from "./cache/names.ts";
@@ -102,9 +103,12 @@ export class ImageCache {
     if (known && known.info.id === idOf(await currentDigest(repository))) return known;
     const manifest = trial?.manifest ?? (await fetchManifest(repository, architecture));
     const pull = { dir, scratch, repository: trial?.source ?? repository, maxLayerBytes: limits.maxLayerBytes, signal };
-    const file = await pullImage(pull, manifest);
-    await this.hooks.prepare(await readImage(join(dir, file)), signal);
     const sizeBytes = manifest.layers.reduce((sum, layer) => sum + layer.sizeBytes, 0);
+    const file = await withTransfer(`pulling ${name}`, sizeBytes, async (count) => {
+      const record = await pullImage({ ...pull, count }, manifest);
+      await this.hooks.prepare(await readImage(join(dir, record)), signal);
+      return record;
+    });
     return { file, info: { id: idOf(manifest.digest), sizeBytes, user: manifest.config.user || undefined } };
   }
 

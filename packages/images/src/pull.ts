@@ -34,9 +34,14 @@ interface Pull {
   readonly repository: BlobSource;
   readonly maxLayerBytes: number;
   readonly signal: AbortSignal;
+  readonly count: (bytes: number) => void;
 }
 
-async function download({ repository, signal }: Pull, { hash, sizeBytes }: Descriptor, path: string): Promise<void> {
+async function download(
+  { repository, signal, count }: Pull,
+  { hash, sizeBytes }: Descriptor,
+  path: string,
+): Promise<void> {
   const digest = createHash("sha256");
   let bytes = 0;
   async function* measured(source: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
@@ -44,6 +49,7 @@ async function download({ repository, signal }: Pull, { hash, sizeBytes }: Descr
       bytes += chunk.length;
       if (bytes > sizeBytes) throw new Error("it is larger than its manifest says");
       digest.update(chunk);
+      count(chunk.length);
       yield chunk;
     }
   }
@@ -58,8 +64,10 @@ async function fetchLayer(pull: Pull, layer: Descriptor): Promise<Entry[]> {
   const { hash } = layer;
   const origin = `${hash}.from-${sha256(repository.registry).slice(0, 32)}`;
   const names = [layerName(hash), entriesName(hash), origin];
-  if (names.every((name) => existsSync(join(dir, name))) && (await repository.head(`blobs/sha256:${hash}`)))
+  if (names.every((name) => existsSync(join(dir, name))) && (await repository.head(`blobs/sha256:${hash}`))) {
+    pull.count(layer.sizeBytes);
     return readEntries(dir, hash);
+  }
   if (layer.sizeBytes > maxLayerBytes) throw new LayerTooLarge();
   await download(pull, layer, join(scratch, layerName(hash)));
   const entries = await listLayer(join(scratch, layerName(hash)), maxLayerBytes, signal);

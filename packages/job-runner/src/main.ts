@@ -1,5 +1,5 @@
 const USAGE = `usage: job-runner.cjs agent JOBS_DIR PING_MS | pull | run shared|chirp|transfer JOB_DIR POD_UID... | relay STATE_DIR
-  | pool shared|chirp JOB_DIR | gang shared|chirp JOB_DIR POD_UID... | survey LAUNCH_OPTIONS | remove DIRECTORY`;
+  | pool|task shared|chirp JOB_DIR | gang shared|chirp JOB_DIR POD_UID... | survey LAUNCH_OPTIONS | remove DIRECTORY`;
 
 // Each role loads only its own code.
 async function main([role, first, second, ...uids]: readonly string[]): Promise<void> {
@@ -13,6 +13,9 @@ async function main([role, first, second, ...uids]: readonly string[]): Promise<
   }
   if (role === "pool" && second && (first === "shared" || first === "chirp")) {
     process.exit(await (await import("./runner/pool.ts")).runPool(first, second));
+  }
+  if (role === "task" && second && (first === "shared" || first === "chirp")) {
+    process.exit(await (await import("./runner/array-task.ts")).runTask(first, second));
   }
   if (role === "gang" && second && (first === "shared" || first === "chirp")) {
     process.exit(await (await import("./runner/gang.ts")).runMember(first, second, uids));

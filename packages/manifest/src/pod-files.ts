@@ -15,6 +15,8 @@ export interface FilePod {
   readonly pod: Pod;
   /** With this, `pod` only stands for those that the Job makes from it. */
   readonly job?: NamedJob;
+  /** The name of the Deployment or the like that it is a replica of. */
+  readonly owner?: string;
   /** Places a finding about the pod in its file. */
   locate(finding: Finding): InputProblem;
 }
@@ -25,12 +27,14 @@ export interface PodFiles {
   readonly configMaps: readonly ConfigMap[];
   readonly secrets: readonly Secret[];
   readonly services: readonly Service[];
+  /** The PersistentVolumeClaims that the files define, and those of StatefulSets' templates. */
+  readonly claims: readonly string[];
   /** What was read in another way than the user may expect. */
   readonly notes: readonly InputProblem[];
 }
 
 const API_VERSIONS = new Map([
-  ...["Pod", "ConfigMap", "Secret", "Service"].map((kind): [string, string] => [kind, "v1"]),
+  ...["Pod", "ConfigMap", "Secret", "Service", "PersistentVolumeClaim"].map((kind): [string, string] => [kind, "v1"]),
   ...[...WORKLOADS].map(([kind, { apiVersion }]): [string, string] => [kind, apiVersion]),
 ]);
 
@@ -78,7 +82,7 @@ function podsOf(object: SourceObject, notes: InputProblem[]): FilePod[] {
   return pods.map((source, index) => {
     const found = podOf(source, index === 0 ? notes : []);
     const spec = job && valid(job, () => checkJobSpec(job.value, found.pod));
-    return spec ? { ...found, job: { name, uid: randomUUID(), spec } } : found;
+    return spec ? { ...found, job: { name, uid: randomUUID(), spec } } : { ...found, owner: name };
   });
 }
 
@@ -148,6 +152,18 @@ function collect<Value extends ConfigMap | Secret | Service>(
   return [...byName.values()];
 }
 
+function claimsIn(objects: readonly SourceObject[], pods: readonly FilePod[]): string[] {
+  const nameOf = (value: unknown): string => String(recordAt(value, "metadata").name);
+  const defined = objects.flatMap(({ kind, value }) => {
+    if (kind === "PersistentVolumeClaim") return nameOf(value);
+    const templates = kind === "StatefulSet" ? [recordAt(value, "spec").volumeClaimTemplates ?? []].flat() : [];
+    const replicas = pods.filter(({ owner }) => owner === nameOf(value));
+    return templates.flatMap((template) => replicas.map(({ pod }) => `${nameOf(template)}-${pod.metadata.name}`));
+  });
+  const used = pods.flatMap(({ pod }) => pod.spec.volumes?.map((volume) => volume.persistentVolumeClaim?.claimName));
+  return [...new Set(defined)].filter((name) => used.includes(name));
+}
+
 /** Finds the pods in some files, with their ConfigMaps, Secrets and Services. Throws `InputError`. */
 export function readPodFiles(files: readonly { readonly name: string; readonly bytes: Uint8Array }[]): PodFiles {
   const notes: InputProblem[] = [];
@@ -173,6 +189,7 @@ export function readPodFiles(files: readonly { readonly name: string; readonly b
       namespace,
       notes,
     ),
+    claims: claimsIn(objects, pods),
     notes,
   };
 }

@@ -29,7 +29,7 @@ export async function createEngineProvider(
   const arriving = new Set<Pod>();
   const closing = new AbortController();
 
-  async function admitBesideOthers(pod: Pod): Promise<Admission> {
+  async function admitBesideOthers(pod: Pod, arrives = true): Promise<Admission> {
     const podsRuntime = runtime.forPod?.(pod) ?? runtime;
     const declared = admit(pod, withEngineFeatures(podsRuntime.capabilities), context.settings);
     if (declared.refusals.length > 0 || !podsRuntime.admit) return declared;
@@ -39,7 +39,7 @@ export async function createEngineProvider(
         ...[...arriving].filter(({ metadata }) => !pods.has(metadata.uid)),
       ];
       const { refusals = [], warnings = [] } = (await podsRuntime.admit?.(pod, others)) ?? {};
-      if (refusals.length === 0) arriving.add(pod);
+      if (refusals.length === 0 && arrives) arriving.add(pod);
       return { refusals, warnings: [...declared.warnings, ...warnings] };
     });
   }
@@ -116,6 +116,7 @@ export async function createEngineProvider(
 
   return {
     capabilities: withEngineFeatures(runtime.capabilities),
+    preview: ({ pod }) => admitBesideOthers(pod, false),
     create: (input) =>
       registry.create(input.pod.metadata.uid, () => start(input)).finally(() => arriving.delete(input.pod)),
     update: (input) => registry.update(input),

@@ -1,3 +1,4 @@
+export { localClaimHost } from "./local-claim-host.ts";
 export { type BackendOptions, openBackend, withBackendContext } from "./open-backend.ts";
 export { type PodHandle, PodRegistry, type StoredPod } from "./pod-registry.ts";
 export type { PodStore } from "./state/pod-store.ts";

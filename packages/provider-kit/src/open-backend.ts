@@ -82,6 +82,7 @@ export async function openBackend<Config>(
       get capabilities() {
         return provider.capabilities;
       },
+      preview: provider.preview?.bind(provider),
       create: (input) => provider.create(input),
       adopt: provider.adopt?.bind(provider),
       update: (input) => provider.update(input),
@@ -97,6 +98,7 @@ export async function openBackend<Config>(
       capacity: () => provider.capacity(),
       machines: provider.machines?.bind(provider),
       allocationUse: provider.allocationUse?.bind(provider),
+      catchUp: provider.catchUp?.bind(provider),
       health: () => provider.health(),
       close: () => provider.close().finally(unlock),
     };

@@ -77,7 +77,11 @@ describe.runIf(labAvailable("conformance of the commands on Docker", "docker", "
       test.for(throughRun)("%s", options, async (entry, { skip }) => {
         skip(!runCanExpress(entry[1]), "a run takes no update, exec or port");
         skip(entry[0] in DOCKER_DIFFERS, DOCKER_DIFFERS[entry[0]]);
-        const { exitCode, expectedExitCode } = await playThroughRun(join(dir, "config.json"), entry, await expectedOf(entry));
+        const { exitCode, expectedExitCode } = await playThroughRun(
+          join(dir, "config.json"),
+          entry,
+          await expectedOf(entry),
+        );
         expect(exitCode).toBe(expectedExitCode);
       });
     });

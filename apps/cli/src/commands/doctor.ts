@@ -7,7 +7,7 @@ import { failedCheck } from "@podferry/provider-kit/checks";
 import { nodeConfigSchema } from "@podferry/virtual-node/config";
 import type { Config } from "../config/load.ts";
 import { EXIT } from "../exit.ts";
-import { createTerminalLogger } from "../run/note.ts";
+import { createTerminalLogger } from "../print/terminal.ts";
 
 /** All that can be asked of a backend without a `doctor` of its own. */
 async function* checkOpens({ backend, backendConfig }: Config, context: BackendContext): AsyncIterable<Check> {

@@ -4,8 +4,8 @@ import { missingObjects, referencedObjects } from "@podferry/core/resolve";
 import { type FilePod, type PodFiles, readPodFiles } from "@podferry/manifest";
 import { describeProblem, InputError } from "@podferry/manifest/input-error";
 import { ifPossible } from "@podferry/system/if-possible";
+import { note } from "../print/terminal.ts";
 import { readInput } from "../read-input.ts";
-import { note } from "./note.ts";
 
 const MAX_NOTES = 20;
 

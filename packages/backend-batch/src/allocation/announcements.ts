@@ -3,6 +3,7 @@ import { type Announcement, fieldPathOf } from "@podferry/core/lifecycle";
 import { containersOf } from "@podferry/core/spec";
 import { keyOf } from "./actions.ts";
 import type { Event } from "./events.ts";
+import { isArrayPool } from "./ids.ts";
 import { type Allocation, type LivePod, livePods, unstagedContainers } from "./state.ts";
 import { backOffMessage } from "./status.ts";
 
@@ -34,6 +35,7 @@ function newsFor(
     case "submitAnswered": {
       const { outcome } = event;
       if (outcome?.outcome === "invalid") return [warning("JobRejected", outcome.message)];
+      if (isArrayPool(after.pool)) return [];
       const message = after.pool === undefined ? `Submitted job ${after.jobId}` : `Queued in pool ${after.pool}`;
       return outcome?.outcome === "accepted" ? [{ type: "Normal", reason: "JobSubmitted", message }] : [];
     }

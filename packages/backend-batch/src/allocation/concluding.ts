@@ -2,6 +2,7 @@ import { isTerminal } from "@podferry/core/status";
 import { keyOf } from "./actions.ts";
 import { explainEnding } from "./ending.ts";
 import type { Step } from "./events.ts";
+import { isArrayPool } from "./ids.ts";
 import { type Absence, type Allocation, absenceFor, graceOf, isSubmitted, jobIdOf, type LivePod } from "./state.ts";
 
 /**
@@ -54,6 +55,7 @@ export function* concluding(state: Allocation, pod: LivePod): Generator<Step> {
   if (!state.output) return yield { action: { type: "readStderr" } };
   const ending = explainEnding({ jobId: jobIdOf(state, pod), state: absence.state, report, ...state.output });
   // The end of a pool's job is never one pod's doing.
-  const why = state.pool === undefined ? ending : { ...ending, disruption: "TerminationByKubelet" };
+  const why =
+    state.pool === undefined || isArrayPool(state.pool) ? ending : { ...ending, disruption: "TerminationByKubelet" };
   yield { fact: { type: "failed", uid, why, isJobsFault: true } };
 }

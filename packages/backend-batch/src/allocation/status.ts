@@ -3,6 +3,7 @@ import { containersOf } from "@podferry/core/spec";
 import { isTerminal, waitingStatus } from "@podferry/core/status";
 import { timestamp } from "@podferry/core/text";
 import type { Explanation } from "./ending.ts";
+import { isArrayPool } from "./ids.ts";
 import { type Allocation, type BoundPod, type LivePod, unstagedContainers, vacancies, type Waiting } from "./state.ts";
 
 export function statusOf(state: Allocation, bound: BoundPod): PodStatus {
@@ -44,9 +45,10 @@ function waitOf(state: Allocation, pod: LivePod): Explanation & { readonly conta
   const progress = stage.name !== "queued" ? "is starting" : stage.reason ? `is queued: ${stage.reason}` : "is queued";
   const startsAtMs = stage.name === "queued" ? stage.startsAtMs : undefined;
   const estimate = startsAtMs === undefined ? "" : `; the scheduler expects it to start at ${timestamp(startsAtMs)}`;
+  const shared = isArrayPool(state.pool) ? "a job array" : `pool ${state.pool}`;
   return {
     reason: "JobQueued",
-    message: `${state.pool === undefined ? `job ${jobId}` : `in pool ${state.pool}, the pod`} ${progress}${estimate}`,
+    message: `${state.pool === undefined ? `job ${jobId}` : `in ${shared}, the pod`} ${progress}${estimate}`,
   };
 }
 

@@ -3,6 +3,7 @@ import { GANG_MEMBER_FAILED } from "@podferry/job-runner/protocol";
 import { keyOf } from "./actions.ts";
 import type { Explanation } from "./ending.ts";
 import type { Step } from "./events.ts";
+import { isArrayPool } from "./ids.ts";
 import {
   type Allocation,
   absenceFor,
@@ -48,7 +49,7 @@ function withdrawalOf(state: Allocation, pod: LivePod): Withdrawal | undefined {
     const message = `the submit got no answer (${stage.message}), and no job appeared in ${seconds} s; one that appears later will not run the pod`;
     return { why: { reason: "SubmitOutcomeUnknown", message }, dueMs: 0 };
   }
-  const deadline = pod.pod.spec.activeDeadlineSeconds;
+  const deadline = isArrayPool(state.pool) ? undefined : pod.pod.spec.activeDeadlineSeconds;
   // Cancelling a job that has run unseen would lose its output, and its runner keeps the deadline anyway.
   const isWaiting = stage.name === "staging" || (stage.name === "queued" && stage.reason !== undefined);
   if (deadline === undefined || !(policy.hasLiveFiles || isWaiting)) return ofGang;

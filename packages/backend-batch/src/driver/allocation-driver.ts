@@ -4,6 +4,7 @@ import { type Action, keyOf, needsTurn } from "../allocation/actions.ts";
 import { announcementsOf } from "../allocation/announcements.ts";
 import { decide } from "../allocation/decide.ts";
 import type { Fact } from "../allocation/events.ts";
+import { isArrayPool } from "../allocation/ids.ts";
 import { changeOf } from "../allocation/journal.ts";
 import { obstacleOf } from "../allocation/obstacle.ts";
 import { reduce } from "../allocation/reduce.ts";
@@ -23,6 +24,7 @@ export interface DriverSite extends Site {
   /** By id. */
   readonly allocations: Map<string, AllocationDriver>;
   readonly pools: { notice(driver: AllocationDriver): void };
+  readonly arrays: { notice(driver: AllocationDriver): void };
 }
 
 /** The shell of an allocation: it records facts, asks what to do, and has it done. */
@@ -189,7 +191,8 @@ export class AllocationDriver {
 
   #publish(pods: readonly BoundPod[]): void {
     for (const pod of pods) this.site.statuses.publish(this.reportOf(pod));
-    if (this.#state.pool !== undefined) this.site.pools.notice(this);
+    const { pool } = this.#state;
+    if (pool !== undefined) (isArrayPool(pool) ? this.site.arrays : this.site.pools).notice(this);
   }
 
   /** Nothing is published or acted on that has not been stored. */

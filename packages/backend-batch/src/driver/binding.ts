@@ -1,10 +1,9 @@
 /** Gives each pod its allocation: one of its own, a place in a pool, or its gang's. */
 import type { Finding, PodInput } from "@podferry/core";
-import { admit } from "@podferry/core/admission";
 import { backoffOf, unsupportedField } from "@podferry/core/lifecycle";
 import { gangMarkOf } from "@podferry/core/spec";
 import { hasStartedAny, isTerminal } from "@podferry/core/status";
-import { gangId, isReservedId } from "../allocation/ids.ts";
+import { gangId, isArrayPool } from "../allocation/ids.ts";
 import {
   adoptedFields,
   type Binding,
@@ -14,13 +13,13 @@ import {
   restore,
 } from "../allocation/journal.ts";
 import { obstacleOf } from "../allocation/obstacle.ts";
-import { type Allocation, graceOf, isOver, type Policy, vacancies } from "../allocation/state.ts";
-import { type GangPlan, planGang } from "../request/plan-gang.ts";
+import { type Allocation, graceOf, type Policy, vacancies } from "../allocation/state.ts";
 import { planJob } from "../request/plan-job.ts";
-import { choosePool, poolNamed, poolRequest } from "../request/plan-pool.ts";
+import { choosePool } from "../request/plan-pool.ts";
 import { AllocationDriver } from "./allocation-driver.ts";
 import { digestOf, normalize } from "./desired-state.ts";
 import { formatOneLauncher, launcherOf } from "./launcher-choice.ts";
+import { isGangOf, place } from "./placement.ts";
 import { PodBinding } from "./pod-binding.ts";
 import type { Registry, WholeSite } from "./whole-site.ts";
 
@@ -30,8 +29,7 @@ function bindingOf(site: WholeSite, uid: string, fields: JournalFields, input: P
   return { uid, fields, pod, launcher, obstacle };
 }
 
-function open(site: WholeSite, bindings: readonly Binding[]): AllocationDriver {
-  const { config, context, transport } = site;
+function allocationOf({ config, context, transport }: WholeSite, bindings: readonly Binding[]): Allocation {
   const policy: Policy = {
     hasLiveFiles: transport.kind !== "transfer",
     hasRemoteExec: config.reachIn,
@@ -42,7 +40,18 @@ function open(site: WholeSite, bindings: readonly Binding[]): AllocationDriver {
     pullBackoff: backoffOf(context.settings),
   };
   const { uid, fields } = bindings[0] as Binding;
-  return new AllocationDriver(site, restore(fields.gang?.id ?? uid, policy, bindings, Date.now()));
+  return restore(fields.gang?.id ?? uid, policy, bindings, Date.now());
+}
+
+function open(site: WholeSite, bindings: readonly Binding[]): AllocationDriver {
+  return new AllocationDriver(site, allocationOf(site, bindings));
+}
+
+/** The allocation that `count` such pods would get. Nothing of it is stored. */
+export function draftAllocation(site: WholeSite, input: PodInput, count: number, known: JournalEntry): Allocation {
+  const { uid, namespace, name } = input.pod.metadata;
+  const fields = { namespace, name, startedAtMs: Date.now(), revision: 0, digest: "", ...known };
+  return allocationOf(site, Array(count).fill(bindingOf(site, uid, fields, input)));
 }
 
 /** A gang's allocation is made once all of its members' journals have been read. */
@@ -93,47 +102,14 @@ function joinOrOpen(
   });
 }
 
-function isGangOf({ gang, pods }: Allocation, { pod }: PodInput, planned: NonNullable<GangPlan["gang"]>): boolean {
-  const isSame = gang?.name === planned.name && gang.scope === planned.scope && gang.size === planned.members;
-  return isSame && pods[0]?.namespace === pod.metadata.namespace;
-}
-
-/** A PodGroup's pods beyond its minimum need not wait for any other. */
-async function gangOf(site: WholeSite, given: PodInput): Promise<GangPlan> {
-  const plan = planGang(given, gangMarkOf(given.pod) && (await site.machines.gangGap()));
-  const { gang } = plan;
-  const isWhole = ({ state }: AllocationDriver): boolean =>
-    !!gang && isGangOf(state, given, gang) && !isOver(state) && vacancies(state) === 0;
-  return gang?.isMinimum && [...site.allocations.values()].some(isWhole) ? { refusals: [], warnings: [] } : plan;
-}
-
 export async function bindNew(
   site: WholeSite,
   given: PodInput,
 ): Promise<PodBinding | { readonly refusals: readonly Finding[] }> {
-  const { config, scheduler } = site;
-  const { pod } = given;
-  const { uid, namespace } = pod.metadata;
-  if (isReservedId(uid))
-    return { refusals: [{ field: "metadata.uid", message: "must not begin with pool. or gang." }] };
-  // Whether that can be honoured depends on the site.
-  if (pod.spec.securityContext?.fsGroup !== undefined) await site.provision().catch(() => {});
-  const plan = planJob(pod, config, scheduler.name);
-  const ofGang = await gangOf(site, given);
-  const { gang } = ofGang;
-  const ofPool = choosePool(pod, config, plan, gang !== undefined);
-  const verdicts = [admit(pod, site.capabilities(pod), site.context.settings), plan, ofGang, ofPool];
-  const refusals = verdicts.flatMap((verdict) => verdict.refusals);
+  const { uid } = given.pod.metadata;
+  const { refusals, warnings, gang, pool } = await place(site, given);
   if (refusals.length > 0) return { refusals };
-
-  const pool = poolNamed(config, ofPool.pool ?? "");
-  const request = pool
-    ? poolRequest(pool, config, scheduler.name, namespace)
-    : { ...plan.request, tasks: gang?.members };
-  const misfit = await site.machines.misfitOf(request);
-  const field = pool ? `backend.pools.${ofPool.pool}` : "spec.containers[*].resources";
-  if (misfit) return { refusals: [{ field, message: misfit }] };
-
+  if (pool && isArrayPool(pool) && given.array?.hasMore) site.arrays.expectMore(pool, true);
   const driver = gang
     ? await joinOrOpen(
         site,
@@ -141,9 +117,9 @@ export async function bindNew(
         { gang: { id: gangId(uid), name: gang.name, scope: gang.scope, size: gang.members } },
         (state) => isGangOf(state, given, gang) && !state.submitBegan && vacancies(state) > 0,
       )
-    : open(site, [await store(site, given, { pool: ofPool.pool })]);
-  for (const finding of verdicts.flatMap(({ warnings }) => warnings))
-    site.statuses.announce({ ...unsupportedField(finding), uid, atMs: Date.now() });
+    : open(site, [await store(site, given, { pool })]);
+  for (const finding of warnings) site.statuses.announce({ ...unsupportedField(finding), uid, atMs: Date.now() });
+  if (pool && isArrayPool(pool) && !given.array?.hasMore) site.arrays.expectMore(pool, false);
   driver.wake();
   return new PodBinding(uid, driver);
 }

@@ -18,7 +18,7 @@ export function normalize(input: PodInput): PodInput {
     spec,
     status: conditions?.length ? { conditions } : undefined,
   };
-  return { ...input, pod, gangSize: undefined };
+  return { ...input, pod, gangSize: undefined, array: input.array && { ...input.array, hasMore: undefined } };
 }
 
 export async function readInput({ store }: Site, uid: string): Promise<PodInput> {
@@ -36,7 +36,7 @@ function forRunner(input: PodInput, startedAtMs: number): PodInput {
   const pod = {
     ...input.pod,
     spec: { ...input.pod.spec, imagePullSecrets: undefined },
-    status: { ...input.pod.status, startTime: timestamp(startedAtMs) },
+    status: { ...input.pod.status, startTime: input.array ? undefined : timestamp(startedAtMs) },
   };
   const used = referencedObjects(pod).secrets;
   return { ...input, pod, secrets: input.secrets?.filter(({ metadata }) => used.includes(metadata?.name ?? "")) };

@@ -7,6 +7,7 @@ import {
   OFFERS_FILE,
   OUT_DIR,
   REVISION_FILE,
+  TASKS_FILE,
   WIND_UP_SECONDS,
 } from "@podferry/job-runner/protocol";
 import { type Allocation, graceOf, type LivePod, livePods } from "../allocation/state.ts";
@@ -148,4 +149,21 @@ export function describeJob(
 export function describePoolJob(site: Site, provisioned: Provisioned, id: string, request: JobRequest): JobSpec {
   const start = (dir: string): string => execRunner("pool", site.transport.kind, dir);
   return describe(site, provisioned, { id, request, graceSeconds: POOL_GRACE_SECONDS, awaited: [OFFERS_FILE], start });
+}
+
+/** `state` is that of any of its pods, which are all alike. */
+export function describeArray(
+  site: Site,
+  provisioned: Provisioned,
+  state: Allocation,
+  { id, isOnClusterNetwork, ...array }: NonNullable<JobSpec["array"]> & { id: string; isOnClusterNetwork: boolean },
+): JobSpec {
+  const job = describe(site, provisioned, {
+    ...planOf(site, state, isOnClusterNetwork),
+    id,
+    graceSeconds: Math.max(...livePods(state).map(({ pod }) => graceOf(pod))),
+    awaited: [TASKS_FILE],
+    start: (dir) => execRunner("task", site.transport.kind, dir),
+  });
+  return { ...job, array };
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Health, messageOf } from "@podferry/core";
 import { ImagePuller } from "@podferry/core/driver";
 import { parseReport, type ReportFile } from "@podferry/job-runner/protocol";
@@ -6,6 +7,7 @@ import { KeyedQueue } from "@podferry/system/keyed-queue";
 import { AgentConnection } from "../agent/agent-connection.ts";
 import { RouterStreams } from "../agent/router-streams.ts";
 import { RunnerLinks } from "../agent/runner-links.ts";
+import { Arrays } from "../arrays/arrays.ts";
 import { KEEP_ALIVE_SECONDS } from "../config.ts";
 import { siteImages } from "../images/site-images.ts";
 import { Pools } from "../pools/pools.ts";
@@ -29,6 +31,8 @@ import { SubmitGate } from "./submit-gate.ts";
 import { transportOf } from "./transport.ts";
 import type { Registry, WholeSite } from "./whole-site.ts";
 
+const CATCH_UP_MS = 10_000;
+
 /** One login. */
 export interface BatchParts extends Login<SiteConfig> {
   /** Closed with the provider. */
@@ -40,6 +44,7 @@ export interface OpenSite {
   readonly site: WholeSite;
   /** Call it once every stored pod is bound, or their directories would count as orphans. */
   start(): void;
+  catchUp(): Promise<void>;
   health(): Health;
   close(): Promise<void>;
 }
@@ -87,6 +92,9 @@ export function openSite(parts: BatchParts, registry: Registry, runner: RunnerFi
     get pools() {
       return pools;
     },
+    get arrays() {
+      return arrays;
+    },
     machines: new MachineList(parts),
     steps: new WorkQueue({
       concurrency: Number.POSITIVE_INFINITY,
@@ -112,6 +120,7 @@ export function openSite(parts: BatchParts, registry: Registry, runner: RunnerFi
     }),
   };
   const pools = new Pools(site);
+  const arrays = new Arrays(site);
   const orphans = new Orphans(site, registry);
 
   return {
@@ -122,6 +131,15 @@ export function openSite(parts: BatchParts, registry: Registry, runner: RunnerFi
       for (const driver of [...site.allocations.values()].sort((a, b) => startOf(a) - startOf(b))) driver.wake();
       const sweeping = { isAwaited: orphans.isAwaited.bind(orphans), onSwept: orphans.remove.bind(orphans) };
       watches = { queue: new QueueWatch(site, sweeping), purges: new PurgeWatch(site) };
+    },
+    async catchUp() {
+      await agent.link().catch(() => {});
+      // Each stored pod's first step reads its report.
+      const giveUpMs = Date.now() + CATCH_UP_MS;
+      while (site.allocations.size > 0 && agent.problem === undefined && Date.now() < giveUpMs) {
+        await sleep(20);
+        if (site.steps.depth === 0) break;
+      }
     },
     health() {
       const cause = agent.problem ?? watches?.queue.problem;
@@ -134,7 +152,7 @@ export function openSite(parts: BatchParts, registry: Registry, runner: RunnerFi
       watches?.purges.close();
       site.gate.close();
       site.puller.close();
-      await pools.close(!context.servesOthers);
+      await Promise.all([pools.close(!context.servesOthers), arrays.close()]);
       await agent.close();
       // A submit command outlives the connection, and may still have to log in.
       const stages = [...site.allocations.values()].map(({ state }) => state.stage.name);

@@ -34,9 +34,10 @@ export class Orphans {
 
   /** `live` are the allocations whose job may still run. */
   remove(live?: ReadonlySet<string>): void {
-    const { agent, context, pools } = this.site;
+    const { agent, context, pools, arrays } = this.site;
+    const isNeeded = (id: string): boolean => this.isAwaited(id) || pools.owns(id) || arrays.owns(id);
     for (const id of this.#disowned) if (live?.has(id) === false && this.#disowned.delete(id)) this.#found?.add(id);
-    for (const id of [...(this.#found ?? [])].filter((each) => !this.isAwaited(each) && !pools.owns(each))) {
+    for (const id of [...(this.#found ?? [])].filter((each) => !isNeeded(each))) {
       this.#found?.delete(id);
       this.registry
         .withPod(id, async () => this.#isOwned(id) || (await agent.link()).call("remove", id))

@@ -6,6 +6,7 @@ import {
   NewerFormatError,
   parseReport,
   type SubmitReply,
+  taskOutputFile,
 } from "@podferry/job-runner/protocol";
 import type { Action } from "../allocation/actions.ts";
 import type { Fact } from "../allocation/events.ts";
@@ -71,8 +72,9 @@ export async function perform(site: Site, state: Allocation, action: Action): Pr
       await scheduler.fetchOutput?.(action.jobId);
       return { type: "outputFetched" };
     case "readStderr": {
-      const id = state.pods[0]?.report?.job?.allocationId ?? state.id;
-      const stderr = await (await agent.link()).call("tail", { id, file: JOB_STDERR });
+      const { allocationId: id = state.id, task } = state.pods[0]?.report?.job ?? {};
+      const file = task === undefined ? JOB_STDERR : taskOutputFile(task);
+      const stderr = await (await agent.link()).call("tail", { id, file });
       return { type: "stderrRead", stderr, written: scheduler.endFromOutput?.(stderr) };
     }
     case "cleanUp":

@@ -10,6 +10,7 @@ import { requireIsolation } from "./launcher-choice.ts";
 import { ownWorkDirOf, workDirsInUse } from "./logins.ts";
 import { type BatchParts, type OpenSite, openSite } from "./open-site.ts";
 import { podAccess } from "./pod-access.ts";
+import { preview } from "./preview.ts";
 import type { QueueWaits } from "./queue-waits.ts";
 import type { SiteConfig } from "./site.ts";
 import type { Registry, WholeSite } from "./whole-site.ts";
@@ -53,6 +54,7 @@ export async function openBatchProvider(
     get capabilities() {
       return first.capabilities();
     },
+    preview: (input) => preview(siteFor(input.pod.metadata.namespace), input),
     create: (input) =>
       registry.create(input.pod.metadata.uid, () => bindNew(siteFor(input.pod.metadata.namespace), input)),
     adopt: (input, jobId) =>
@@ -72,6 +74,7 @@ export async function openBatchProvider(
     },
     machines: () => factsOf(machines()),
     allocationUse: () => allocationUse(sites, waits),
+    catchUp: async () => void (await Promise.all([...logins.values()].map((login) => login.catchUp()))),
     async health() {
       // One team's broken login must not close the node to the others. Its own pods show the cause.
       const healths = [...logins.values()].map((login) => login.health());

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@podferry/core";
 import { parseNote } from "@podferry/job-runner/protocol";
-import { isGangId, pooledJobId } from "../allocation/ids.ts";
+import { isArrayPool, isGangId, pooledJobId } from "../allocation/ids.ts";
 import { isOver, isSubmitted } from "../allocation/state.ts";
 import { sweep } from "../allocation/sweep.ts";
 import { findPooledJob, listingOf, readClaims } from "../pools/find-job.ts";
@@ -67,7 +67,7 @@ export class QueueWatch {
   }
 
   async #query(): Promise<void> {
-    const { scheduler, allocations, pools } = this.site;
+    const { scheduler, allocations, pools, arrays } = this.site;
     const { isAwaited, onSwept } = this.options;
     // Taken first: a job that is submitted, or claims a pod, during the query is not missing from it.
     const beganMs = Date.now();
@@ -82,7 +82,7 @@ export class QueueWatch {
       const found =
         pool === undefined
           ? { jobId, job: jobId === undefined ? listing.byTag.get(id) : listing.byId.get(jobId) }
-          : findPooledJob(pools, driver, claims.get(id), listing);
+          : findPooledJob(isArrayPool(pool) ? arrays : pools, driver, claims.get(id), listing);
       if (found.job) this.#tell(driver, found.job);
       else if (!isOver(driver.state)) vanished.set(driver, found.jobId);
     }
@@ -93,10 +93,11 @@ export class QueueWatch {
       const job = past.get(jobId ?? "");
       this.#tell(driver, job?.allocationId === driver.state.id || driver.state.pool !== undefined ? job : undefined);
     }
-    await pools.onQueried(jobs, beganMs);
+    await Promise.all([pools, arrays].map((shared) => shared.onQueried(jobs, beganMs)));
     const isWanted = (id: string): boolean => {
       const driver = allocations.get(id);
-      return driver && !isOver(driver.state) ? true : pools.owns(id) || ((!driver || isGangId(id)) && isAwaited(id));
+      if (driver && !isOver(driver.state)) return true;
+      return pools.owns(id) || arrays.owns(id) || ((!driver || isGangId(id)) && isAwaited(id));
     };
     const { cancel, spared } = sweep(jobs, isWanted, this.#spared);
     this.#spared = spared;

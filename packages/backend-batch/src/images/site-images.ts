@@ -1,7 +1,9 @@
 import type { ImageInfo, ImageStore } from "@podferry/core";
 import { cacheLimitsOf, isApptainerUri, ociArchitecture } from "@podferry/images";
 import type { PullRequest, SiteImage, SiteImageSettings } from "@podferry/job-runner/protocol";
+import { parseJson } from "@podferry/system/json";
 import { singleflight } from "@podferry/system/singleflight";
+import { reportTransfer, type Transfer } from "@podferry/system/transfers";
 import type { AgentConnection } from "../agent/agent-connection.ts";
 import type { BatchConfig } from "../config.ts";
 import type { Provision } from "../provision/provision.ts";
@@ -72,9 +74,14 @@ export function siteImages({ shell, agent, provision, config, trusted, isShared 
   async function pull(request: PullRequest, signal: AbortSignal): Promise<SiteImage> {
     const { preamble, runnerPath } = await provision({ afresh: true });
     const script = `${preamble()}\nexec "$node" ${quote(runnerPath)} pull`;
-    const result = await shell.run(script, { stdin: JSON.stringify(request), signal, timeoutMs: PULL_TIMEOUT_MS });
+    const onLine = (line: string): void => {
+      const transfer = parseJson(line) as Transfer | undefined;
+      if (transfer?.what) reportTransfer(transfer);
+    };
+    const stdin = JSON.stringify(request);
+    const result = await shell.run(script, { stdin, signal, onLine, timeoutMs: PULL_TIMEOUT_MS });
     if (result.exitCode !== 0) throw new Error(/^podferry: (.*)/m.exec(result.stderr)?.[1] ?? wordsOf(result));
-    return JSON.parse(String(result.stdout));
+    return JSON.parse(String(result.stdout).split("\n").at(-1) ?? "");
   }
 
   return {

@@ -1,5 +1,5 @@
 /** Which job a pool's pod is in. Its report says so, and before that the marks beside its run claim. */
-import { parsePoolJobId } from "../allocation/ids.ts";
+import { parsePoolJobId, poolOfArrayJob } from "../allocation/ids.ts";
 import type { AllocationDriver } from "../driver/allocation-driver.ts";
 import type { Site } from "../driver/site.ts";
 import type { Job } from "../schedulers/scheduler.ts";
@@ -31,7 +31,7 @@ export async function readClaims(
 
 /** With no `job`, the scheduler does not list the one that has the pod. */
 export function findPooledJob(
-  pools: Pools,
+  pools: Pick<Pools, "waitOf" | "claimedBy">,
   driver: AllocationDriver,
   claimants: readonly string[] | undefined,
   { byId, byTag }: Listing,
@@ -42,9 +42,9 @@ export function findPooledJob(
   if (!claimants) return { job: { id: "", allocationId: "", state: pools.waitOf(driver) } };
   const listed = claimants
     .flatMap((id) => byId.get(id) ?? [])
-    .filter(({ allocationId }) => parsePoolJobId(allocationId));
+    .filter(({ allocationId }) => parsePoolJobId(allocationId) ?? poolOfArrayJob(allocationId));
   const job = listed.find(({ state }) => state.phase !== "ended") ?? listed[0];
-  const jobId = job?.id ?? claimants.find((id) => /^\d+(\.0)?$/.test(id));
+  const jobId = job?.id ?? claimants.find((id) => /^\d+(\.\d+)?$/.test(id));
   pools.claimedBy(driver, jobId);
   return { jobId, job };
 }

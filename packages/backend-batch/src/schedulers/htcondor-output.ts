@@ -9,6 +9,8 @@ const text = z.string().optional().catch(undefined);
 
 const adSchema = z.object({
   ClusterId: z.number(),
+  ProcId: number,
+  JobMaterializeLimit: number,
   PodferryPod: text,
   PodferryStatus: text,
   PodferryReleases: number,
@@ -70,8 +72,10 @@ function interruption(job: string, ad: Ad): JobEnd {
   return { reason: "JobRequeued", message: `${job} was interrupted and put back in the queue${words}; ${never}` };
 }
 
+const idOf = ({ ClusterId, ProcId = 0 }: Ad): string => `${ClusterId}.${ProcId}`;
+
 function stateOf(ad: Ad, inQueue: boolean): JobState {
-  const job = `HTCondor job ${ad.ClusterId}.0`;
+  const job = `HTCondor job ${idOf(ad)}`;
   const ended = (end: JobEnd, stopping = false): JobState => ({
     phase: "ended",
     ...end,
@@ -117,7 +121,8 @@ export function parseAds(json: string, source: "queue" | "history"): Job[] {
   return ads.flatMap((ad) => {
     if (ad.PodferryPod === undefined) return [];
     const state = stateOf(ad, source === "queue");
-    return [{ id: `${ad.ClusterId}.0`, allocationId: ad.PodferryPod, state, note: ad.PodferryStatus }];
+    const array = ad.JobMaterializeLimit ? { array: { id: `${ad.ClusterId}.0`, taskId: idOf(ad) } } : {};
+    return [{ id: idOf(ad), allocationId: ad.PodferryPod, state, note: ad.PodferryStatus, ...array }];
   });
 }
 

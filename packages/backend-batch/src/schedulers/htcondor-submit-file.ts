@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { taskOutputFile } from "@podferry/job-runner/protocol";
 import { MISSING_INPUT, SPOOLING_HOLD } from "./htcondor-output.ts";
 import { JOB_SCRIPT, JOB_STDERR, JOB_STDOUT, type JobSpec } from "./scheduler.ts";
 
@@ -29,7 +30,7 @@ function lines(commands: Readonly<Record<string, string | number | boolean | und
 }
 
 export function submitFile(job: JobSpec, ownerId: string, spooled: boolean): string {
-  const { request } = job;
+  const { request, array } = job;
   // HTCondor keeps only the last of a command, and each of these conditions must count.
   const joined = (command: string, operator: string, ours: readonly string[]): string | undefined =>
     [...ours, ...request.directives.flatMap((line) => new RegExp(`^${command} = (.+)`, "i").exec(line)?.[1] ?? [])]
@@ -60,8 +61,9 @@ export function submitFile(job: JobSpec, ownerId: string, spooled: boolean): str
     // By default the first node's end would stop the others.
     "My.ParallelShutdownPolicy": request.tasks && '"WAIT_FOR_ALL"',
     executable: inDir(JOB_SCRIPT),
-    output: inDir(JOB_STDOUT),
-    error: inDir(JOB_STDERR),
+    output: array ? undefined : inDir(JOB_STDOUT),
+    error: array ? `${plain(job.dir)}/${taskOutputFile("$(ProcId)")}` : inDir(JOB_STDERR),
+    max_materialize: array?.most,
     // Or condor_submit may create those two, whose arrival tells that the job is over.
     skip_filechecks: true,
     should_transfer_files: "YES",
@@ -81,5 +83,5 @@ export function submitFile(job: JobSpec, ownerId: string, spooled: boolean): str
     "My.PodferryOwner": `"${plain(ownerId)}"`,
     "My.PodferryPod": `"${plain(job.allocationId)}"`,
   });
-  return [...overridable, ...request.directives, ...fixed, "queue", ""].join("\n");
+  return [...overridable, ...request.directives, ...fixed, array ? `queue ${array.count}` : "queue", ""].join("\n");
 }

@@ -28,7 +28,7 @@ export function htcondorScheduler(
   const token = remote?.tokenFile ? siteToken(shell, context.resolvePath(remote.tokenFile), tokenDir) : undefined;
   const owned = `PodferryOwner =?= "${plain(context.ownerId)}"`;
   const withIds = (ids: readonly string[]): string =>
-    `${owned} && member(ClusterId, {${ids.map((id) => Number.parseInt(id, 10)).join(",")}})`;
+    `${owned} && member(strcat(ClusterId, ".", ProcId), {${ids.map((id) => `"${plain(id)}"`).join(",")}})`;
 
   const command = (tool: string, ...args: readonly string[]): string => {
     const schedd = remote ? [tool === "condor_submit" ? "-remote" : "-name", remote.schedd] : [];
@@ -80,6 +80,10 @@ export function htcondorScheduler(
       );
     },
     cancelQueued: (id) => remove(`${withIds([id])} && JobStatus == 1`),
+    async throttle(id, most) {
+      const cluster = String(Number.parseInt(id, 10));
+      await call("change the HTCondor cluster", command("condor_qedit", cluster, "JobMaterializeLimit", String(most)));
+    },
     terminate: (id) => remove(withIds([id])),
     async cancel(ids) {
       if (ids.length > 0) await cancel(withIds(ids));

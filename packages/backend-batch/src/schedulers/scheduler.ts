@@ -21,6 +21,8 @@ export interface JobSpec {
   readonly outputFiles?: readonly string[];
   /** Asks HTCondor for its I/O proxy. */
   readonly usesChirp?: boolean;
+  /** So many such jobs, numbered from 0, of which `most` run at once. Each writes its output to its `taskOutputFile`. */
+  readonly array?: { readonly count: number; readonly most: number };
 }
 
 /** Slurm hands the submitter's umask on to the job, and reads directives up to the first command. */
@@ -79,6 +81,12 @@ export interface Job {
   readonly id: string;
   readonly allocationId: string;
   readonly state: JobState;
+  /** For a task of an array, or for all that still wait. */
+  readonly array?: {
+    readonly id: string;
+    /** What to cancel it by. Slurm gives one task the id of the whole array. */
+    readonly taskId: string;
+  };
   /** HTCondor: the string that the job has set with `condor_chirp set_job_attr PodferryStatus`. */
   readonly note?: string;
 }
@@ -114,6 +122,8 @@ export interface BatchScheduler {
   terminate(id: string, options?: { readonly isGang?: boolean }): Promise<void>;
   /** Spares a job that has started meanwhile. */
   cancelQueued(id: string): Promise<void>;
+  /** Changes how many tasks of an array run at once. */
+  throttle(arrayId: string, most: number): Promise<void>;
   machines(): Promise<readonly Machine[]>;
   /** Jobs that are gone already are no error. */
   cancel(ids: readonly string[]): Promise<void>;

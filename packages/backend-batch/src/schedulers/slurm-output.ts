@@ -3,7 +3,8 @@ import type { RunResult } from "../ssh/site-shell.ts";
 import type { Job, JobEnd, JobEndReason, JobState, SubmitOutcome } from "./scheduler.ts";
 
 /** Without its colon a field is cut at 20 characters. The reason is free text, so it comes last. */
-export const SQUEUE_FORMAT = "JobID:|,Name:|,State:|,exit_code:|,RestartCnt:|,BatchHost:@,StartTime:|,Reason:";
+export const SQUEUE_FORMAT =
+  "JobID:|,Name:|,State:|,exit_code:|,RestartCnt:|,BatchHost:@,StartTime:@,JobArrayID:|,Reason:";
 export const SACCT_FORMAT = "JobIDRaw,JobName,State,ExitCode";
 
 const ENDS: ReadonlyMap<string, readonly [JobEndReason, string]> = new Map([
@@ -78,11 +79,15 @@ function rowsOf(text: string, namePrefix: string): { id: string; allocationId: s
 }
 
 export function parseSqueue(text: string, namePrefix: string): Job[] {
-  return rowsOf(text, namePrefix).map(({ id, allocationId, fields }) => ({
-    id,
-    allocationId,
-    state: stateOf(id, fields),
-  }));
+  return rowsOf(text, namePrefix).map(({ id, allocationId, fields }) => {
+    const [, taskId, arrayId] = /@((\d+)_[^@]+)$/.exec(fields[3] ?? "") ?? [];
+    return {
+      id,
+      allocationId,
+      state: stateOf(id, fields),
+      ...(taskId && arrayId && { array: { id: arrayId, taskId } }),
+    };
+  });
 }
 
 export function parseSacct(text: string, namePrefix: string): Job[] {

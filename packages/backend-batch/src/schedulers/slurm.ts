@@ -1,3 +1,4 @@
+import { taskOutputFile } from "@podferry/job-runner/protocol";
 import type { SlurmConfig } from "../config.ts";
 import { setupLines } from "../provision/setup-script.ts";
 import { runChecked } from "../ssh/checked-run.ts";
@@ -39,6 +40,8 @@ export function slurmScheduler(
   return {
     name: "slurm",
     render(job) {
+      const { array } = job;
+      const [stdout, stderr] = [JOB_STDOUT, JOB_STDERR].map((file) => (array ? taskOutputFile("%a") : file));
       // The last option wins, so ours follow the directives. One that lacks its value swallows only the spare first.
       const ours = [
         "--parsable",
@@ -47,9 +50,10 @@ export function slurmScheduler(
         "--no-requeue",
         `--job-name=${namePrefix}${job.allocationId}`,
         `--chdir=${job.dir}`,
-        `--output=${job.dir}/${JOB_STDOUT}`,
-        `--error=${job.dir}/${JOB_STDERR}`,
+        `--output=${job.dir}/${stdout}`,
+        `--error=${job.dir}/${stderr}`,
         "--open-mode=append",
+        ...(array ? [`--array=0-${array.count - 1}%${array.most}`] : []),
       ];
       const warning = `--signal=B:USR2@${Math.min(Math.ceil(job.graceSeconds), 65_535)}`;
       const words = [warning, ...requestOptions(job.request), ...ours, JOB_SCRIPT];
@@ -77,6 +81,10 @@ export function slurmScheduler(
     },
     async cancelQueued(id) {
       await call("cancel the Slurm job", `${scancel} --state=PENDING "$1"`, [id]);
+    },
+    async throttle(id, most) {
+      const update = `${quoteAll(["scontrol", ...at])} update JobId="$1" ArrayTaskThrottle="$2"`;
+      await call("change the Slurm array", update, [id, String(most)]);
     },
     async terminate(id, { isGang = false } = {}) {
       // Without the state filter, scancel would wait for a queued job to start.

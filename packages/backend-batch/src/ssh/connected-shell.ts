@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { createInterface } from "node:readline";
 import { type Duplex, Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -32,8 +33,9 @@ export class ConnectedShell implements SiteShell {
     return this.#within(options, async (signal) => {
       // A second later than here, so that the error names the time-out.
       const limitSeconds = Math.ceil((options.timeoutMs ?? DEFAULT_TIMEOUT_MS) / 1000) + 1;
-      const stream = await this.#start({ script, args: options.args ?? [], interactive: false, limitSeconds }, signal);
-      const { stdin = "" } = options;
+      const { args = [], stdin = "", onLine } = options;
+      const stream = await this.#start({ script, args, interactive: false, limitSeconds }, signal);
+      if (onLine) createInterface({ input: stream.stdout }).on("line", onLine);
       if (stdin instanceof Readable) stdin.on("error", () => stream.close()).pipe(stream.stdin);
       else stream.stdin.end(stdin);
       try {

@@ -9,7 +9,8 @@ import type { SiteShell } from "./site-shell.ts";
 const MAX_LOCAL_SHELLS = 64;
 
 function connector(ssh: SshConfig, resolvePath: (path: string) => string): Connect {
-  const { command, keepAliveSeconds, jump, host = "", port = 22, user = "" } = ssh;
+  const { keepAliveSeconds, jump, host = "", port = 22, user = "" } = ssh;
+  const command = ssh.command ?? (user ? undefined : ["ssh", host]);
   if (command) return () => connectWithOpenSsh({ command, keepAliveSeconds, cwd: resolvePath(".") });
   return async () => {
     const { connectWithSsh2 } = await import("./ssh2-connection.ts");

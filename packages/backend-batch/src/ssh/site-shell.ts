@@ -23,6 +23,8 @@ export interface RunOptions {
   /** Default: two minutes. Soon after it, the site ends what `run` started. Aborting only hangs up. */
   readonly timeoutMs?: number;
   readonly signal?: AbortSignal;
+  /** Sees the script's output as it comes. */
+  readonly onLine?: (line: string) => void;
 }
 
 export interface RunResult {

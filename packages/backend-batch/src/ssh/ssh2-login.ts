@@ -90,7 +90,9 @@ export async function prepareLogin(login: SshLogin, resolvePath: (path: string) 
       const place = `${login.user}@${login.host}:${login.port}`;
       if (untrusted) return new Error(untrusted);
       if (!/authentication methods failed/.test(messageOf(error))) {
-        return new Error(`cannot connect to ${place}: ${messageOf(error)}`);
+        const isUnknown = /ENOTFOUND|EAI_AGAIN/.test(messageOf(error));
+        const hint = isUnknown ? "; for an alias of ~/.ssh/config, give ssh only its host" : "";
+        return new Error(`cannot connect to ${place}: ${messageOf(error)}${hint}`);
       }
       const offered = login.privateKeyFile ?? "the SSH agent's keys";
       return new Error(

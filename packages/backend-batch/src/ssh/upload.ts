@@ -1,6 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
+import { basename } from "node:path/posix";
+import { Readable } from "node:stream";
+import { withTransfer } from "@podferry/system/transfers";
 import { runChecked } from "./checked-run.ts";
 import type { SiteShell } from "./site-shell.ts";
 
@@ -26,7 +29,11 @@ export async function upload(
   const stdin = isFile ? createReadStream(content.file, { highWaterMark: 2 ** 20 }) : content;
   const args = [path, `${path}.${randomUUID()}.partial`, String(size), options.executable ? "700" : "600"];
   try {
-    await runChecked(shell, `write ${path}`, STORE, { args, stdin, timeoutMs: TIMEOUT_MS });
+    await withTransfer(`uploading ${basename(path)}`, size, (count) => {
+      // Paused first, or the listener would set it flowing before there is a connection.
+      if (stdin instanceof Readable) stdin.pause().on("data", (chunk) => count(chunk.length));
+      return runChecked(shell, `write ${path}`, STORE, { args, stdin, timeoutMs: TIMEOUT_MS });
+    });
   } finally {
     if (typeof stdin === "object" && "destroy" in stdin) stdin.destroy();
   }

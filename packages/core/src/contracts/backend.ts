@@ -1,6 +1,7 @@
 import type { Logger } from "./logger.ts";
 import type { Provider } from "./provider.ts";
 import type { ContainerRuntime } from "./runtime.ts";
+import type { Session } from "./session.ts";
 import type { Settings } from "./settings.ts";
 
 type PathSegment = PropertyKey | { readonly key: PropertyKey };
@@ -42,6 +43,15 @@ export interface Check {
   readonly fix?: string;
 }
 
+/** The machine whose directories `volumes.claims` names. */
+export interface ClaimHost {
+  /** Where `podferry run` keeps the claims to which the config gives no path. */
+  readonly claimsDir: string;
+  /** Runs POSIX sh there, with `args` as `$1` and so on. */
+  exec(script: string, args: readonly string[]): Promise<Omit<Session, "resize">>;
+  close(): Promise<void>;
+}
+
 /** The default export of a backend's module. */
 export interface Backend<Config = unknown> {
   readonly apiVersion: 1;
@@ -50,6 +60,11 @@ export interface Backend<Config = unknown> {
   readonly configSchema?: ConfigSchema<Config>;
   /** An unreachable site should not fail this: pods must still be adopted, and `health` tells the cause. */
   open(config: Config, context: BackendContext): Promise<Provider>;
+  /** For `podferry cp`, and for the claims in a pod file. Nothing if podferry cannot reach those directories. */
+  openClaimHost?(
+    config: Config,
+    context: Pick<BackendContext, "stateDir" | "resolvePath"> & { readonly namespace: string },
+  ): ClaimHost | undefined;
   /** Gets a scratch state directory, so it can run beside a daemon. */
   doctor?(config: Config, context: BackendContext): AsyncIterable<Check>;
 }

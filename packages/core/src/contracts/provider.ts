@@ -1,5 +1,5 @@
 import type { Duplex } from "node:stream";
-import type { Capabilities, Finding } from "./capabilities.ts";
+import type { Admission, Capabilities, Finding } from "./capabilities.ts";
 import type { ConfigMap, Pod, PodStatus, ResourceList, Secret } from "./kubernetes.ts";
 import type { PodNetwork } from "./network.ts";
 import type { Session, SessionOptions } from "./session.ts";
@@ -21,6 +21,28 @@ export interface PodInput {
   readonly network?: PodNetwork;
   /** How many pods the gang's Job, JobSet or PodGroup runs together, where the pod itself does not say. */
   readonly gangSize?: number;
+  /** Given only where `preview` names an `arraySize`. */
+  readonly array?: PodArray;
+}
+
+/** The pods of one Job, created ahead of their turn so that they run without the caller. Their deadlines count from their turn. */
+export interface PodArray {
+  readonly id: string;
+  readonly parallelism: number;
+  /** After more failures than this, no further pod starts until the caller is back. */
+  readonly mostFailures?: number;
+  /** Further pods follow at once, so the submit should wait for them. */
+  readonly hasMore?: boolean;
+}
+
+export interface Preview extends Admission {
+  /** Set if the pod would wait in a batch system's queue. */
+  readonly queue?: {
+    /** How many pods of `array` may be created and not have ended. Missing if they cannot form one. */
+    readonly arraySize?: number;
+    /** What the batch system would be given, for people to read. `count` is how many pods of `array` come first. */
+    submission(count: number): Promise<string>;
+  };
 }
 
 /** The content for one `serviceAccountToken` source of a projected volume. */
@@ -122,6 +144,8 @@ export type Health = { readonly reachable: true } | { readonly reachable: false;
  */
 export interface Provider {
   readonly capabilities: Capabilities;
+  /** What `create` would do, with nothing stored or started. */
+  preview?(input: PodInput): Promise<Preview>;
   /** Idempotent by pod UID. It does not wait for images, queues or containers. */
   create(input: PodInput): Promise<CreateResult>;
   /**
@@ -156,6 +180,8 @@ export interface Provider {
   /** As of the last `capacity`. */
   machines?(): MachineFacts;
   allocationUse?(): readonly AllocationUse[];
+  /** Resolves once the backend has been asked about the pods, or has turned out to be unreachable. Never rejects. */
+  catchUp?(): Promise<void>;
   /** Cheap enough to ask every few seconds. Never rejects. */
   health(): Promise<Health>;
   /** Lets go of connections, timers and files. Pods keep running. */

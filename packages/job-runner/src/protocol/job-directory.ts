@@ -105,8 +105,8 @@ export interface JobReport {
   readonly relay: readonly string[];
   /** Where the site's other machines reach the pod's router, if it is on the cluster's network. */
   readonly router?: HostPort;
-  /** In a pool, the job that took the pod. */
-  readonly job?: { readonly id: string; readonly allocationId: string };
+  /** In a pool or an array, the job that took the pod. */
+  readonly job?: { readonly id: string; readonly allocationId: string; readonly task?: number };
   /** In a gang, Slurm's name for the pod's machine, or HTCondor's number of its node. */
   readonly host?: string;
 }

@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { messageOf } from "@podferry/core";
 import { pause } from "@podferry/system/waiting";
-import { CLAIMANT_PREFIX, FORMAT_VERSION, type TransportKind } from "../protocol/job-directory.ts";
+import { FORMAT_VERSION, type TransportKind } from "../protocol/job-directory.ts";
 import { fits, OFFERS_FILE, type Offer, type PoolOffers, type PoolReport, parsePoolOffers } from "../protocol/pool.ts";
-import { claimPod, type HostedPod, type Place } from "./hosted-pod.ts";
+import { claimAs, ownJob } from "./claimant.ts";
+import type { Place } from "./hosted-pod.ts";
 import { JobHost } from "./job-host.ts";
 import { JOB_LOG } from "./job-log.ts";
 import { allowedCpus, PoolShares } from "./pool-shares.ts";
@@ -19,28 +20,10 @@ const CLAIM_RETRY_MS = 1000;
 /** A new job takes any pod of its pool, since no later one would have more time. */
 const NEW_MS = 10_000;
 
-function ownJobId(): string {
-  const { _CONDOR_JOB_AD: ad, SLURM_JOB_ID: id } = process.env;
-  return ad ? `${/^ClusterId = (\d+)/m.exec(readFileSync(ad, "utf8"))?.[1]}.0` : (id ?? "");
-}
-
 function ownCpus(count: number): number[] | undefined {
   const allowed = allowedCpus(readFileSync("/proc/self/status", "utf8"));
   const granted = Math.max(Number(process.env.SLURM_CPUS_ON_NODE) || 0, count);
   return allowed.length >= count && allowed.length <= granted ? allowed : undefined;
-}
-
-/** Whoever reads the claim then knows which jobs can have it, even if they die before a report. */
-async function claimAs(dir: PodDirectory, jobId: string, place: Place): Promise<HostedPod | undefined> {
-  const mark = CLAIMANT_PREFIX + jobId;
-  if (!(await dir.files.createExclusively(mark))) return undefined;
-  let pod: HostedPod | undefined;
-  try {
-    pod = await claimPod(dir, place);
-    return pod;
-  } finally {
-    if (!pod) await dir.files.remove(mark);
-  }
 }
 
 /** A job that runs the pods it is offered, several at once while they fit, until it has been idle for long enough. */
@@ -63,7 +46,7 @@ class PoolJob {
     private offers: PoolOffers,
   ) {
     const { shape } = offers;
-    this.#job = { id: ownJobId(), allocationId };
+    this.#job = { id: ownJob().id, allocationId };
     this.#shares = new PoolShares(shape, ownCpus(shape.cpus));
     const grantedMs = Number(process.env.SLURM_JOB_END_TIME) * 1000 || Number.POSITIVE_INFINITY;
     this.#endsAtMs = Math.min(this.#beganMs + shape.timeLimitSeconds * 1000, grantedMs);

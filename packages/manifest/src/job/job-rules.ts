@@ -154,16 +154,17 @@ function* candidates(
   }
 }
 
-/** `restartsInPlace` is for pods with `restartPolicy: OnFailure`. */
-export function decideJob(
-  job: Job,
-  {
-    pods,
-    startedAtMs,
-    restartsInPlace = false,
-  }: { pods: readonly JobPod[]; startedAtMs: number; restartsInPlace?: boolean },
-  nowMs: number,
-): JobDecision {
+export interface JobState {
+  readonly pods: readonly JobPod[];
+  readonly startedAtMs: number;
+  /** For pods with `restartPolicy: OnFailure`. */
+  readonly restartsInPlace?: boolean;
+  /** How many pods to have at once, where the backend itself keeps to `parallelism`. */
+  readonly arraySize?: number;
+}
+
+export function decideJob(job: Job, state: JobState, nowMs: number): JobDecision {
+  const { pods, startedAtMs, restartsInPlace = false, arraySize = 0 } = state;
   const facts = factsOf(job, pods);
   const { succeeded, failed, failedIndexes, active } = facts;
   const deadlineMs = startedAtMs + (job.activeDeadlineSeconds ?? Number.POSITIVE_INFINITY) * 1000;
@@ -172,7 +173,7 @@ export function decideJob(
   // An index that backs off keeps its place, as with the controller.
   const next = [];
   for (const candidate of candidates(job, facts, pods)) {
-    if (active.length + next.length >= job.parallelism) break;
+    if (active.length + next.length >= Math.max(job.parallelism, arraySize)) break;
     next.push(candidate);
   }
   const wakeAtMs = next.reduce((first, { dueMs }) => (dueMs > nowMs ? Math.min(first, dueMs) : first), deadlineMs);
@@ -181,4 +182,30 @@ export function decideJob(
     create: next.filter(({ dueMs }) => dueMs <= nowMs),
     wakeAtMs: Number.isFinite(wakeAtMs) ? wakeAtMs : undefined,
   };
+}
+
+/**
+ * For a Job that was found past its deadline, once its pods have ended. Whoever decides may have been away meanwhile,
+ * so the containers' own times say whether it had ended before.
+ */
+export function verdictByDeadline(job: Job, { pods, startedAtMs }: JobState): JobVerdict | undefined {
+  const deadlineMs = startedAtMs + (job.activeDeadlineSeconds ?? 0) * 1000;
+  const inTime = pods.map((pod) => {
+    const ends = allContainerStatuses(pod.status).map(({ state }) => Date.parse(state?.terminated?.finishedAt ?? ""));
+    // Those times are rounded down to seconds.
+    return ends.length > 0 && Math.max(...ends) + 1000 <= deadlineMs ? pod : { ...pod, endedAtMs: undefined };
+  });
+  return verdictOf(job, factsOf(job, inTime), false, false);
+}
+
+/** The most pods that may fail before the Job certainly has. */
+export function mostFailuresOf({
+  podFailurePolicy,
+  backoffLimit,
+  backoffLimitPerIndex,
+  maxFailedIndexes,
+}: Job): number | undefined {
+  if (podFailurePolicy?.rules.some(({ action }) => action === "Ignore")) return undefined;
+  const most = Math.min(backoffLimit, (backoffLimitPerIndex === 0 ? maxFailedIndexes : undefined) ?? backoffLimit);
+  return most < 2 ** 31 - 1 ? most : undefined;
 }

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { Duplex } from "node:stream";
 import type { Pod, PodNetwork, PodReport, Provider, Service } from "@podferry/core";
 import { isTerminal } from "@podferry/core/status";
@@ -29,22 +28,22 @@ interface LinkedPod {
 /** Stands in for a cluster, so that the pods of one `podferry run` find each other through its files' Services. */
 export class StandaloneNetwork {
   #pods: readonly LinkedPod[] = [];
-  readonly #key = randomUUID();
   readonly #closing = new AbortController();
   #lastPort = 0;
-  #added = 0;
 
   constructor(
     private readonly connectNetwork: NonNullable<Provider["connectNetwork"]>,
     private readonly services: readonly Service[],
+    private readonly key: string,
     private readonly onProblem: (pod: Pod, error: unknown) => void,
   ) {}
 
-  /** Gives the pod its address. */
-  add(pod: Pod): PodNetwork | undefined {
+  /** Gives the run's pod of this number its address. A later process with the same key gives it the same. */
+  add(pod: Pod, number: number): PodNetwork | undefined {
     if (pod.spec.hostNetwork) return undefined;
-    const [ip, key] = [podAddress(this.#added++), derivedKey(this.#key, pod.metadata.uid)];
-    this.#pods = [...this.#pods.filter((other) => !isTerminal(other.pod.status) || other.secure), { pod, ip, key }];
+    const [ip, key] = [podAddress(number), derivedKey(this.key, pod.metadata.uid)];
+    if (!this.#find(pod.metadata.uid))
+      this.#pods = [...this.#pods.filter((other) => !isTerminal(other.pod.status) || other.secure), { pod, ip, key }];
     return { cluster: { ip, key, cidrs: [PRIVATE_CIDR], nameserver: NAMESERVER, domain: DOMAIN } };
   }
 

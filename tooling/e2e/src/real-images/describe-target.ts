@@ -38,7 +38,12 @@ export function describeTarget(
       test(`${name}: ${scenario.rule}`, { concurrent: true, timeout: 3 * TIMEOUT_MS }, async () => {
         const expected = kubeletResult(name, scenario, REAL_RECORDINGS);
         const command = { cwd: home, ...options, env: { HOME: home, ...options.env }, timeoutMs: TIMEOUT_MS };
-        const { exitCode, expectedExitCode } = await playThroughRun(join(home, "config.json"), [name, scenario], expected, command);
+        const { exitCode, expectedExitCode } = await playThroughRun(
+          join(home, "config.json"),
+          [name, scenario],
+          expected,
+          command,
+        );
         expect(exitCode).toBe(expectedExitCode);
       });
     }

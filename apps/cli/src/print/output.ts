@@ -1,9 +1,9 @@
 import type { Pod, PodEvent } from "@podferry/core";
-import { stringify } from "yaml";
-import { note } from "./note.ts";
 import { describeChanges } from "./progress.ts";
+import { serialize } from "./serialize.ts";
 import { summarize } from "./summary.ts";
 import { formatFinalTables, formatRow, POD_HEADER, podRow } from "./table.ts";
+import { note, print } from "./terminal.ts";
 
 export interface OutputOptions {
   readonly output?: "json" | "yaml";
@@ -23,11 +23,7 @@ export interface Output {
 /** The statuses already tell of these. */
 const ROUTINE_REASONS = ["Created", "Started", "Pulled"];
 
-function print(text: string): void {
-  process.stdout.write(text);
-}
-
-function describeEvent({ reason, message, fieldPath }: PodEvent): string {
+export function describeEvent({ reason, message, fieldPath }: PodEvent): string {
   const container = /\{(.+)\}$/.exec(fieldPath ?? "")?.[1];
   return `${reason}${container === undefined ? "" : ` (${container})`}: ${message.trim()}`;
 }
@@ -57,7 +53,7 @@ function quietOutput(prefix: string): Output {
   return {
     isQuiet: true,
     changed: () => {},
-    event: warnings(prefix),
+    event: (event) => (event.type === "Warning" ? warnings(prefix)(event) : note(event.message)),
     ended: (pod) => pod.status?.phase === "Failed" && print(`${prefix}${pod.status.reason ?? summarize(pod).status}\n`),
   };
 }
@@ -78,21 +74,14 @@ function rowOutput(ageMs: () => number, prefix: string): Output {
   };
 }
 
-function serialize(pod: Pod, { output, watch }: OutputOptions, isOneOfSeveral: boolean): string {
-  if (output === "json") return `${JSON.stringify(pod, undefined, watch ? undefined : 2)}\n`;
-  // kubectl must read back "no" and "0644" as the strings that they are.
-  const text = stringify(pod, { compat: "yaml-1.1", aliasDuplicateObjects: false, lineWidth: 0 });
-  return watch || isOneOfSeveral ? `---\n${text}` : text;
-}
-
-/** `named` is the pod, if it is one of several. */
-export function createOutput(options: OutputOptions, named?: Pod, isOneOfMany = false): Output {
-  const prefix = named ? `${named.metadata.name}: ` : "";
+/** `name` is the pod's, if it is one of several. */
+export function createOutput(options: OutputOptions, name: string, isOneOfMany: boolean): Output {
+  const prefix = name && `${name}: `;
   if (isOneOfMany && !options.output && !options.watch) return quietOutput(prefix);
   const startMs = Date.now();
   const ageMs = (): number => Date.now() - startMs;
   if (options.output === undefined) return options.watch ? rowOutput(ageMs, prefix) : progressOutput(ageMs, prefix);
-  const printPod = (pod: Pod): void => print(serialize(pod, options, named !== undefined));
+  const printPod = (pod: Pod): void => print(serialize(pod, { ...options, isOneOfSeveral: name !== "" }));
   const skip = (): void => {};
   return { changed: options.watch ? printPod : skip, event: warnings(prefix), ended: options.watch ? skip : printPod };
 }

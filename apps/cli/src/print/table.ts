@@ -5,7 +5,8 @@ import { summarize } from "./summary.ts";
 
 export const POD_HEADER = ["NAME", "READY", "STATUS", "RESTARTS", "AGE"];
 
-function formatAge(seconds: number): string {
+export function formatAge(ms: number): string {
+  const seconds = Math.max(Math.floor(ms / 1000), 0);
   const minutes = Math.floor(seconds / 60);
   const hours = Math.floor(minutes / 60);
   const pair = (large: string, small: number, unit: string): string =>
@@ -22,14 +23,20 @@ export function formatRow(cells: readonly string[], widths: readonly number[]): 
   return `${padded.join("   ").trimEnd()}\n`;
 }
 
-function formatTable(header: readonly string[], rows: readonly (readonly string[])[]): string {
-  const widths = header.map((title, column) => Math.max(title.length, ...rows.map((row) => row[column]?.length ?? 0)));
+export function widthsOf(header: readonly string[], rows: readonly (readonly string[])[]): number[] {
+  return header.map((title, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), title.length),
+  );
+}
+
+export function formatTable(header: readonly string[], rows: readonly (readonly string[])[]): string {
+  const widths = widthsOf(header, rows);
   return [header, ...rows].map((row) => formatRow(row, widths)).join("");
 }
 
 export function podRow(pod: Pod, ageMs: number): readonly string[] {
   const { ready, status, restarts } = summarize(pod);
-  return [pod.metadata.name, ready, status, String(restarts), formatAge(Math.floor(ageMs / 1000))];
+  return [pod.metadata.name, ready, status, String(restarts), formatAge(ageMs)];
 }
 
 /** Init containers first, each kind in the order of the file. */

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ContainerStatus, messageOf, type Pod, type Provider } from "@podferry/core";
 import { isTerminal } from "@podferry/core/status";
-import { note } from "./note.ts";
 import { prefixLines } from "./prefix-lines.ts";
 import { containerStatuses } from "./table.ts";
+import { note } from "./terminal.ts";
 
 const RETRY_MS = 500;
 const KEPT_INSTANCES = 2;
