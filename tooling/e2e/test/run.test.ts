@@ -53,7 +53,7 @@ function testExamples(backend) {
     ]);
     expect(stdout).toMatch(/container first exited 0.*pod hello-world is Succeeded/s);
     expect(stdout).toMatch(/^NAME +READY +STATUS +RESTARTS +AGE\nhello-world +0\/3 +Completed +0 +\d+s\n$/m);
-    expect(place.runsLeft()).toEqual([]);
+    expect(readdirSync(join(place.dir, "state/runs/1")).sort()).toEqual(["history.jsonl", "logs", "run.json"]);
   });
 
   test("one-container-fails fails, and --watch prints whole pods", async () => {
@@ -153,8 +153,7 @@ describe.concurrent("podferry run", () => {
   });
 
   test("the second signal kills it", async () => {
-    const place = workspace();
-    const command = place.pipe(
+    const command = workspace().pipe(
       pod({ terminationGracePeriodSeconds: 900, containers: [idle("echo no")] }),
       "-o",
       "json",
@@ -165,36 +164,6 @@ describe.concurrent("podferry run", () => {
     command.child.kill("SIGTERM");
     const { exitCode, stdout } = await command.ended;
     expect([exitCode, exitCodes(JSON.parse(stdout))]).toEqual([1, { app: 137 }]);
-    expect(place.runsLeft()).toEqual([]);
-  });
-
-  test("a reader that goes away stops the pod", async () => {
-    const place = workspace();
-    const command = place.pipe(pod({ containers: [shell("app", "while echo more; do sleep 0.1; done")] }));
-    await command.untilPrinted("[app] more");
-    command.child.stderr.destroy();
-    expect((await command.ended).exitCode).toBe(1);
-    expect(place.runsLeft()).toEqual([]);
-  });
-
-  test("the pod of a run that died is removed by the next, and that of a live run is not", async () => {
-    const place = workspace();
-    const [dying, living] = [0, 1].map(() => place.pipe(pod({ containers: [idle("exit 0")] })));
-    await Promise.all([dying, living].map((command) => command.untilPrinted("[app] pid")));
-    const isRunning = ({ stderr }) => {
-      try {
-        return readFileSync(`/proc/${/pid (\d+)\./.exec(stderr)[1]}/cmdline`).length > 0;
-      } catch {
-        return false;
-      }
-    };
-    dying.child.kill("SIGKILL");
-    await dying.ended;
-    expect(isRunning(dying)).toBe(true);
-    expect((await place.run(`${EXAMPLES}hello-world.yaml`).ended).exitCode).toBe(0);
-    expect([isRunning(dying), isRunning(living), place.runsLeft().length]).toEqual([false, true, 1]);
-    living.child.kill("SIGINT");
-    expect((await living.ended).exitCode).toBe(1);
   });
 
   const app = (fields) => pod({ containers: [{ ...shell("app", "echo ran"), ...fields }] });

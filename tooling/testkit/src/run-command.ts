@@ -11,11 +11,15 @@ export interface CommandOptions {
   readonly program?: readonly string[];
   readonly cwd?: string;
   readonly env?: NodeJS.ProcessEnv;
-  readonly input?: string;
+  /** With null, its input stays open. */
+  readonly input?: string | null;
   readonly uid?: number;
   /** Default: the same number. */
   readonly gid?: number;
 }
+
+/** The developer's own config must not send a test's pods to a real site. */
+const NO_CONFIG = { PODFERRY_CONFIG: undefined, XDG_CONFIG_HOME: "/nonexistent" };
 
 const children = new Set<ChildProcess>();
 process.on("exit", () => {
@@ -35,7 +39,7 @@ export class RunningCommand {
     { program = [process.execPath, PODFERRY_MAIN], cwd, env, input, uid, gid = uid }: CommandOptions = {},
   ) {
     const [file = "", ...rest] = [...program, ...args];
-    const child = spawn(file, rest, { cwd, env: { ...process.env, ...env }, uid, gid });
+    const child = spawn(file, rest, { cwd, env: { ...process.env, ...NO_CONFIG, ...env }, uid, gid });
     this.child = child;
     children.add(child);
     for (const stream of ["stdout", "stderr"] as const) {
@@ -44,7 +48,8 @@ export class RunningCommand {
       });
     }
     // A command that refuses its input may not read all of it.
-    child.stdin.on("error", () => {}).end(input);
+    child.stdin.on("error", () => {});
+    if (input !== null) child.stdin.end(input);
     this.ended = once(child, "close").then(([exitCode]) => {
       children.delete(child);
       return { exitCode, stdout: this.stdout, stderr: this.stderr };

@@ -84,14 +84,15 @@ export class RunDir {
     return definition && this.readHistory(new RunState(definition));
   }
 
-  /** With the next `append`. */
-  appendLater(change: Change): void {
-    this.#unwritten.push(change);
+  /** For what may be lost. Changes that come together share a write, which does not wait for the disk. */
+  appendSoon(change: Change): void {
+    if (this.#unwritten.push(change) === 1)
+      setImmediate(() => this.append(this.#unwritten.splice(0), { flush: false }).catch(() => {}));
   }
 
-  append(changes: readonly Change[]): Promise<void> {
-    const text = [...this.#unwritten.splice(0), ...changes].map((change) => `\n${JSON.stringify(change)}`).join("");
-    return this.#appends.run("", () => appendFile(join(this.path, HISTORY_FILE), text, { mode: 0o600, flush: true }));
+  append(changes: readonly Change[], { flush = true } = {}): Promise<void> {
+    const text = changes.map((change) => `\n${JSON.stringify(change)}`).join("");
+    return this.#appends.run("", () => appendFile(join(this.path, HISTORY_FILE), text, { mode: 0o600, flush }));
   }
 
   logsOf(uid: string): string {

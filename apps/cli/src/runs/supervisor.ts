@@ -142,7 +142,7 @@ export class Supervisor implements RunContext {
     const { event } = change;
     // A pod that fails its probes for weeks must not fill the disk.
     const isKept = (state.pods.get(event.uid)?.events.length ?? MOST_EVENTS) < MOST_EVENTS;
-    if (isKept) this.dir.appendLater({ event });
+    if (isKept) this.dir.appendSoon({ event });
     state.apply({ event });
   }
 

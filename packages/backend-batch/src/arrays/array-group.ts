@@ -45,8 +45,7 @@ export class ArrayGroup {
   }
 
   notice(driver: AllocationDriver): void {
-    const array = this.arrays.get(jobOf(driver)?.allocationId ?? "");
-    if (array) array.hasRun = true;
+    this.arrays.get(jobOf(driver)?.allocationId ?? "")?.taken.add(driver.state.id);
     if (livePods(driver.state).length === 0) this.members.delete(driver);
     else if (!this.members.has(driver)) this.members.set(driver, undefined);
   }
@@ -68,10 +67,11 @@ export class ArrayGroup {
   async step(): Promise<number | undefined> {
     await this.#cancelStuck();
     for (const array of this.arrays.values()) if (array.isClosed) await this.#conclude(array);
+    const [any] = this.#parallelism === undefined ? this.#waiting() : [];
+    if (any) this.#parallelism = (await readInput(this.site, any.state.id)).array?.parallelism ?? 1;
+    // From here to the decision nothing is awaited, or the array could miss a pod that has just arrived.
     const waiting = this.#waiting();
-    const [first] = waiting;
-    if (!first) return undefined;
-    this.#parallelism ??= (await readInput(this.site, first.state.id)).array?.parallelism ?? 1;
+    if (waiting.length === 0 || this.#parallelism === undefined) return undefined;
     const isStaging = ({ state }: AllocationDriver): boolean => !isSubmitted(state) && !state.pods[0]?.failedPull;
     const notBeforeMs = Math.max(this.fillsUntilMs, this.#delay?.untilMs ?? 0);
     const isFilling = Date.now() < notBeforeMs || [...this.members.keys()].some(isStaging);
@@ -112,9 +112,12 @@ export class ArrayGroup {
     const outcome = await array.submit((drivers[0] as AllocationDriver).state, uids, most);
     if (outcome?.outcome === "accepted") {
       this.#delay = undefined;
+      this.#queriedAtMs = Date.now();
       const message = `Submitted job ${outcome.id}, an array of ${uids.length}`;
       this.#announce(drivers, "Normal", "JobSubmitted", message);
     }
+    if (!outcome || outcome.outcome === "unknown")
+      this.#announce(drivers, "Warning", "SubmitUnanswered", outcome?.message ?? "the submit command has not ended");
     if (outcome?.outcome !== "retry" && outcome?.outcome !== "invalid") return;
     const { message } = outcome;
     this.arrays.delete(array.id);
@@ -143,13 +146,13 @@ export class ArrayGroup {
     if (!array.uids) return;
     const uids = new Set(array.uids);
     const left = this.#waiting().filter(({ state }) => uids.has(state.id));
-    const isBarren = !array.hasRun && left.length === uids.size;
-    const message = isBarren && !array.withdrawal ? await array.failure() : undefined;
+    const isBarren = array.taken.size === 0 && left.length === uids.size;
+    const withdrawal = left.length > 0 ? await array.withdrawal() : undefined;
+    const message = isBarren && !withdrawal ? await array.failure() : undefined;
     array.uids = undefined;
     this.#failures = message === undefined ? 0 : this.#failures + 1;
-    if (array.withdrawal) {
-      await this.#fail(left, { reason: array.withdrawal.reason, message: array.withdrawal.message });
-      if (array.withdrawal.reason === "JobHeld" && array.jobId) await this.site.scheduler.cancelQueued(array.jobId);
+    if (withdrawal) {
+      await this.#fail(left, withdrawal);
     } else if (this.#failures >= MOST_FAILURES) await this.#fail(left, { reason: "JobLaunchFailed", message });
   }
 

@@ -16,8 +16,10 @@ const SETTLE_MS = 20;
 export class Arrays {
   /** By pool. */
   readonly #groups = new Map<string, ArrayGroup>();
-  /** The arrays whose pods have all ended. Some of their tasks may still wait. */
+  /** The arrays whose pods have all ended. */
   readonly #spent = new Set<string>();
+  /** Those of them that have yet to be cancelled. */
+  readonly #unwanted = new Set<string>();
   readonly #work: WorkQueue<string>;
   #hasQueried = false;
 
@@ -67,7 +69,14 @@ export class Arrays {
       this.#work.add(pool);
     }
     this.#hasQueried = true;
-    await this.#cancelUnwanted(listed);
+    for (const { array, state, allocationId } of listed)
+      if (
+        array &&
+        (state.phase === "queued" || (state.phase === "ended" && state.needsCancel)) &&
+        !this.owns(allocationId)
+      )
+        this.#unwanted.add(allocationId);
+    await this.#cancelUnwanted();
   }
 
   /** Nobody would cancel the tasks of pods that have been deleted, once podferry has gone. */
@@ -75,14 +84,14 @@ export class Arrays {
     const stopping = this.#work.stop();
     if ([...this.#groups.values()].some(({ members }) => members.size > 0)) return;
     await stopping;
-    for (const pool of this.#groups.keys()) this.#drop(pool);
-    if (this.#spent.size === 0) return;
-    const remove = async (id: string): Promise<void> => (await this.site.agent.link()).call("remove", id);
-    await this.site.scheduler
-      .query()
-      .then((listed) => this.#cancelUnwanted(listed))
-      .then(() => Promise.all([...this.#spent].map(remove)))
-      .catch((error) => this.site.context.log.warn({ cause: messageOf(error) }, "cannot clean up a job array"));
+    try {
+      if (!this.#hasQueried && this.#groups.size > 0)
+        await this.onQueried(await this.site.scheduler.query(), Date.now());
+      for (const pool of this.#groups.keys()) this.#drop(pool);
+      await this.#cancelUnwanted();
+    } catch (error) {
+      this.site.context.log.warn({ cause: messageOf(error) }, "cannot clean up a job array");
+    }
   }
 
   #groupOf(pool: string): ArrayGroup {
@@ -96,13 +105,17 @@ export class Arrays {
     const group = this.#groups.get(pool);
     // Until the first query, arrays from before a restart are not known.
     if (!group || !this.#hasQueried) return;
-    if (group.members.size === 0 && group.fillsUntilMs < Date.now()) return this.#drop(pool);
+    if (group.members.size === 0 && group.fillsUntilMs < Date.now()) {
+      this.#drop(pool);
+      return this.#cancelUnwanted();
+    }
     const dueMs = await group.step();
     if (dueMs !== undefined) this.#work.addAfter(pool, dueMs - Date.now());
   }
 
   #drop(pool: string): void {
-    for (const id of this.#groups.get(pool)?.arrays.keys() ?? []) {
+    for (const [id, array] of this.#groups.get(pool)?.arrays ?? []) {
+      if (array.mayHaveTasksLeft) this.#unwanted.add(id);
       this.#spent.add(id);
       this.site.disown(id);
     }
@@ -110,11 +123,10 @@ export class Arrays {
   }
 
   /** By tag, since HTCondor would put a new task in the place of one that is removed. */
-  async #cancelUnwanted(listed: readonly Job[]): Promise<void> {
-    const waiting = listed.filter(
-      ({ array, state, allocationId }) => array && state.phase === "queued" && !this.owns(allocationId),
-    );
-    for (const id of new Set(waiting.map(({ allocationId }) => allocationId)))
+  async #cancelUnwanted(): Promise<void> {
+    for (const id of this.#unwanted) {
       await this.site.scheduler.cancelByTag(id);
+      this.#unwanted.delete(id);
+    }
   }
 }

@@ -7,8 +7,9 @@ import type { Site } from "../driver/site.ts";
 import { programsOf } from "../provision/provisioned.ts";
 import type { Job, JobEnd, JobState, SubmitOutcome } from "../schedulers/scheduler.ts";
 
-/** A query can miss a job once, and HTCondor lists a task only once there is room for it. */
+/** A query can miss a job once. */
 const QUERIES_TO_CLOSE = 2;
+const MOST_ASKED = 10;
 
 /** What podferry knows of one job array. None of it is stored: the scheduler's list and the run claims have enough. */
 export class JobArray {
@@ -17,10 +18,11 @@ export class JobArray {
   uids: readonly string[] | undefined;
   most: number | undefined;
   tasks: readonly Job[] = [];
-  /** Whether any task has taken its pod. */
-  hasRun = false;
-  /** Why the tasks that were waiting went away, if someone sent them. */
-  withdrawal: JobEnd | undefined;
+  /** The pods that its tasks have taken. */
+  readonly taken = new Set<string>();
+  /** The ids of the tasks that were the last to be seen waiting. */
+  #lastQueued: readonly string[] = [];
+  #count = Number.POSITIVE_INFINITY;
   #isSubmitting = false;
   #notBeforeMs = 0;
   #queriesWithNoFreeTask = 0;
@@ -30,12 +32,21 @@ export class JobArray {
     readonly id: string,
   ) {}
 
+  get mayHaveTasksLeft(): boolean {
+    return (
+      this.taken.size < this.#count &&
+      (!this.isClosed || this.tasks.some(({ state }) => state.phase === "ended" && state.needsCancel))
+    );
+  }
+
   get isClosed(): boolean {
     return this.#queriesWithNoFreeTask >= QUERIES_TO_CLOSE;
   }
 
+  /** Another query soon would tell more. */
   get isInDoubt(): boolean {
-    return this.#queriesWithNoFreeTask > 0 && !this.isClosed;
+    const isUnseen = this.jobId !== undefined && this.tasks.length === 0;
+    return (isUnseen || this.#queriesWithNoFreeTask > 0) && !this.isClosed;
   }
 
   get wait(): JobState | undefined {
@@ -50,15 +61,26 @@ export class JobArray {
     this.jobId ??= tasks[0]?.array?.id;
     const isFree = ({ id, state }: Job): boolean => state.phase !== "ended" && !holders.has(id);
     this.#queriesWithNoFreeTask = tasks.some(isFree) ? 0 : this.#queriesWithNoFreeTask + 1;
-    for (const { id, state } of tasks)
-      if (id === this.jobId && state.phase === "ended" && ["JobCancelled", "JobHeld"].includes(state.reason))
-        this.withdrawal = state;
+    const queued = tasks.flatMap(({ id, state }) => (state.phase === "queued" ? id : []));
+    if (queued.length > 0) this.#lastQueued = queued.slice(-MOST_ASKED);
+  }
+
+  /** Why its waiting tasks have gone, if someone has cancelled or held them. */
+  async withdrawal(): Promise<JobEnd | undefined> {
+    const ids = this.#lastQueued.length > 0 ? this.#lastQueued : [this.jobId ?? []].flat();
+    const past = await this.site.scheduler.history(ids).catch(() => []);
+    const ends = [...this.tasks, ...past].flatMap(({ id, state }) =>
+      ids.includes(id) && state.phase === "ended" ? state : [],
+    );
+    const end = ends.find(({ reason }) => reason === "JobCancelled" || reason === "JobHeld");
+    return end && { reason: end.reason, message: end.message };
   }
 
   /** Safe to repeat: the site answers with the outcome of the first attempt. `first` is the state of its first pod. */
   async submit(first: Allocation, uids: readonly string[], most: number): Promise<SubmitOutcome | undefined> {
     const { site, id } = this;
     Object.assign(this, { uids, most });
+    this.#count = uids.length;
     this.#isSubmitting = true;
     try {
       const [link, provisioned] = await Promise.all([site.agent.link(), site.provision(), site.scheduler.prepare()]);

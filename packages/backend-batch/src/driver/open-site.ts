@@ -153,6 +153,7 @@ export function openSite(parts: BatchParts, registry: Registry, runner: RunnerFi
       site.gate.close();
       site.puller.close();
       await Promise.all([pools.close(!context.servesOthers), arrays.close()]);
+      await orphans.removeArrays();
       await agent.close();
       // A submit command outlives the connection, and may still have to log in.
       const stages = [...site.allocations.values()].map(({ state }) => state.stage.name);

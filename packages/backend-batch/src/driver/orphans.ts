@@ -1,7 +1,7 @@
 import { messageOf } from "@podferry/core";
 import type { AgentApi } from "@podferry/job-runner/protocol";
 import type { Link } from "@podferry/transport/link";
-import { isGangId } from "../allocation/ids.ts";
+import { isGangId, poolOfArrayJob } from "../allocation/ids.ts";
 import type { Registry, WholeSite } from "./whole-site.ts";
 
 /** Removes the directories at the site that belong to no pod or job. */
@@ -45,6 +45,13 @@ export class Orphans {
           context.log.warn({ uid: id, cause: messageOf(error) }, "cannot remove an orphan's directory"),
         );
     }
+  }
+
+  /** For the end of a run, whose state nobody will open again. */
+  async removeArrays(): Promise<void> {
+    const { agent, arrays } = this.site;
+    const ids = [...(this.#found ?? []), ...this.#disowned].filter((id) => poolOfArrayJob(id) && !arrays.owns(id));
+    await Promise.allSettled(ids.map(async (id) => (await agent.link()).call("remove", id)));
   }
 
   #isOwned(id: string): boolean {

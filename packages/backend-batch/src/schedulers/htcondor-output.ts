@@ -10,7 +10,8 @@ const text = z.string().optional().catch(undefined);
 const adSchema = z.object({
   ClusterId: z.number(),
   ProcId: number,
-  JobMaterializeLimit: number,
+  JobMaterializeNextProcId: number,
+  TotalSubmitProcs: number,
   PodferryPod: text,
   PodferryStatus: text,
   PodferryReleases: number,
@@ -108,6 +109,16 @@ function stateOf(ad: Ad, inQueue: boolean): JobState {
   }
 }
 
+/** HTCondor makes an array's tasks only as there is room. The last one stands for those that it has not made. */
+function unmaterialized(ads: readonly Ad[]): Ad[] {
+  return [...new Map(ads.map((ad) => [ad.ClusterId, ad])).values()].flatMap(
+    ({ ClusterId, PodferryPod, TotalSubmitProcs: count = 0, JobMaterializeNextProcId = count }) =>
+      JobMaterializeNextProcId < count
+        ? { ClusterId, PodferryPod, JobMaterializeNextProcId, ProcId: count - 1, JobStatus: STATUS.idle }
+        : [],
+  );
+}
+
 /** Reads the `-json` output of condor_q or condor_history, which is empty when no job matches. */
 export function parseAds(json: string, source: "queue" | "history"): Job[] {
   let ads: Ad[];
@@ -118,10 +129,10 @@ export function parseAds(json: string, source: "queue" | "history"): Job[] {
       cause,
     });
   }
-  return ads.flatMap((ad) => {
+  return [...(source === "queue" ? unmaterialized(ads) : []), ...ads].flatMap((ad) => {
     if (ad.PodferryPod === undefined) return [];
     const state = stateOf(ad, source === "queue");
-    const array = ad.JobMaterializeLimit ? { array: { id: `${ad.ClusterId}.0`, taskId: idOf(ad) } } : {};
+    const array = ad.JobMaterializeNextProcId ? { array: { id: `${ad.ClusterId}.0`, taskId: idOf(ad) } } : {};
     return [{ id: idOf(ad), allocationId: ad.PodferryPod, state, note: ad.PodferryStatus, ...array }];
   });
 }
@@ -131,7 +142,7 @@ const MAY_BE_QUEUED = /Failed to commit|spool/i;
 const REFUSED = /ERROR|condor_submit: (command )?not found/;
 
 export function parseCondorSubmit(result: RunResult): SubmitOutcome {
-  const id = /^(\d+\.0) - \1$/m.exec(result.stdout.toString())?.[1];
+  const id = /^((\d+)\.0) - \2\.\d+$/m.exec(result.stdout.toString())?.[1];
   if (id !== undefined && result.exitCode === 0) return { outcome: "accepted", id };
   const message = wordsOf(result);
   if (id !== undefined || result.exitCode === 0 || result.exitCode > 128) return { outcome: "unknown", message };

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkJobSpec } from "../check.ts";
 import { parseIndexes } from "./indexes.ts";
-import { decideJob } from "./job-rules.ts";
+import { decideJob, mostFailuresOf, verdictByDeadline } from "./job-rules.ts";
 
 const jobOf = (spec) => checkJobSpec(spec, { spec: { restartPolicy: "Never", containers: [{ name: "a" }] } }).value;
 
@@ -70,3 +70,28 @@ test("any text gives rising indexes in range, or nothing", () => {
     [3, 5],
   ]);
 });
+
+test("a Job that is found past its deadline is judged by when its pods ended", () => {
+  const job = { completions: 1, parallelism: 1, backoffLimit: 0, activeDeadlineSeconds: 60 };
+  const endedAt = (finishedAt) => ({
+    startedAtMs: Date.parse("2026-01-01T00:00:00Z"),
+    pods: [
+      {
+        name: "p",
+        endedAtMs: Date.parse("2026-01-02T00:00:00Z"),
+        status: { phase: "Succeeded", containerStatuses: [{ state: { terminated: { finishedAt } } }] },
+      },
+    ],
+  });
+  expect(verdictByDeadline(job, endedAt("2026-01-01T00:00:59Z"))).toMatchObject({ type: "Complete" });
+  expect(verdictByDeadline(job, endedAt("2026-01-01T00:01:00Z"))).toBeUndefined();
+});
+
+test.each([
+  [{ backoffLimit: 6 }, 6],
+  [{ backoffLimit: 6, podFailurePolicy: { rules: [{ action: "Ignore" }] } }, undefined],
+  [{ backoffLimit: 2 ** 31 - 1, backoffLimitPerIndex: 1, maxFailedIndexes: 3 }, undefined],
+  [{ backoffLimit: 2 ** 31 - 1, backoffLimitPerIndex: 0, maxFailedIndexes: 3 }, 3],
+])("a Job with %j has certainly failed after more than %s failures", (job, most) =>
+  expect(mostFailuresOf(job)).toBe(most),
+);
