@@ -9,6 +9,7 @@ const BENCHMARKS = [
   "versus-kubelet",
   "batch-latency",
   "shared-jobs",
+  "sweep",
   "images",
   "network",
   "batch-scale",
