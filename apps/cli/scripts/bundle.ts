@@ -8,7 +8,8 @@ import { bundleTypes } from "./public-types.ts";
 const PUBLIC_MODULES = ["backend", "conformance"];
 
 /** These get a file each, so that a command which does not use them does not even read them. */
-const LARGE_LIBRARIES = /^(@kubernetes\/client-node|@peculiar\/x509|dockerode|jose|pino|prom-client|ssh2|tar|ws)$/;
+const LARGE_LIBRARIES =
+  /^(@opentelemetry\/[\w-]+|@kubernetes\/client-node|@peculiar\/x509|dockerode|jose|pino|prom-client|ssh2|tar|ws)$/;
 const libraries = new Map<string, BuildOptions>();
 
 const splitLibraries: Plugin = {

@@ -2,6 +2,7 @@ import type { Backend, Logger, Provider } from "@podferry/core";
 import { type BackendOptions, openBackend } from "@podferry/provider-kit";
 import type { Config } from "./config/load.ts";
 import { createLogger } from "./logger.ts";
+import { traced } from "./tracing/traced.ts";
 
 interface Daemon {
   readonly provider: Provider;
@@ -47,7 +48,9 @@ export async function runDaemon(
     log,
     servesOthers: true,
     node: nodeOf?.(log, stopping),
-  }).catch((error: unknown) => (stopping.aborted ? undefined : Promise.reject(error)));
+  })
+    .then(traced)
+    .catch((error: unknown) => (stopping.aborted ? undefined : Promise.reject(error)));
   if (!provider) return;
   try {
     await work({ provider, ownerId, log, stopping });

@@ -9,6 +9,7 @@ const CPU_PERIOD_MICROSECONDS = 100_000;
 
 interface Placement {
   readonly sandboxContainer: string;
+  readonly targetContainer?: string;
   /** The image's `USER`. Needed only for a `runAsGroup` without a `runAsUser`. */
   readonly imageUser?: string;
   readonly gpuIds: readonly string[];
@@ -65,7 +66,7 @@ function mountOf({ source, target, readOnly, pin }: Mount): Docker.MountSettings
 export function createOptions(spec: InstanceSpec, placement: Placement): Docker.ContainerCreateOptions {
   const { container, sandbox, command, args } = spec;
   const { hostIPC, hostPID, shareProcessNamespace } = sandbox.pod.spec;
-  const { sandboxContainer, imageUser, gpuIds, logs } = placement;
+  const { sandboxContainer, targetContainer, imageUser, gpuIds, logs } = placement;
   const joined = `container:${sandboxContainer}`;
   const env = [...spec.env].filter(([name]) => !selectsGpus(name)).map(([name, value]) => `${name}=${value}`);
   return {
@@ -85,7 +86,7 @@ export function createOptions(spec: InstanceSpec, placement: Placement): Docker.
     HostConfig: {
       NetworkMode: joined,
       IpcMode: hostIPC ? "host" : joined,
-      PidMode: hostPID ? "host" : shareProcessNamespace ? joined : undefined,
+      PidMode: hostPID ? "host" : shareProcessNamespace ? joined : targetContainer && `container:${targetContainer}`,
       Init: false,
       Mounts: spec.mounts.map(mountOf),
       // json-file replaces every byte that is not UTF-8, but only it keeps a terminal's long lines apart.

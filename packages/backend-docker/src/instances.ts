@@ -179,7 +179,14 @@ export class Instances {
     const image = (await this.images.find(spec.image.id ?? spec.image.name))?.Config;
     const gate = mayGate && image && suitsGate(spec, image) ? await this.gates.create(ref) : undefined;
     const sandboxContainer = this.containers.fullName(sandboxName(spec.sandbox.ref));
-    const options = createOptions(spec, { sandboxContainer, imageUser: image?.User, gpuIds, logs: this.config.logs });
+    const targetContainer = spec.target && this.containers.fullName(instanceName(spec.target));
+    const options = createOptions(spec, {
+      sandboxContainer,
+      targetContainer,
+      imageUser: image?.User,
+      gpuIds,
+      logs: this.config.logs,
+    });
     await this.exitCache.listen();
     const id = await this.containers.create(name, gate && image ? behindGate(options, image, gate) : options);
     await this.pins.whileHeld(name, spec.mounts, async () => {

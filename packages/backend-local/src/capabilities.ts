@@ -40,7 +40,10 @@ const WITH_NAMESPACES: readonly Feature[] = [
 const NATIVE = "set backend.launcher to native";
 
 const EVERY_GAP: Gaps = {
-  ...gapsOf(["cpuLimit", "memoryLimit", "addCapabilities"], `this launcher cannot; ${NATIVE}`),
+  ...gapsOf(
+    ["cpuLimit", "memoryLimit", "addCapabilities", "shareProcessNamespace", "imageVolumes"],
+    `this launcher cannot; ${NATIVE}`,
+  ),
   ...gapsOf(["privileged", "seccomp", "sysctls"], "containers are unprivileged processes; use the docker backend"),
   ...gapsOf(["gpus"], "the local backend does not allot GPUs; use the docker backend or a batch system"),
   ...gapsOf(
@@ -48,7 +51,6 @@ const EVERY_GAP: Gaps = {
     "commands come from the host, as backend.launcher or the podferry.io/host-programs annotation asks",
   ),
   ...gapsOf(["podNetwork"], "pods share the machine's; podferry doctor says why"),
-  ...gapsOf(["shareProcessNamespace"], "a pod gets no PID namespace of its own; use the docker backend"),
   ...gapsOf(["runAsUser", "fsGroup"], `containers run as podferry's own account; ${NATIVE}`),
 };
 
@@ -85,7 +87,14 @@ function ownFeatures(launcher: LauncherName, { trusted, root, ids, limitsCpu }: 
     case "apptainer":
       return withImages;
     case "native":
-      return [...withImages, "runAsUser", "addCapabilities", ...(ids === "real" ? ["fsGroup" as const] : [])];
+      return [
+        ...withImages,
+        "runAsUser",
+        "addCapabilities",
+        "shareProcessNamespace",
+        "imageVolumes",
+        ...(ids === "real" ? ["fsGroup" as const] : []),
+      ];
   }
 }
 

@@ -25,6 +25,8 @@ export const DEFAULT_LOG_LIMITS: LogLimits = { maxFileBytes: 10 * 2 ** 20, maxFi
 export interface ParentNamespaces {
   readonly pid: number;
   readonly enter: readonly Step[];
+  /** They include the user namespace of another container, so the launcher makes none. */
+  readonly isShared?: boolean;
 }
 
 /** A directory on a tmpfs that is mounted only in these namespaces. A launcher must enter them to bind it. */

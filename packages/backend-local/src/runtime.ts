@@ -65,6 +65,7 @@ function runtimeOn(launcher: Launcher, { instances, sandboxes }: Pods, options: 
       ...hostSupport,
     }),
     images: launcher.images,
+    unpackImage: launcher.unpackImage,
     ...(owner && {
       emptyDirectory: owner.remove,
       measureDirectory: (path) => owner.measure(path),

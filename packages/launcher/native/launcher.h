@@ -35,7 +35,7 @@ step bind_checked, read_only, read_only_tree;                                   
 step change_directory, write_file, print_file, set_ids, keep_capabilities;             // process.c
 step no_new_privs, share_stdio, set_environment, inherit_environment;                  // process.c
 step execute, pause_until_stopped, hand_over;                                          // process.c
-step supervise, show_processes;                                                        // supervise.c
+step supervise, show_processes, reap;                                                  // supervise.c
 step start_emulator, emulate;                                                          // emulation.c
 step listen_at, serve;                                                                 // exec-server.c
 step keep_open, netlink, host_port, hold_network;                                      // network.c
@@ -64,7 +64,12 @@ int write_text(const char *path, const char *text);
 int detach_stdio(void);
 
 int exit_code(int wait_status);                         // supervise.c
-uint64_t memory_in_use(int proc, uint64_t limit);       // memory.c
+struct container {
+  int proc;     // a /proc that lists its processes
+  ino_t mounts; // its mount namespace, if that /proc lists others' too
+};
+bool is_member(struct container, long pid);             // memory.c
+uint64_t memory_in_use(struct container, uint64_t limit); // memory.c
 int begin_trace(pid_t thread);                          // nesting.c
 pid_t await_exec(pid_t thread);                         // nesting.c
 void nest(pid_t pid, unsigned uid, unsigned gid);       // nesting.c

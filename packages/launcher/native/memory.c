@@ -24,14 +24,22 @@ static struct figures read_process(int proc, long pid, bool proportional) {
   return (struct figures){(anonymous + shared) * 1024, field(text, "\nPPid:")};
 }
 
+bool is_member(struct container container, long pid) {
+  char path[48];
+  struct stat mounts;
+  snprintf(path, sizeof path, "%ld/ns/mnt", pid);
+  return pid > 0 && (!container.mounts || (fstatat(container.proc, path, &mounts, 0) == 0 && mounts.st_ino == container.mounts));
+}
+
 // Resident sizes are quick to read, but count a page once for each process that shares it.
-static uint64_t add_up(int proc, bool proportional) {
+static uint64_t add_up(struct container container, bool proportional) {
+  int proc = container.proc;
   uint64_t total = 0, largest = 0;
   DIR *dir = fdopendir(openat(proc, ".", O_RDONLY | O_CLOEXEC));
   if (!dir) return 0;
   for (struct dirent *entry; (entry = readdir(dir));) {
     long pid = strtol(entry->d_name, NULL, 10);
-    if (pid <= 0) continue;
+    if (!is_member(container, pid)) continue;
     struct figures resident = read_process(proc, pid, false);
     if (resident.bytes > largest) largest = resident.bytes;
     if (!proportional) total += resident.bytes;
@@ -43,7 +51,7 @@ static uint64_t add_up(int proc, bool proportional) {
 }
 
 // Exact only where that decides whether the limit is passed.
-uint64_t memory_in_use(int proc, uint64_t limit) {
-  uint64_t at_most = add_up(proc, false);
-  return at_most <= limit ? at_most : add_up(proc, true);
+uint64_t memory_in_use(struct container container, uint64_t limit) {
+  uint64_t at_most = add_up(container, false);
+  return at_most <= limit ? at_most : add_up(container, true);
 }

@@ -43,6 +43,7 @@ static const struct {
     {"pause", pause_until_stopped, 0, -1},
     {"supervise", supervise, 1, -1},
     {"show-processes", show_processes, 0, -1},
+    {"reap", reap, 1, -1},
     {"emulator", start_emulator, 5, -1},
     {"emulate", emulate, 1, -1},
     {"listen", listen_at, 1, 0},

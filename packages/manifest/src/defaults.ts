@@ -65,6 +65,7 @@ function defaultVolume(volume: Draft<Volume>): void {
   for (const files of [volume.configMap, volume.secret, volume.downwardAPI, volume.projected]) {
     if (files) files.defaultMode ??= FILE_MODE;
   }
+  if (volume.image) volume.image.pullPolicy ||= pullPolicyFor(volume.image.reference ?? "");
   if (volume.hostPath) volume.hostPath.type ??= "";
   defaultFieldRefs(volume.downwardAPI?.items);
   for (const source of volume.projected?.sources ?? []) {

@@ -65,6 +65,10 @@ function valid<Value>(document: SourceDocument, check: (given: unknown) => Check
 
 function podOf(source: SourceDocument, notes: InputProblem[]): FilePod {
   let pod = valid(source, checkPod);
+  if (pod.spec.ephemeralContainers?.length) {
+    const problem = "can only be added to a pod that runs in a cluster";
+    throw new InputError({ at: source.locate(["spec", "ephemeralContainers"]), problem, fix: "remove them" });
+  }
   for (const [index, { name, projected }] of pod.spec.volumes?.entries() ?? []) {
     if (projected === undefined || !isAutomaticTokenVolume(name)) continue;
     const problem = "leaving out the service account's token, since there is no cluster";

@@ -29,7 +29,10 @@ function prepare(directives: readonly string[]): void {
   const template = { spec: { restartPolicy: "Never", containers } };
   const spec = { completionMode: "Indexed", completions: PODS, parallelism: 8, template };
   writeFileSync(join(dir, "config.json"), JSON.stringify({ stateDir: "state", backend }));
-  writeFileSync(join(dir, "job.json"), JSON.stringify({ apiVersion: "batch/v1", kind: "Job", metadata: { name: "s" }, spec }));
+  writeFileSync(
+    join(dir, "job.json"),
+    JSON.stringify({ apiVersion: "batch/v1", kind: "Job", metadata: { name: "s" }, spec }),
+  );
 }
 
 const detach = (): Promise<string> => podferry("run", "job.json", "--detach");

@@ -186,18 +186,6 @@ describe.runIf(labAvailable("podferry node", "cluster")).concurrent("podferry no
       await node.kubectl(["delete", kind, app, "--wait=false"]);
       await node.waitForPodGone(name);
     });
-
-    test("an ephemeral container is refused by name, and the pod runs on", async () => {
-      await node.createPod("debugged", { containers: [shell("app", UNTIL_TERM)] });
-      await node.waitForPod("debugged", "Ready");
-      await patch("pods/debugged/ephemeralcontainers", { spec: { ephemeralContainers: [shell("debugger", "true")] } });
-      const { status } = await node.waitForPod("debugged", (pod) => pod.status.ephemeralContainerStatuses);
-      expect(status.ephemeralContainerStatuses[0].state.terminated.message).toContain(
-        'ephemeralContainers[0] ("debugger")',
-      );
-      expect(status.phase).toBe("Running");
-      await expect(node.logs("debugged", { container: "debugger" })).rejects.toThrow("is ephemeral");
-    });
   });
 
   describe("what pods are given", () => {

@@ -1,7 +1,9 @@
 // A Job of many pods, from a laptop, as arrays of the lab's schedulers.
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { labAvailable, labLogin, runLab, startLab } from "@podferry/lab";
 import { eventually } from "@podferry/testkit";
 import { inFullMatrix } from "@podferry/testkit/matrix";
@@ -140,6 +142,23 @@ describe.runIf(isAvailable).concurrent("on slurm", () => {
       reason: "JobLaunchFailed",
       message: expect.stringContaining("no such module"),
     });
+  });
+
+  test("a collector gets a trace of a pod's queue wait and containers, under the pod's UID", async (context) => {
+    const received = [];
+    const collector = createServer(async (request, response) => {
+      received.push(await buffer(request));
+      response.end();
+    }).listen(0, "127.0.0.1");
+    context.onTestFinished(() => collector.close());
+    const { me, file } = await open(context, "slurm");
+    const env = { ...me.env, OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${collector.address().port}` };
+    const { stdout } = await me.start(["run", file(podOf("p", "true")), "-o", "json"], { env }).ended;
+    const sent = Buffer.concat(received);
+    expect(sent.toString("hex").split(JSON.parse(stdout).metadata.uid.replaceAll("-", "")).length - 1).toBe(3);
+    expect(sent.toString()).toMatch(
+      /podferry.*queue.*container app.*k8s.pod.name|podferry.*container app.*queue.*k8s.pod.name/s,
+    );
   });
 
   test("--dry-run prints the submission and submits nothing, and a terminal shows the wait in the queue", async (context) => {

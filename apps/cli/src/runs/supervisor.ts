@@ -5,6 +5,7 @@ import { openBackend, reportsIn, WorkQueue } from "@podferry/provider-kit";
 import { onTransfer, type Transfer } from "@podferry/system/transfers";
 import { untilAborted } from "@podferry/system/waiting";
 import type { Config } from "../config/load.ts";
+import { traced } from "../tracing/traced.ts";
 import { previewAll, refusalOf, requireReachable } from "./admission.ts";
 import type { RunContext } from "./context.ts";
 import { type Deletion, deletionOf } from "./deletion.ts";
@@ -33,7 +34,7 @@ export function openProvider(
     log,
     servesOthers: false,
   };
-  return openBackend(config.backend, config.backendConfig, options);
+  return openBackend(config.backend, config.backendConfig, options).then(traced);
 }
 
 /** Sees one run to its end. It may be killed at any moment: the next one goes on from the run's directory. */

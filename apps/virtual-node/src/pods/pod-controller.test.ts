@@ -18,6 +18,7 @@ async function running(pods, onTestFinished) {
   const calls = [];
   let notify;
   const provider = {
+    capabilities: { supports: [] },
     watch: (listener) => {
       notify = listener;
       return () => {};

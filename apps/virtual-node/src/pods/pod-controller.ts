@@ -65,7 +65,6 @@ export class PodController {
         this.toProvider.add(tracked);
       },
       onEvent: (pod, event) => this.events.record(pod, event),
-      warn,
       log,
     });
     this.services = new ServiceLinks(options.apiAddressForPods);
@@ -81,7 +80,15 @@ export class PodController {
       });
     const driver = new PodDriver({
       provider,
-      inputs: new PodInputs({ api, node, objects: this.objects, services: this.services, network: this.network, warn }),
+      inputs: new PodInputs({
+        api,
+        node,
+        objects: this.objects,
+        services: this.services,
+        network: this.network,
+        warn,
+        runsEphemeral: () => provider.capabilities.supports.includes("ephemeralContainers"),
+      }),
       tolerations: new OutageTolerations({
         api,
         onPatched: (tracked, pod) => this.table.observe(tracked, pod),

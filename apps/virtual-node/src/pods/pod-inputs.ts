@@ -4,7 +4,7 @@ import { referencedObjects } from "@podferry/core/resolve";
 import { ApiError } from "../api/api-error.ts";
 import type { ApiClient } from "../api/client.ts";
 import { readGangSize } from "../inputs/gang-size.ts";
-import type { ObjectCache, ObjectResource } from "../inputs/object-cache.ts";
+import type { CachedObject, ObjectCache, ObjectResource } from "../inputs/object-cache.ts";
 import type { ServiceLinks } from "../inputs/service-links.ts";
 import { issueTokens } from "../inputs/tokens.ts";
 import type { NodeNetwork } from "../network/node-network.ts";
@@ -20,6 +20,7 @@ interface PodInputsOptions {
   readonly objects: ObjectCache<TrackedPod>;
   readonly services: ServiceLinks;
   readonly network: NodeNetwork | undefined;
+  readonly runsEphemeral: () => boolean;
   readonly node: () => PodInput["node"];
   readonly warn: (tracked: TrackedPod, reason: string, message: string) => void;
 }
@@ -43,11 +44,17 @@ export class PodInputs {
   async gather(tracked: TrackedPod, pod: Pod, patching: Promise<unknown>): Promise<PodInput | undefined> {
     const { objects: cache, services, node, warn } = this.options;
     const { namespace } = pod.metadata;
-    if (tracked.objects === undefined) {
-      const { configMaps, secrets } = referencedObjects(withoutEphemeralContainers(pod));
+    tracked.refusesEphemeral = !this.options.runsEphemeral();
+    const given = (whole: Pod): Pod => (tracked.refusesEphemeral ? withoutEphemeralContainers(whole) : whole);
+    // An ephemeral container may refer to further objects.
+    if (tracked.objects === undefined || pod.spec.ephemeralContainers) {
+      const { configMaps, secrets } = referencedObjects(given(pod));
+      const hold = (resource: ObjectResource, name: string): CachedObject =>
+        tracked.objects?.find((held) => held.resource === resource && held.name === name) ??
+        cache.acquire(tracked, resource, namespace, name);
       tracked.objects = [
-        ...configMaps.map((name) => cache.acquire(tracked, "configmaps", namespace, name)),
-        ...secrets.map((name) => cache.acquire(tracked, "secrets", namespace, name)),
+        ...configMaps.map((name) => hold("configmaps", name)),
+        ...secrets.map((name) => hold("secrets", name)),
       ];
     }
     const { objects } = tracked;
@@ -64,7 +71,7 @@ export class PodInputs {
     const existing = (resource: ObjectResource): NonNullable<PodInput["secrets"]> =>
       objects.flatMap((entry) => (entry.resource === resource && entry.object ? [entry.object] : []));
     return {
-      pod: withoutEphemeralContainers(tracked.pod ?? pod),
+      pod: given(tracked.pod ?? pod),
       configMaps: existing("configmaps"),
       secrets: existing("secrets"),
       tokens: tracked.issued?.tokens,

@@ -1,5 +1,4 @@
 import type { Logger, Pod, PodEvent, PodReport, WatchEvent } from "@podferry/core";
-import { EPHEMERAL_REFUSAL } from "./status-patch.ts";
 import { TrackedPod } from "./tracked-pod.ts";
 import { lostStatus } from "./verdicts.ts";
 
@@ -8,7 +7,6 @@ interface PodTableOptions {
   /** The API server no longer has the pod. It stays in the table until it is removed. */
   readonly onGone: (tracked: TrackedPod) => void;
   readonly onEvent: (pod: Pod, event: PodEvent) => void;
-  readonly warn: (tracked: TrackedPod, reason: string, message: string) => void;
   readonly log: Logger;
 }
 
@@ -64,12 +62,7 @@ export class PodTable {
   }
 
   observe(tracked: TrackedPod, pod: Pod): void {
-    const known = (tracked.pod?.spec.ephemeralContainers ?? pod.status?.ephemeralContainerStatuses ?? []).length;
-    if (tracked.gone || !tracked.observe(pod)) return;
-    for (const { name } of pod.spec.ephemeralContainers?.slice(known) ?? []) {
-      this.options.warn(tracked, "UnsupportedField", `spec.ephemeralContainers{${name}}: ${EPHEMERAL_REFUSAL}`);
-    }
-    this.options.onChanged(tracked);
+    if (!tracked.gone && tracked.observe(pod)) this.options.onChanged(tracked);
   }
 
   onWatchEvent(change: WatchEvent): void {

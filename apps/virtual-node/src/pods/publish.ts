@@ -5,7 +5,7 @@ import type { ApiClient } from "../api/client.ts";
 import { slim } from "../api/list-watch.ts";
 import { pathIn } from "../api/paths.ts";
 import { CLUSTER_NETWORK_ANNOTATION } from "../network/shown-address.ts";
-import { JOB_ID_ANNOTATION, statusPatch } from "./status-patch.ts";
+import { JOB_ID_ANNOTATION, refusedEphemeralContainers, statusPatch } from "./status-patch.ts";
 import type { TrackedPod } from "./tracked-pod.ts";
 
 const LEAST_INTERVAL_MS = 200;
@@ -42,7 +42,8 @@ async function writeStatus(api: ApiClient, tracked: TrackedPod, pod: Pod): Promi
   // The server may store less than we sent. Asking again would not change that.
   if (written?.status === status && written.version === pod.metadata.resourceVersion) return undefined;
   const write = async (wanted: PodStatus): Promise<Pod> => {
-    const patch = statusPatch(pod, wanted, annotationsOf(tracked));
+    const refused = tracked.refusesEphemeral && { ephemeralContainerStatuses: refusedEphemeralContainers(pod) };
+    const patch = statusPatch(pod, { ...wanted, ...refused }, annotationsOf(tracked));
     if (patch) tracked.patchedAtMs = Date.now();
     return patch ? slim(await api.patch<Pod>(`${pathOf(pod)}/status`, "strategic", patch)) : pod;
   };

@@ -1,8 +1,7 @@
 import type { ContainerStatus, Pod, PodCondition, PodStatus } from "@podferry/core";
 
 export const JOB_ID_ANNOTATION = "podferry.io/job-id";
-export const EPHEMERAL_REFUSAL =
-  "podferry cannot add a container to a running pod; use kubectl exec, or debug --copy-to";
+const EPHEMERAL_REFUSAL = "this backend cannot add a container to a running pod; use kubectl exec, or debug --copy-to";
 
 const OWN_CONDITIONS = new Set([
   "PodReadyToStartContainers",
@@ -36,7 +35,7 @@ function ownConditions(pod: Pod, status: PodStatus): readonly PodCondition[] {
 }
 
 /** Terminated, not waiting, because `kubectl debug` would wait for ever. */
-function refusedEphemeralContainers(pod: Pod): readonly ContainerStatus[] | undefined {
+export function refusedEphemeralContainers(pod: Pod): readonly ContainerStatus[] | undefined {
   return pod.spec.ephemeralContainers?.map(({ name, image = "" }, index) => {
     const message = `spec.ephemeralContainers[${index}] ("${name}"): ${EPHEMERAL_REFUSAL}`;
     const state = { terminated: { exitCode: 128, reason: "StartError", message } };
@@ -61,7 +60,6 @@ export function statusPatch(
     message: status.message ?? null,
     initContainerStatuses: status.initContainerStatuses ?? null,
     containerStatuses: status.containerStatuses ?? null,
-    ephemeralContainerStatuses: refusedEphemeralContainers(pod),
   };
   const conditions = ownConditions(pod, status).map((condition) => ({ reason: null, message: null, ...condition }));
   const metadata = {

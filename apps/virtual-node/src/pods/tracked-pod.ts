@@ -16,6 +16,8 @@ export class TrackedPod {
   accepted = false;
   /** The node's own status, for a pod that the provider does not have. */
   verdict: PodStatus | undefined;
+  /** The provider cannot run ephemeral containers, so the node gives them their statuses. */
+  refusesEphemeral = false;
   /** Set for a pod that is on the cluster's network. */
   address: ClusterAddress | undefined;
   #shown: { readonly of: PodStatus; readonly address: ClusterAddress; readonly status: PodStatus } | undefined;

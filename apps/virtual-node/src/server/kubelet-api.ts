@@ -5,7 +5,6 @@ import type { Logger, Provider } from "@podferry/core";
 import { HttpError } from "@podferry/provider-kit/http-error";
 import type { Registry } from "prom-client";
 import type { PodTable } from "../pods/pod-table.ts";
-import { EPHEMERAL_REFUSAL } from "../pods/status-patch.ts";
 import { handleStreamUpgrade } from "../streaming/index.ts";
 import { parseLogQuery } from "./log-query.ts";
 import type { PodAddress, Route } from "./routes.ts";
@@ -79,9 +78,6 @@ export class KubeletApi {
       throw new HttpError(404, `pod "${name}" does not exist`);
     }
     const subject = container === undefined ? `pod "${name}"` : `container "${container}" in pod "${name}"`;
-    if (tracked.pod.spec.ephemeralContainers?.some((ephemeral) => ephemeral.name === container)) {
-      throw new HttpError(400, `${subject} is ephemeral: ${EPHEMERAL_REFUSAL}`);
-    }
     if (tracked.accepted) return tracked.uid;
     const why = tracked.pod.status?.message;
     throw new HttpError(

@@ -1,6 +1,6 @@
 import type { Pod, PodEvent } from "@podferry/core";
 import { type Announcement, fieldPathOf } from "@podferry/core/lifecycle";
-import { containersOf } from "@podferry/core/spec";
+import { allContainersOf } from "@podferry/core/spec";
 import { keyOf } from "./actions.ts";
 import type { Event } from "./events.ts";
 import { isArrayPool } from "./ids.ts";
@@ -8,7 +8,7 @@ import { type Allocation, type LivePod, livePods, unstagedContainers } from "./s
 import { backOffMessage } from "./status.ts";
 
 export function containerPath(pod: Pod, name: string): string | undefined {
-  const declared = containersOf(pod).find(({ container }) => container.name === name);
+  const declared = allContainersOf(pod).find(({ container }) => container.name === name);
   return declared && fieldPathOf({ name, role: declared.role });
 }
 

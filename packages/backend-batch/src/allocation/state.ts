@@ -1,5 +1,5 @@
 import type { Pod, PodStatus } from "@podferry/core";
-import { containersOf } from "@podferry/core/spec";
+import { imageUsersOf } from "@podferry/core/spec";
 import type { JobReport, LaunchOptions, StagedImage } from "@podferry/job-runner/protocol";
 import type { Backoff } from "@podferry/system/backoff";
 import type { JobEnd } from "../schedulers/scheduler.ts";
@@ -201,7 +201,7 @@ export function unstagedContainers({
   images = {},
   purgedImages = [],
 }: LivePod): Pod["spec"]["containers"] {
-  const containers = usesImages(launcher) ? containersOf(pod).map(({ container }) => container) : [];
+  const containers = usesImages(launcher) ? imageUsersOf(pod) : [];
   return containers.filter(
     ({ image = "" }) => !Object.hasOwn(images, image) || purgedImages.includes(images[image]?.path ?? ""),
   );

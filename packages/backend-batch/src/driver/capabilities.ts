@@ -21,7 +21,11 @@ export function siteCapabilities(
     ...(hasRemoteExec ? {} : gapsOf(["exec", "attach", "portForward"], noWayIn, WARN)),
     ...(transport === "transfer" ? gapsOf(["stats"], noFiles, WARN) : {}),
     ...(transport === "transfer" && !hasRemoteExec
-      ? gapsOf(["liveLogs", "liveVolumes", "podUpdates", "readinessGates"], `${noFiles}, and ${noWayIn}`, WARN)
+      ? gapsOf(
+          ["liveLogs", "liveVolumes", "podUpdates", "readinessGates", "ephemeralContainers"],
+          `${noFiles}, and ${noWayIn}`,
+          WARN,
+        )
       : {}),
   };
   return {

@@ -49,7 +49,7 @@ export async function pullImages(
 
   try {
     const names = planJob(pod, site.config, site.scheduler.name).images;
-    await Promise.all(containers.map((container) => stage(container, names[container.name])));
+    await Promise.all(containers.map((container) => stage(container, names[container.image ?? ""])));
     if (found.size > 0 && !signal.aborted) {
       // Holding them makes the pod's directory, which the journal must know of first.
       if (!bound.images) await record({ type: "imagesFound", uid, images: {} });

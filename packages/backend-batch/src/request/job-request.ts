@@ -25,6 +25,6 @@ export interface JobPlan extends Admission {
   readonly preExec?: string;
   /** More words for `apptainer exec`, mounts included. */
   readonly apptainerOptions: readonly string[];
-  /** By container: the name to give the image store, with the image root applied and without `docker://`. */
+  /** By the name in the pod: the name to give the image store, with the image root applied and without `docker://`. */
   readonly images: Readonly<Record<string, string>>;
 }

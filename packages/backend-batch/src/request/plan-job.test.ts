@@ -141,14 +141,15 @@ test.each([
   ["/own/tool.sif", "docker://", "/own/tool.sif"],
 ])("the image %s under the root %j is %s", (image, root, name) => {
   const annotations = { "slurm-job.vk.io/image-root": root };
-  expect(plan({ annotations, spec: { containers: [{ name: "app", image }] } }).images).toEqual({ app: name });
+  expect(plan({ annotations, spec: { containers: [{ name: "app", image }] } }).images).toEqual({ [image]: name });
 });
 
 test.each([
   [slurmConfigSchema, { presets: { a: { directives: ["-o /x"] } } }, "presets.a.directives.0"],
   [htcondorConfigSchema, { job: { partition: "a" } }, "job.partition"],
   [slurmConfigSchema, { workDir: "/100%j" }, "workDir"],
-  [slurmConfigSchema, { ssh: { host: "a" } }, "ssh.user"],
+  [slurmConfigSchema, { ssh: { host: "a", port: 22 } }, "ssh.user"],
+  [slurmConfigSchema, { ssh: { host: "-oProxyCommand=x" } }, "ssh.host"],
   [slurmConfigSchema, { ssh: { command: ["ssh", "a"], port: 22 } }, "ssh.port"],
 ])("a fault in the config is found at its key (case %#)", (schema, config, path) => {
   expect(schema.safeParse({ workDir: "/work", ...config }).error.issues.map((issue) => issue.path.join("."))).toEqual([

@@ -1,6 +1,6 @@
 import { type Finding, messageOf, type Pod } from "@podferry/core";
 import { GPU_KIND_PREFIX, GPU_RESOURCES } from "@podferry/core/admission";
-import { containersOf, podRequests } from "@podferry/core/spec";
+import { imageUsersOf, podRequests } from "@podferry/core/spec";
 import type { AnnotationGrant, BatchConfig, Preset } from "../config.ts";
 import { imageName, readDuration, readMounts, readName } from "./annotation-values.ts";
 import { readAnnotations } from "./annotations.ts";
@@ -117,7 +117,6 @@ export function planJob(pod: Pod, config: PlanConfig, scheduler: SchedulerName, 
   });
   const size = sizeOf(pod, preset, config.overheadMemoryMiB, extras);
   const imageRoot = read("image-root", (text) => text.trim());
-  const containers = containersOf(pod).map(({ container }) => container);
   return {
     request: {
       ...size,
@@ -129,7 +128,7 @@ export function planJob(pod: Pod, config: PlanConfig, scheduler: SchedulerName, 
     shapedBy: [...annotations.granted].find(([grant]) => grant !== "image-root")?.[1].field,
     preExec: read("pre-exec", (text) => text.replaceAll("\r\n", "\n")),
     apptainerOptions: [...(options ?? []), ...(mounts ?? [])],
-    images: Object.fromEntries(containers.map(({ name, image = "" }) => [name, imageName(image, imageRoot)])),
+    images: Object.fromEntries(imageUsersOf(pod).map(({ image = "" }) => [image, imageName(image, imageRoot)])),
     refusals,
     warnings,
   };

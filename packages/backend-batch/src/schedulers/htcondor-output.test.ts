@@ -43,7 +43,7 @@ test("no output is no job, but output that was cut short is an error", () => {
 test("no value of an attribute spoils the list", () => {
   const ad = fc.dictionary(fc.constantFrom(...AD_ATTRIBUTES.split(",")), fc.oneof(fc.nat(7), fc.jsonValue()));
   fc.assert(
-    fc.property(ad, (attributes) => jobOf(attributes).id === "7.0"),
+    fc.property(ad, (attributes) => jobOf(attributes).id.startsWith("7.")),
     { seed: 1 },
   );
 });

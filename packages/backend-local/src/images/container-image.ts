@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import type { InstanceSpec } from "@podferry/core";
+import type { InstanceSpec, SandboxSpec } from "@podferry/core";
 import {
   IMAGE_HOLDER,
   IMAGE_SUFFIX,
@@ -20,7 +20,10 @@ import { findSquashfsTools } from "./squashfs-tools.ts";
 
 export type ContainerImage = Image | PathImage;
 
-export async function imageOf(source: ImageSource, { image, sandbox }: InstanceSpec): Promise<ContainerImage> {
+export async function imageOf(
+  source: ImageSource,
+  { image, sandbox }: { readonly image: InstanceSpec["image"]; readonly sandbox: SandboxSpec },
+): Promise<ContainerImage> {
   const holder = join(sandbox.dir, IMAGE_HOLDER);
   writeFileSync(holder, "");
   const path = await source.locate(image, holder);

@@ -111,7 +111,9 @@ export class Instances {
     let certain: boolean;
     try {
       if (!runsImages(launcher.name)) watchOuterCgroup(dir);
-      const launch = await launcher.prepare(mountable(spec, launcher, this.options.trusted), dir);
+      const targetPid = spec.target && (await this.running(spec.target)?.launchedProcess());
+      if (spec.target && targetPid === undefined) throw new Error(`container ${spec.target.container} is not running`);
+      const launch = await launcher.prepare(mountable(spec, launcher, this.options.trusted), dir, targetPid);
       instance = this.#watch(
         await spawnShim({ dir, podUid: ref.podUid, container, launcher: launcher.name, launch }, this.options),
       );
@@ -147,7 +149,7 @@ export class Instances {
     const error = readStartError(this.dirOf(ref));
     if (error) return { outcome: "failed", id, message: error.message };
     const claim = readClaim(this.dirOf(ref));
-    return claim && { outcome: "started", id, startedAtMs: claim.startedAtMs };
+    return claim && { outcome: "started", id, startedAtMs: claim.startedAtMs, user: claim.user };
   }
 
   #idOf({ podUid, container, attempt }: InstanceRef): string {

@@ -1,5 +1,6 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { ContainerUser } from "@podferry/core";
 import { parseReport, type Report } from "@podferry/launcher";
 import { ifPresent, readTextIfPresent } from "@podferry/system/files";
 import { ifPossible } from "@podferry/system/if-possible";
@@ -23,6 +24,9 @@ export interface Claim extends ProcessId {
   readonly stopSignal: NodeJS.Signals | number;
   readonly stdin: "none" | "open" | "once";
   readonly tty: boolean;
+  readonly user?: ContainerUser;
+  /** Each of its two streams is also copied to a directory of its own. */
+  readonly splitsOutput?: boolean;
 }
 
 export function writeClaim(dir: string, claim: Claim): void {

@@ -11,6 +11,7 @@ import {
   descendantsOf,
   isAlive,
   isFirstInContainer,
+  isInContainer,
   killSession,
   type ProcessId,
   sendSignal,
@@ -120,7 +121,8 @@ export class RunningInstance {
 
   #couldBeMain(pid: number): boolean {
     if (this.claim.launcher === "plain") return pid === Number(readTextIfPresent(join(this.dir, "pid")));
-    return isFirstInContainer(pid);
+    // It may share its PID namespace, and that launcher has no helper inside.
+    return this.claim.launcher === "native" ? isInContainer(pid) : isFirstInContainer(pid);
   }
 
   #findMain(): number | undefined {

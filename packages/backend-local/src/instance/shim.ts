@@ -6,7 +6,13 @@ interface ShimOptions {
   /** Without a PID namespace, the command's background processes outlive it. */
   readonly stragglers: boolean;
   readonly diesWithParent: boolean;
+  /** It costs four more processes, and the order between the two streams. */
+  readonly splitsOutput?: boolean;
 }
+
+/** In an instance's directory, for attach: the latest of its stdout and of its stderr, each in the form of a log. */
+export const STREAM_DIRS = ["stdout", "stderr"] as const;
+const STREAM_LIMITS: LogLimits = { maxFileBytes: 2 ** 22, maxFiles: 2 };
 
 const WAIT_FOR_CLAIM = `
 trap '' HUP INT TERM
@@ -66,17 +72,25 @@ function logWriter({ maxFileBytes, maxFiles }: LogLimits): string {
 }`;
 }
 
+/** Both streams end up in the one that follows, as they do without this. */
+function splitting(command: string): string {
+  const [out, err] = STREAM_DIRS.map((dir) => `tee /dev/fd/3 | (cd ${dir} && ${logWriter(STREAM_LIMITS)})`);
+  // The shell's own words, such as "Killed", are not the container's.
+  return `{ { {${command}} 2>/dev/null 3>&- | ${out} 4>&-; } 4>&1 >/dev/null | ${err}; } 3>&1`;
+}
+
 /**
  * The `sh` program that outlives podferry beside each container. It runs in the instance's directory, leads a session,
  * and takes the launcher's command line as arguments. It goes ahead only if the claim names it, which it checks when
  * podferry says so or dies: so a kill at any point runs the command once or never. When it ends, the log is whole.
  */
-export function shimScript({ logs, stdin, stragglers, diesWithParent }: ShimOptions): string {
+export function shimScript({ logs, stdin, stragglers, diesWithParent, splitsOutput }: ShimOptions): string {
+  const command = `
+  (trap - HUP INT TERM; umask 022; exec "$@"${splitsOutput ? " 2>&4 4>&-" : " 2>&1"})
+  echo $? 1<>exit${stragglers ? END_STRAGGLERS : ""}
+`;
   return `${WAIT_FOR_CLAIM}${diesWithParent ? DIE_WITH_PARENT : ""}
 exec 3<&-${stdin ? HOLD_STDIN : ""}
-{
-  (trap - HUP INT TERM; umask 022; exec "$@" 2>&1)
-  echo $? 1<>exit${stragglers ? END_STRAGGLERS : ""}
-} | ${logWriter(logs)}
+${splitsOutput ? splitting(command) : `{${command}}`} | ${logWriter(logs)}
 kill -s KILL 0`;
 }

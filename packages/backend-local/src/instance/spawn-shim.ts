@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdirSync } from "node:fs";
 import type { Socket } from "node:net";
+import { join } from "node:path";
 import type { InstanceSpec } from "@podferry/core";
 import { FIRST_PASSED_FD, type Launch } from "../launchers/launcher.ts";
 import { signalNumber } from "../launchers/stop-signal.ts";
@@ -9,7 +11,7 @@ import { currentBoot, processes } from "../processes/process-table.ts";
 import { onTerminal, terminalRecord } from "../sessions/terminal.ts";
 import { type Claim, reserveExit, writeClaim, writeExecContext } from "./records.ts";
 import { RunningInstance } from "./running-instance.ts";
-import { shimScript } from "./shim.ts";
+import { STREAM_DIRS, shimScript } from "./shim.ts";
 import { shimName } from "./unrecorded.ts";
 
 interface ShimRequest {
@@ -28,7 +30,11 @@ export async function spawnShim(request: ShimRequest, options: LocalRuntimeOptio
   const stopSignal = signalNumber(signalName);
   if (stopSignal === undefined)
     throw new Error(`the stop signal ${JSON.stringify(signalName)} is not known; set lifecycle.stopSignal`);
+  const splitsOutput = container.stdin === true && !tty;
+  const user = launch.execContext.identity?.user ?? launch.execContext.user;
+  for (const name of splitsOutput ? STREAM_DIRS : []) mkdirSync(join(dir, name), { recursive: true });
   const script = shimScript({
+    splitsOutput,
     logs: options.logs ?? DEFAULT_LOG_LIMITS,
     // A terminal hangs up when its input ends.
     stdin: container.stdin === true || tty,
@@ -61,6 +67,8 @@ export async function spawnShim(request: ShimRequest, options: LocalRuntimeOptio
       stopSignal: stopSignal,
       stdin: container.stdin ? (container.stdinOnce ? "once" : "open") : "none",
       tty,
+      splitsOutput,
+      user: user && { uid: user.uid, gid: user.gid, supplementalGroups: user.groups },
     };
     writeClaim(dir, claim);
     const instance = new RunningInstance(dir, claim, shim, launch.execContext);

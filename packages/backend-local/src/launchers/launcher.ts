@@ -1,4 +1,4 @@
-import type { ImageStore, InstanceSpec } from "@podferry/core";
+import type { ContainerRuntime, ImageStore, InstanceSpec } from "@podferry/core";
 import type { LauncherName } from "../options.ts";
 import type { FileOwner } from "../rootless/file-owner.ts";
 import type { Identity } from "../rootless/identity.ts";
@@ -63,7 +63,8 @@ export interface Launcher {
   /** For files that containers have written as other users. */
   readonly owner?: FileOwner;
   /** May put files in `dir`, the instance's. Any error but `CannotStart` means that no instance was made. */
-  prepare(spec: InstanceSpec, dir: string): Promise<Launch>;
+  prepare(spec: InstanceSpec, dir: string, targetPid?: number): Promise<Launch>;
+  readonly unpackImage?: ContainerRuntime["unpackImage"];
   /** Runs a command beside the container's process. Without a `plan` to report it, rejects if there is no such command. */
   enter(container: RunningContainer, command: readonly string[], tty: boolean): Promise<HostCommand>;
 }

@@ -9,12 +9,14 @@ import { localImages } from "../images/image-source.ts";
 import { makeRootsDir } from "../images/pod-scratch.ts";
 import { ContainerLimits, FIRST_TO_GO, joinCgroups } from "../limits/container-limits.ts";
 import type { LocalRuntimeOptions } from "../options.ts";
+import { innermostPid } from "../processes/process-tree.ts";
 import { FileOwner } from "../rootless/file-owner.ts";
 import { capabilitiesOf, type Identity, startEmulator, takeIdentity } from "../rootless/identity.ts";
 import { ImageRoots } from "../rootless/image-roots.ts";
 import { probeNamespaces } from "../rootless/namespaces.ts";
 import { askImage, type ImageSettings } from "../rootless/path-image-settings.ts";
 import { rootSteps } from "../rootless/root-steps.ts";
+import { sharedProcessesOf } from "../rootless/shared-processes.ts";
 import { networkOf } from "../sandbox/network-record.ts";
 import { hostMounts, standardMounts } from "../sandbox/standard-mounts.ts";
 import { commandOf, environmentOf, extendPaths, gpusOf } from "./container-process.ts";
@@ -75,11 +77,11 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
   const run = (
     execContext: ExecContext,
     identity: Identity,
-    process: "first" | "exec",
+    firstPid: number | undefined,
     command: readonly string[],
   ): Step[] => [
     ["chdir", execContext.cwd],
-    ...takeIdentity(identity, process, !options.trusted),
+    ...takeIdentity(identity, firstPid, !options.trusted),
     setVariables(execContext),
     ["exec", ...command],
   ];
@@ -89,7 +91,10 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
     images,
     owner,
     hostSupport: { ids, canOverlay: namespaces.canOverlay, limitsCpu: limits.limitsCpu },
-    async prepare(spec, dir) {
+    async unpackImage(sandbox, image) {
+      return roots.unpack(await imageOf(images, { image, sandbox }), makeRootsDir(sandbox.dir, sandbox.ref.podUid));
+    },
+    async prepare(spec, dir, targetPid) {
       const { container, sandbox, security, ref } = spec;
       const podRoots = makeRootsDir(sandbox.dir, ref.podUid);
       const work = join(podRoots, basename(dir));
@@ -113,12 +118,14 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
       const isReadOnly = security.readOnlyRootFilesystem === true;
       // `fsGroup` first, so that it gets the id that the pod's volumes were given.
       const map = idMap && withIds(idMap, [user.uid], [...security.groups, ...user.groups]);
+      const network = networkOf(sandbox.dir);
+      const shared = await sharedProcessesOf(spec, targetPid, network ?? options.memory, namespaces, options);
       const steps: Step[] = [
-        ...root.enter(map, networkOf(sandbox.dir)),
+        ...root.enter(map, shared?.parent ?? network),
         ["chdir", work],
         ...startEmulator(identity, 0),
-        ["unshare", NAMESPACE.pid],
-        ["supervise", watchedBytes],
+        shared?.joinPid ?? ["unshare", NAMESPACE.pid],
+        ["supervise", watchedBytes, ...(shared ? ["shares"] : [])],
         FIRST_TO_GO,
         ["unshare", NAMESPACE.mount | NAMESPACE.uts | (sandbox.pod.spec.hostIPC ? 0 : NAMESPACE.ipc)],
         ["hostname", sandbox.hostname],
@@ -132,8 +139,8 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
           cwd,
           isReadOnly,
         }),
-        ...(watchedBytes > 0 ? [["show-processes"] as const] : []),
-        ...run(execContext, identity, "first", command),
+        ...(watchedBytes > 0 || shared ? [["show-processes"] as const] : []),
+        ...run(execContext, identity, undefined, command),
       ];
       return {
         argv: launchCommand(launcher, dir, steps, options.memory),
@@ -150,7 +157,7 @@ export async function nativeLauncher(options: LocalRuntimeOptions): Promise<Laun
       return {
         argv: [launcher],
         env: {},
-        plan: encode([FIRST_TO_GO, ...joining, ...run(execContext, identity, "exec", command)]),
+        plan: encode([FIRST_TO_GO, ...joining, ...run(execContext, identity, innermostPid(pid), command)]),
       };
     },
   };

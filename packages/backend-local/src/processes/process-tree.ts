@@ -42,8 +42,10 @@ export function isInContainer(pid: number): boolean {
   return numbersOf(pid).length > numbersOf("self").length;
 }
 
+export const innermostPid = (pid: number): number => Number(numbersOf(pid).at(-1));
+
 export function isFirstInContainer(pid: number): boolean {
-  return isInContainer(pid) && numbersOf(pid).at(-1) === "1";
+  return isInContainer(pid) && innermostPid(pid) === 1;
 }
 
 /** Kills what a session's leader leaves behind, and the leader if it still runs. */

@@ -71,7 +71,7 @@ export class FuseMounts {
       const join = (kind: string): Step => joinNamespace(holder.pid, kind);
       // An id beyond the subordinate ones takes a user namespace of its own.
       return (map, network) =>
-        JSON.stringify(map) === JSON.stringify(idMap)
+        JSON.stringify(map) === JSON.stringify(idMap) && !network?.isShared
           ? [...(network?.enter ?? []), join("user"), join("mnt")]
           : alone(map, network);
     }

@@ -48,11 +48,11 @@ export function startEmulator({ ids, user, capabilities }: Identity, lifeline: n
   return [["emulator", lifeline, ...may, user.uid, user.gid, ...user.groups]];
 }
 
-/** With one id, a user other than root lives in a nested user namespace, which an exec joins. */
-export function takeIdentity(identity: Identity, process: "first" | "exec", leavesKeys: boolean): Step[] {
+/** With one id, a user other than root lives in a nested user namespace, which an exec joins through `firstPid`. */
+export function takeIdentity(identity: Identity, firstPid: number | undefined, leavesKeys: boolean): Step[] {
   const { ids, user, capabilities, noNewPrivileges } = identity;
   const mask = capabilities.reduce((sum, name) => sum + 2 ** (CAPABILITIES[name] ?? 0), 0);
-  const nest: Step = process === "first" ? ["map-self", user.uid, user.gid] : joinNamespace(1, "user");
+  const nest: Step = firstPid === undefined ? ["map-self", user.uid, user.gid] : joinNamespace(firstPid, "user");
   const steps: (Step | false)[] = [
     ["share-stdio"],
     leavesKeys && optional(["keyring"]),

@@ -1,7 +1,8 @@
-import { chmodSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { type Image, type Layer, type PathImage, squashfsPath, unpackImage, unpackLayers } from "@podferry/images";
 import { bind, type Step } from "@podferry/launcher";
+import { singleflight } from "@podferry/system/singleflight";
 import { type ContainerImage, keyOf, squashfsOffsetOf, unpackSif } from "../images/container-image.ts";
 import { makeWritable } from "../images/directory-image.ts";
 import { canOpenFuse, squashIfPossible } from "../images/squashfs-tools.ts";
@@ -25,6 +26,7 @@ type Lowers = readonly [readonly string[], EnterNamespaces];
 export class ImageRoots {
   readonly #fuse: FuseMounts;
   readonly #enterNew: EnterNamespaces;
+  readonly #unpacking = new Map<string, Promise<void>>();
 
   constructor(
     private readonly namespaces: Namespaces,
@@ -58,6 +60,19 @@ export class ImageRoots {
     if ("isDirectory" in image && image.isDirectory) makeWritable(image.path, join(work, "upper"), writable);
     // An image with no layers has the empty mount point beneath it.
     return { enter, mountImage: mountOverlay(lowers.length > 0 ? Object.keys(lowers) : ["root"]) };
+  }
+
+  /** For an image volume: a copy in the pod's directory `roots`, which its containers share. */
+  async unpack(image: ContainerImage, roots: string): Promise<string> {
+    if ("isDirectory" in image && image.isDirectory) return image.path;
+    const dir = join(roots, `volume-${keyOf(image)}`);
+    await singleflight(this.#unpacking, dir, async () => {
+      if (existsSync(dir)) return;
+      await this.owner.remove(`${dir}.new`);
+      await this.#copy(image, `${dir}.new`);
+      renameSync(`${dir}.new`, dir);
+    });
+    return dir;
   }
 
   #keepsUnpacked({ dir }: Image): boolean {

@@ -22,6 +22,7 @@ import { hostsFile } from "./hosts-file.ts";
 import { holderOf, NETWORK_FILE } from "./network-record.ts";
 import type { NetworkSupport } from "./network-support.ts";
 import { dialOwn, ownSockets } from "./own-sockets.ts";
+import { stopPause } from "./pause.ts";
 
 /** Marks a pod that asked for the machine's network, and so may be reached at any of its ports. */
 const HOST_NETWORK_FILE = "host-network";
@@ -126,6 +127,7 @@ export class Sandboxes {
 
   async stop(podUid: string): Promise<void> {
     const dir = this.options.sandboxDir(podUid);
+    stopPause(dir);
     await this.networks.release(podUid);
     if (existsSync(join(dir, HOLDER_SOCKET))) await stopHolder(dir);
     for (const name of [BOOT_FILE, HOLDER_SOCKET, NETWORK_FILE]) rmSync(join(dir, name), { force: true });

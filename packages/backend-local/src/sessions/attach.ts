@@ -7,6 +7,7 @@ import { plainLog } from "@podferry/logs/plain-log";
 import { findTail, readLog } from "@podferry/logs/read-log";
 import { errorCode } from "@podferry/system/files";
 import type { RunningInstance } from "../instance/running-instance.ts";
+import { STREAM_DIRS } from "../instance/shim.ts";
 import { discardingWriter } from "./exec.ts";
 import { terminalRecord, terminalResizer } from "./terminal.ts";
 
@@ -36,15 +37,16 @@ function inputOf({ dir, claim }: RunningInstance): Writable | undefined {
   return pipeTo(fd);
 }
 
-/** The output is the log from now on, so both of the container's streams arrive as stdout. */
+/** The output is the log from now on. Unless they are kept apart, both of the container's streams arrive as stdout. */
 export async function attachTo(
   instance: RunningInstance | undefined,
   exit: () => Promise<Exit>,
   options: SessionOptions,
 ): Promise<Session> {
   if (!instance) throw new Error("container is not running");
-  const log = plainLog(instance.dir, instance.ended);
-  const end = await findTail(log, 0);
+  const dirs = instance.claim.splitsOutput ? STREAM_DIRS : [""];
+  const logs = dirs.map((name) => plainLog(join(instance.dir, name), instance.ended));
+  const ends = await Promise.all(logs.map((log) => findTail(log, 0)));
   const running = (await instance.launchedProcess()) !== undefined;
   const stdin = (options.stdin && running && inputOf(instance)) || discardingWriter();
   const hangUp = new AbortController();
@@ -56,13 +58,14 @@ export async function attachTo(
     return ended.exitCode;
   });
   exitCode.catch(() => {});
-  async function* output(): AsyncGenerator<Uint8Array> {
-    for await (const { data } of readLog(log, { follow: true }, hangUp.signal, end)) yield data;
+  async function* output(stream: number): AsyncGenerator<Uint8Array> {
+    const log = logs[stream];
+    if (log) for await (const { data } of readLog(log, { follow: true }, hangUp.signal, ends[stream])) yield data;
   }
   return {
     stdin,
-    stdout: Readable.from(output(), { objectMode: false }),
-    stderr: Readable.from([], { objectMode: false }),
+    stdout: Readable.from(output(0), { objectMode: false }),
+    stderr: Readable.from(output(1), { objectMode: false }),
     exitCode,
     resize: instance.claim.tty ? terminalResizer(terminalRecord(instance.dir), () => over) : () => {},
     close() {

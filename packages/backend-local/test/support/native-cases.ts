@@ -19,6 +19,7 @@ import { pushBusybox } from "./images.ts";
 import { isolationCases } from "./isolation-cases.ts";
 import { processCases } from "./process-cases.ts";
 import { IDLE, NEVER, openRig } from "./rig.ts";
+import { sharedProcessCases } from "./shared-process-cases.ts";
 
 const CONTAINERD_CAPABILITIES = "00000000a80425fb";
 const limited = (memory) => ({ container: { resources: { limits: { memory } } } });
@@ -235,6 +236,7 @@ export function nativeSuites(launcher = findLauncher) {
     userCases();
     confinementCases();
     limitCases();
+    sharedProcessCases(openNative);
     imageCases();
   });
 }

@@ -168,6 +168,15 @@ export function processCases(open) {
     expect([await text(session.stdout), await session.exitCode]).toEqual(["only\n", 6]);
   });
 
+  test("attach keeps stdout and stderr apart, and the log has both", async (context) => {
+    const rig = await open(context);
+    const ref = await rig.start("read w; echo out $w; echo err $w >&2; exit 4", { container: { stdin: true } });
+    const { stdin, stdout, stderr, exitCode } = await rig.runtime.attach(ref, { stdin: true, tty: false });
+    stdin.end("it\n");
+    expect(await Promise.all([text(stdout), text(stderr), exitCode])).toEqual(["out it\n", "err it\n", 4]);
+    expect((await rig.log(ref)).split("\n").sort()).toEqual(["", "err it", "out it"]);
+  });
+
   test("a container on a terminal takes input, a size and its stop signal", async (context) => {
     const rig = await open(context);
     const script = `trap 'exit 8' TERM; read w; until [ "$(stty size)" = "20 90" ]; do sleep 0.1; done; echo got $w; ${IDLE}`;

@@ -1,5 +1,6 @@
 /** What the engine gives to every container runtime. Only a provider without the engine can lack these. */
-export type LifecycleFeature = "sidecars" | "restarts" | "probes" | "hooks" | "readinessGates" | "podUpdates";
+export type LifecycleFeature =
+  "sidecars" | "restarts" | "probes" | "hooks" | "readinessGates" | "podUpdates" | "ephemeralContainers";
 
 export type ContainerFeature =
   /** Files, entrypoint, environment and user come from the image. Without it, commands come from the host. */
@@ -17,7 +18,13 @@ export type ContainerFeature =
   | "gpus";
 
 export type VolumeFeature =
-  "volumeMounts" | "liveVolumes" | "memoryVolumes" | "volumeSizeLimits" | "hostPath" | "persistentVolumeClaims";
+  | "volumeMounts"
+  | "liveVolumes"
+  | "memoryVolumes"
+  | "volumeSizeLimits"
+  | "hostPath"
+  | "persistentVolumeClaims"
+  | "imageVolumes";
 
 export type NetworkFeature =
   /** Its own loopback, ports and address. */

@@ -76,7 +76,7 @@ export interface PodEvent {
   readonly type: "Normal" | "Warning";
   readonly reason: string;
   readonly message: string;
-  /** `spec.containers{NAME}` or `spec.initContainers{NAME}`. */
+  /** Such as `spec.containers{NAME}` or `spec.initContainers{NAME}`. */
   readonly fieldPath?: string;
 }
 

@@ -68,6 +68,8 @@ export interface InstanceSpec {
   readonly env: ReadonlyMap<string, string>;
   /** Parents before children. With the `terminationMessage` feature, that file is among them. */
   readonly mounts: readonly Mount[];
+  /** For an ephemeral container, with `shareProcessNamespace` among the features: the instance whose processes it is to see. */
+  readonly target?: InstanceRef;
   /** The container's settings over the pod's. `groups` holds `fsGroup` and `supplementalGroups`. */
   readonly security: SecurityContext & { readonly groups: readonly number[] };
 }
@@ -77,6 +79,14 @@ export interface StartedInstance {
   /** Shown as `containerID`, such as `docker://0a1b…`. */
   readonly id: string;
   readonly startedAtMs: number;
+  /** Of its first process, where that is known. */
+  readonly user?: ContainerUser;
+}
+
+export interface ContainerUser {
+  readonly uid: number;
+  readonly gid: number;
+  readonly supplementalGroups: readonly number[];
 }
 
 export type StartResult =
@@ -162,6 +172,8 @@ export interface ContainerRuntime {
   waitSandbox?(ref: SandboxRef, signal: AbortSignal): Promise<void>;
   /** All instances have ended: free the network and whatever holds a secret, but keep the logs. Idempotent. */
   stopSandbox(ref: SandboxRef): Promise<void>;
+  /** With `imageVolumes`: a directory with the image's files, which lasts until `stopSandbox`. Idempotent. */
+  unpackImage?(sandbox: SandboxSpec, image: InstanceSpec["image"]): Promise<string>;
   /** Idempotent by `ref`: an instance's command runs at most once. */
   start(spec: InstanceSpec): Promise<StartResult>;
   /** What an interrupted `start` would have returned, or nothing if the command never ran. Starts nothing. */

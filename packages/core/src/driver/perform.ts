@@ -28,7 +28,7 @@ const PROBE_NAMES: Readonly<Record<ProbeKind, string>> = {
   readiness: "Readiness",
 };
 
-function handlerTarget({ runtime, files, state, isTrusted }: PodContext, ref: InstanceRef): HandlerTarget {
+function handlerTarget({ runtime, files, state, settings }: PodContext, ref: InstanceRef): HandlerTarget {
   const podIp = state.sandbox.ip ?? "127.0.0.1";
   return {
     container: containerNamed(files.requireInput().pod, ref.container),
@@ -36,7 +36,7 @@ function handlerTarget({ runtime, files, state, isTrusted }: PodContext, ref: In
     exec: (command) => runtime.exec(ref, command, { stdin: false, tty: false }),
     async connect(host, port) {
       // For a pod that was admitted under another config. Its probe counts neither way, so it is not killed for this.
-      if (host !== podIp && !isTrusted) throw new Error(OWN_ADDRESS_ONLY);
+      if (host !== podIp && !settings.security.trustPods) throw new Error(OWN_ADDRESS_ONLY);
       return runtime.connect({ podUid: ref.podUid, attempt: state.sandbox.attempt }, host, port);
     },
   };

@@ -1,4 +1,4 @@
-import type { ContainerRuntime, PodInput, SandboxSpec } from "../contracts/index.ts";
+import type { ContainerRuntime, PodInput, SandboxSpec, Settings } from "../contracts/index.ts";
 import type { Announcement } from "../engine/lifecycle/announcements.ts";
 import type { Fact } from "../engine/lifecycle/events.ts";
 import type { Plan } from "../engine/lifecycle/plan.ts";
@@ -14,7 +14,7 @@ export interface PodContext {
   readonly runtime: ContainerRuntime;
   readonly puller: ImagePuller | undefined;
   readonly files: PodFiles;
-  readonly isTrusted: boolean;
+  readonly settings: Settings;
   record(fact: Fact): void;
   /** Resolves once all that has been recorded is in the journal. */
   stored(): Promise<void>;

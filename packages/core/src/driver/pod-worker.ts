@@ -1,5 +1,12 @@
 import { atMost, timerDelay } from "@podferry/system/waiting";
-import { type ContainerRuntime, messageOf, type PodEvent, type PodInput, ProviderError } from "../contracts/index.ts";
+import {
+  type ContainerRuntime,
+  messageOf,
+  type PodEvent,
+  type PodInput,
+  ProviderError,
+  type Settings,
+} from "../contracts/index.ts";
 import { ignoredChanges } from "../engine/admission/changes.ts";
 import { describeFindings } from "../engine/admission/findings.ts";
 import { newRefusals } from "../engine/admission/policy.ts";
@@ -14,7 +21,7 @@ import { decide, deletion, observe } from "../engine/lifecycle/decide.ts";
 import type { Fact, Snapshot } from "../engine/lifecycle/events.ts";
 import { type Plan, revisionOf } from "../engine/lifecycle/plan.ts";
 import { reduce } from "../engine/lifecycle/reduce.ts";
-import type { PodState } from "../engine/lifecycle/state.ts";
+import { type PodState, slotsOf } from "../engine/lifecycle/state.ts";
 import { statusOf } from "../engine/status/engine-status.ts";
 import type { Host } from "./host.ts";
 import type { ImagePuller } from "./image-puller.ts";
@@ -76,8 +83,8 @@ export class PodWorker implements PodContext {
     return this.state.finishedAtMs !== undefined;
   }
 
-  get isTrusted(): boolean {
-    return this.host.context.settings.security.trustPods;
+  get settings(): Settings {
+    return this.host.context.settings;
   }
 
   begin({ adopted }: { readonly adopted: boolean }): void {
@@ -101,7 +108,7 @@ export class PodWorker implements PodContext {
   }
 
   announce(announcement: Announcement, container?: string): void {
-    const planned = this.plan.containers.find(({ name }) => name === container);
+    const planned = container && slotsOf(this.plan, this.state).find((it) => it.planned.name === container)?.planned;
     this.#journal.hold({
       uid: this.plan.uid,
       atMs: Date.now(),

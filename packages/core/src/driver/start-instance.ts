@@ -1,12 +1,19 @@
 import { join } from "node:path";
+import type { Container, Pod } from "../contracts/kubernetes.ts";
 import { messageOf } from "../contracts/provider-error.ts";
 import type { ImageInfo, InstanceRef, InstanceSpec, StartResult } from "../contracts/runtime.ts";
+import { admitEphemeral, targetOf } from "../engine/admission/ephemeral.ts";
+import { withEngineFeatures } from "../engine/admission/features.ts";
+import { describeFindings } from "../engine/admission/findings.ts";
+import { type Announcement, unsupportedField } from "../engine/lifecycle/announcements.ts";
 import type { LaunchFact } from "../engine/lifecycle/events.ts";
+import { runningInstance, slotsOf } from "../engine/lifecycle/state.ts";
+import { ConfigError } from "../engine/resolve/config-error.ts";
 import { environmentOf } from "../engine/resolve/environment.ts";
 import { expand } from "../engine/resolve/expand.ts";
 import { securityOf, verifyNonRoot } from "../engine/resolve/identity.ts";
 import { partsOf } from "../engine/resolve/paths.ts";
-import { containerNamed } from "../engine/spec/containers.ts";
+import { containerNamed, ephemeralContainersOf, imageVolumesOf } from "../engine/spec/containers.ts";
 import { placementOf } from "./machine.ts";
 import { type PodContext, sandboxSpecOf } from "./pod-context.ts";
 import { createMessageFile, messageFileOf } from "./termination-message.ts";
@@ -15,14 +22,34 @@ import { OpenPaths } from "./volumes/open-paths.ts";
 /** The current instance and the one before it keep their logs. */
 const INSTANCES_KEPT = 2;
 
+function targetInstanceOf({ plan, state }: PodContext, pod: Pod, ref: InstanceRef): InstanceRef | undefined {
+  const container = pod.spec.shareProcessNamespace || pod.spec.hostPID ? undefined : targetOf(pod, ref.container);
+  if (container === undefined) return undefined;
+  const slot = slotsOf(plan, state).find(({ planned }) => planned.name === container);
+  const instance = slot && runningInstance(slot);
+  if (!instance) throw new ConfigError(`unable to find target container ${container}`);
+  return { podUid: ref.podUid, container, attempt: instance.attempt };
+}
+
+/** Throws at an ephemeral container that is refused. */
+function admitted(context: PodContext, pod: Pod, name: string): Container {
+  const ephemeral = ephemeralContainersOf(pod).find(({ container }) => container.name === name);
+  if (!ephemeral) return containerNamed(pod, name);
+  const capabilities = withEngineFeatures(context.runtime.capabilities);
+  const { container, refusals, warnings } = admitEphemeral(pod, ephemeral, capabilities, context.settings);
+  if (refusals.length > 0) throw new ConfigError(describeFindings(refusals));
+  for (const finding of warnings) context.announce(unsupportedField(finding), name);
+  return container;
+}
+
 async function specOf(
   pod: PodContext,
   ref: InstanceRef,
-  image: { name: string; info?: ImageInfo },
+  container: Container,
+  { image, volumes }: { image: { name: string; info?: ImageInfo }; volumes: ReadonlyMap<string, string> },
   paths: OpenPaths,
 ): Promise<InstanceSpec> {
   const input = pod.files.requireInput();
-  const container = containerNamed(input.pod, ref.container);
   const { supports } = pod.runtime.capabilities;
   const switchesUser = supports.includes("runAsUser");
   const defaultUser = image.info && switchesUser ? (image.info.user ?? "") : String(process.getuid?.() ?? 0);
@@ -31,7 +58,7 @@ async function specOf(
   const env = environmentOf(input, container, placementOf(input, ip));
   const expanded = (words?: readonly string[]): string[] | undefined =>
     words?.length ? words.map((word) => expand(word, (name) => env.get(name))) : undefined;
-  const mounts = await pod.files.volumes.mountsOf(input.pod, container, env, paths);
+  const mounts = await pod.files.volumes.mountsOf(input.pod, container, env, paths, volumes);
   if (supports.includes("terminationMessage")) {
     const target = join("/", container.terminationMessagePath || "/dev/termination-log");
     mounts.push({ source: messageFileOf(pod, ref), target, readOnly: false });
@@ -45,6 +72,7 @@ async function specOf(
     args: expanded(container.args),
     env,
     mounts: mounts.sort((a, b) => partsOf(a.target).length - partsOf(b.target).length),
+    target: supports.includes("shareProcessNamespace") ? targetInstanceOf(pod, input.pod, ref) : undefined,
     security: securityOf(input.pod, container),
   };
 }
@@ -52,7 +80,7 @@ async function specOf(
 export function factOfStart(result: StartResult | undefined): LaunchFact {
   switch (result?.outcome) {
     case "started":
-      return { type: "started", id: result.id, startedAtMs: result.startedAtMs };
+      return { type: "started", id: result.id, startedAtMs: result.startedAtMs, user: result.user };
     case "failed":
       return { type: "startFailed", id: result.id, message: result.message };
     case "not-created":
@@ -68,16 +96,21 @@ async function start(pod: PodContext, ref: InstanceRef, paths: OpenPaths, signal
   const input = files.requireInput();
   const container = containerNamed(input.pod, ref.container);
   const name = container.image ?? "";
-  const image = await puller?.ensure({
-    input,
-    container,
-    signal,
-    announce: (event) => pod.announce(event, ref.container),
-  });
+  const announce = (event: Announcement): void => pod.announce(event, ref.container);
+  const volumes = new Map<string, string>();
+  for (const [volume, user] of imageVolumesOf(input.pod, container)) {
+    const found = await puller?.ensure({ input, container: user, signal, announce });
+    if (found?.outcome === "waiting") return { type: "blocked", reason: found.reason, message: found.message };
+    const dir =
+      found && (await runtime.unpackImage?.(sandboxSpecOf(pod, input), { name: found.name, id: found.info.id }));
+    if (dir) volumes.set(volume, dir);
+  }
+  const image = await puller?.ensure({ input, container, signal, announce });
   if (image?.outcome === "waiting") return { type: "blocked", reason: image.reason, message: image.message };
   let spec: InstanceSpec;
   try {
-    spec = await specOf(pod, ref, image ?? { name }, paths);
+    const allowed = admitted(pod, files.requireInput().pod, ref.container);
+    spec = await specOf(pod, ref, allowed, { image: image ?? { name }, volumes }, paths);
   } catch (error) {
     return { type: "blocked", reason: "CreateContainerConfigError", message: messageOf(error) };
   }

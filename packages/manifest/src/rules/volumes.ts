@@ -79,6 +79,7 @@ export function checkVolumes(volumes: readonly Volume[] | undefined, list: Field
       checkMode(volume[kind]?.defaultMode, field.at(kind, "defaultMode"));
     }
     const { secret, emptyDir, hostPath, persistentVolumeClaim: claim } = volume;
+    if (volume.image) field.at("image", "reference").required(volume.image.reference);
     if (secret) field.at("secret", "secretName").required(secret.secretName);
     if (claim) field.at("persistentVolumeClaim", "claimName").required(claim.claimName);
     if (emptyDir?.sizeLimit?.startsWith("-")) field.at("emptyDir", "sizeLimit").fail("must not be negative");

@@ -52,8 +52,14 @@ export class PodVolumes {
     return problems.flat();
   }
 
-  /** Their pins hold until `paths` is closed. */
-  async mountsOf(pod: Pod, container: Container, env: ReadonlyMap<string, string>, paths: OpenPaths): Promise<Mount[]> {
+  /** Their pins hold until `paths` is closed. `images` has the directory of each image volume. */
+  async mountsOf(
+    pod: Pod,
+    container: Container,
+    env: ReadonlyMap<string, string>,
+    paths: OpenPaths,
+    images: ReadonlyMap<string, string> = new Map(),
+  ): Promise<Mount[]> {
     const mounts: Mount[] = [];
     const contested = contestedSubPaths(pod).filter((found) => found.container === container.name);
     for (const [index, mount] of (this.#supports("volumeMounts") ? (container.volumeMounts ?? []) : []).entries()) {
@@ -62,7 +68,8 @@ export class PodVolumes {
         throw new ConfigError(`cannot find volume "${mount.name}" to mount into container "${container.name}"`);
       const subPath = mount.subPathExpr ? expandSubPath(mount.subPathExpr, env) : mount.subPath;
       const onHost = await this.#hostSourceOf(pod, volume, paths);
-      const dir = onHost ?? (await paths.open(join(await this.#parentOf(volume), volume.name)));
+      const dir =
+        onHost ?? (await paths.open(images.get(volume.name) ?? join(await this.#parentOf(volume), volume.name)));
       const source = subPath ? await paths.subPath(dir, subPath) : dir;
       const field =
         contested.find((found) => found.index === index)?.field ??
@@ -71,7 +78,9 @@ export class PodVolumes {
         source: source.path,
         ...(field && { pin: await this.#pinOf(source, field) }),
         target: join("/", ...partsOf(mount.mountPath)),
-        readOnly: Boolean(mount.readOnly || volume.persistentVolumeClaim?.readOnly || projectionsOf(volume)),
+        readOnly: Boolean(
+          mount.readOnly || volume.persistentVolumeClaim?.readOnly || volume.image || projectionsOf(volume),
+        ),
       });
     }
     return mounts;
@@ -141,6 +150,7 @@ export class PodVolumes {
   }
 
   async #sync(input: PodInput, volume: Volume): Promise<void> {
+    if (volume.image) return;
     const paths = new OpenPaths();
     if (await this.#hostSourceOf(input.pod, volume, paths).finally(() => paths.close())) return;
     const files = projectionsOf(volume) && volumeFiles(input, volume, placementOf(input, ""));

@@ -8,15 +8,13 @@ import {
   SIDECAR_POLICIES,
 } from "../../contracts/index.ts";
 import { SIDECAR_POLICY_ANNOTATION } from "../lifecycle/plan.ts";
-import { containersOf, isAutomaticTokenVolume, mountedVolumes } from "../spec/containers.ts";
+import { containersOf, DNS_LABEL, isAutomaticTokenVolume, mountedVolumes } from "../spec/containers.ts";
 import { describeGap, FEATURES } from "./features.ts";
 import { each, inContainers } from "./findings.ts";
 import { policyRefusals } from "./policy.ts";
 import { LIMITS } from "./unsupported.ts";
 
 type Verdict = Finding & { readonly action: "warn" | "refuse" };
-
-const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 
 /** Names become file names, and not every pod has been through an API server. */
 function malformed(pod: Pod): Finding[] {

@@ -57,6 +57,10 @@ export const FEATURES: Readonly<Record<Feature, FeatureRule>> = {
     inSpec((spec) => ({ readinessGates: spec.readinessGates?.length })),
   ),
   podUpdates: warn("changes to a running pod"),
+  ephemeralContainers: refuse(
+    "ephemeral containers, for kubectl debug",
+    inSpec((spec) => ({ ephemeralContainers: spec.ephemeralContainers?.length })),
+  ),
 
   images: warn("container images", () => ["spec.containers[0].image"]),
   pidNamespace: warn("running the command as PID 1"),
@@ -115,6 +119,10 @@ export const FEATURES: Readonly<Record<Feature, FeatureRule>> = {
   persistentVolumeClaims: refuse(
     "PersistentVolumeClaims",
     inVolumes(({ persistentVolumeClaim }) => ({ persistentVolumeClaim })),
+  ),
+  imageVolumes: refuse(
+    "image volumes",
+    inVolumes(({ image }) => ({ image })),
   ),
 
   podNetwork: warn("a network for each pod"),
@@ -199,6 +207,7 @@ const ENGINE_FEATURES: readonly LifecycleFeature[] = [
   "hooks",
   "readinessGates",
   "podUpdates",
+  "ephemeralContainers",
 ];
 
 /** What a provider offers when the engine runs on a runtime with these capabilities. */

@@ -19,6 +19,7 @@ const VOLUME_KEYS = [
   "projected",
   "hostPath",
   "persistentVolumeClaim",
+  "image",
 ];
 const RESOURCES = ["cpu", "memory", "ephemeral-storage", ...GPU_RESOURCES];
 
@@ -31,7 +32,7 @@ export const LIMITS: readonly Limit[] = [
   {
     action: "refuse",
     message:
-      "podferry does not support this kind of volume; use emptyDir, configMap, secret, downwardAPI, projected, hostPath or a claim",
+      "podferry does not support this kind of volume; use emptyDir, configMap, secret, downwardAPI, projected, hostPath, image or a claim",
     fields: inVolumes((volume) => ({
       ...Object.fromEntries(Object.entries(volume).filter(([key]) => !VOLUME_KEYS.includes(key))),
       "emptyDir.medium": volume.emptyDir?.medium?.startsWith("HugePages"),
@@ -49,7 +50,6 @@ export const LIMITS: readonly Limit[] = [
     message: "podferry does not support this field; remove it",
     fields: inAny(
       inSpec((spec) => ({
-        ephemeralContainers: spec.ephemeralContainers?.length,
         resourceClaims: spec.resourceClaims?.length,
         hostUsers: spec.hostUsers === false,
         "os.name": spec.os?.name === "windows",

@@ -22,7 +22,8 @@ export function unsupportedField({ field, message }: Finding): Announcement {
 }
 
 export function fieldPathOf({ name, role }: Pick<PlannedContainer, "name" | "role">): string {
-  return `spec.${role === "app" ? "containers" : "initContainers"}{${name}}`;
+  const list = role === "app" ? "containers" : role === "ephemeral" ? "ephemeralContainers" : "initContainers";
+  return `spec.${list}{${name}}`;
 }
 
 function killingMessage({ name, role, restartPolicy }: PlannedContainer, cause: StopCause): string {

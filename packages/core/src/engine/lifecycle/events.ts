@@ -1,3 +1,4 @@
+import type { ContainerUser } from "../../contracts/index.ts";
 import type { Plan, ProbeKind, Revision } from "./plan.ts";
 import type { Ending, PodState, StopCause, Termination } from "./state.ts";
 
@@ -19,7 +20,7 @@ export type LaunchFact =
   | { readonly type: "pullBackedOff" }
   | { readonly type: "launching"; readonly image: string; readonly imageId: string }
   | { readonly type: "launchAbandoned" }
-  | { readonly type: "started"; readonly id: string; readonly startedAtMs: number }
+  | { readonly type: "started"; readonly id: string; readonly startedAtMs: number; readonly user?: ContainerUser }
   | { readonly type: "startFailed"; readonly id: string; readonly message: string };
 
 export type InstanceFact =

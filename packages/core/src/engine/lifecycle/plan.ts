@@ -1,5 +1,7 @@
 import type { Backoff } from "@podferry/system/backoff";
 import {
+  type Container,
+  type ContainerStatus,
   type Pod,
   type PodCondition,
   type Probe,
@@ -7,7 +9,13 @@ import {
   SIDECAR_POLICIES,
   type SidecarPolicy,
 } from "../../contracts/index.ts";
-import { containersOf, type DeclaredContainer, mountedVolumes, type Role } from "../spec/containers.ts";
+import {
+  containersOf,
+  type DeclaredContainer,
+  ephemeralContainersOf,
+  mountedVolumes,
+  type Role,
+} from "../spec/containers.ts";
 import { canonicalQuantity, parseQuantity } from "../spec/quantity.ts";
 import { type QosClass, qosClass } from "../spec/resources.ts";
 
@@ -35,6 +43,9 @@ export interface PlannedContainer {
   readonly probes: { readonly [Kind in ProbeKind]?: ProbePlan };
   readonly hasPostStart: boolean;
   readonly hasPreStop: boolean;
+  /** These two are only for its status, and missing from journals of format 1. */
+  readonly resources?: ContainerStatus["resources"];
+  readonly volumeMounts?: ContainerStatus["volumeMounts"];
 }
 
 /** Of an emptyDir. */
@@ -65,6 +76,8 @@ export interface Revision {
   readonly generation: number;
   /** In the order of `Plan.containers`. */
   readonly images: readonly string[];
+  /** Their records follow those of `Plan.containers`, so the list only grows. */
+  readonly ephemeral?: readonly { readonly planned: PlannedContainer; readonly image: string }[];
   readonly deadlineMs?: number;
   readonly gates: readonly { readonly type: string; readonly status?: PodCondition["status"] }[];
   readonly hostIp?: string;
@@ -101,7 +114,22 @@ function planContainer({ container, role }: DeclaredContainer, policy: RestartPo
     probes,
     hasPostStart: Boolean(container.lifecycle?.postStart),
     hasPreStop: Boolean(container.lifecycle?.preStop),
+    resources: container.resources ?? {},
+    ...mountStatusesOf(container),
   };
+}
+
+function planEphemeral({ container: { name, volumeMounts }, ...rest }: DeclaredContainer): PlannedContainer {
+  return planContainer({ ...rest, container: { name, volumeMounts } }, "Never", 0);
+}
+
+export function mountStatusesOf({ volumeMounts = [] }: Container): Pick<ContainerStatus, "volumeMounts"> {
+  const statuses = volumeMounts.map(({ name, mountPath, readOnly }) => ({
+    name,
+    mountPath,
+    ...(readOnly && { readOnly, recursiveReadOnly: "Disabled" }),
+  }));
+  return statuses.length > 0 ? { volumeMounts: statuses } : {};
 }
 
 function sizeLimitsOf(pod: Pod): SizeLimit[] {
@@ -138,9 +166,14 @@ export function planOf(pod: Pod, settings: Settings): Plan {
 
 export function revisionOf(pod: Pod, hostIp?: string): Revision {
   const { activeDeadlineSeconds, readinessGates } = pod.spec;
+  const ephemeral = ephemeralContainersOf(pod).map((it) => ({
+    planned: planEphemeral(it),
+    image: it.container.image ?? "",
+  }));
   return {
     generation: pod.metadata.generation ?? 1,
     images: containersOf(pod).map(({ container }) => container.image ?? ""),
+    ...(ephemeral.length > 0 && { ephemeral }),
     deadlineMs: activeDeadlineSeconds ? activeDeadlineSeconds * 1000 : undefined,
     gates: (readinessGates ?? []).map(({ conditionType: type }) => ({
       type,

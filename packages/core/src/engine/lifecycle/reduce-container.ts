@@ -64,7 +64,10 @@ function afterLaunchFact(
       if (!launch) return record;
       return {
         previous: current,
-        current: newInstance(context, record, launch, event.id, Math.min(event.startedAtMs, atMs)),
+        current: {
+          ...newInstance(context, record, launch, event.id, Math.min(event.startedAtMs, atMs)),
+          ...(event.user && { user: event.user }),
+        },
       };
     case "startFailed": {
       if (!launch) return record;

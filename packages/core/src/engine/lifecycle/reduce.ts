@@ -3,7 +3,7 @@ import { withHistory } from "../status/engine-status.ts";
 import type { EngineEvent, JournalEntry, PodFact, Snapshot } from "./events.ts";
 import type { Plan, Revision } from "./plan.ts";
 import { reduceContainer } from "./reduce-container.ts";
-import type { ContainerRecord, PodState } from "./state.ts";
+import { type ContainerRecord, type PodState, slotsOf } from "./state.ts";
 
 const SANDBOX_RETRY_MS = 2000;
 
@@ -29,7 +29,11 @@ function afterUpdate(state: PodState, revision: Revision): PodState {
     return obstacle.failedPulls > 0 ? record : { ...record, obstacle: { ...obstacle, retryAtMs: 0 } };
   });
   const sandbox = state.sandbox.stage === "absent" ? { ...state.sandbox, retryAtMs: 0 } : state.sandbox;
-  return { ...state, revision, containers, sandbox };
+  const known = state.revision.ephemeral ?? [];
+  const added =
+    revision.ephemeral?.filter((it) => !known.some(({ planned }) => planned.name === it.planned.name)) ?? [];
+  const ephemeral = [...known, ...added];
+  return { ...state, revision: ephemeral.length > 0 ? { ...revision, ephemeral } : revision, containers, sandbox };
 }
 
 function reducePod(plan: Plan, state: PodState, event: PodFact & { readonly atMs: number }): PodState {
@@ -71,10 +75,9 @@ export function reduce(plan: Plan, state: PodState, event: EngineEvent): PodStat
     return event.type === "sandboxStopped" ? { ...state, sandbox: { attempt, ip, stage: "released" } } : state;
   }
   if (!("container" in event)) return withHistory(plan, reducePod(plan, state, event), event.atMs);
-  const containers = plan.containers.map((planned, index) => {
+  const containers = slotsOf(plan, state).map(({ planned, image }, index) => {
     const record = state.containers[index] ?? {};
     if (planned.name !== event.container) return record;
-    const image = state.revision.images[index] ?? "";
     return reduceContainer({ plan, planned, image, sandboxAttempt: state.sandbox.attempt }, record, event);
   });
   return withHistory(plan, { ...state, containers }, event.atMs);

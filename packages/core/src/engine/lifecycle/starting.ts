@@ -2,7 +2,7 @@ import type { DecisionBuilder } from "./actions.ts";
 import type { Plan } from "./plan.ts";
 import { failedProbe, isReady, isStarted } from "./probing.ts";
 import { initFailed, restartDelayMs, willRestart } from "./restarts.ts";
-import { isLive, nextAttempt, type PodState, type Slot } from "./state.ts";
+import { isEphemeral, isLive, nextAttempt, type PodState, type Slot } from "./state.ts";
 
 /** How long `ErrImagePull` shows before `ImagePullBackOff`, unless the back-off is shorter. */
 const PULL_ERROR_SHOWN_MS = 2000;
@@ -62,14 +62,22 @@ function awaitsPostStart({ planned, launch, current }: Slot): boolean {
   return launch ? planned.hasPostStart : current?.postStart === "pending" && !current.ending;
 }
 
+function decideStart(decision: DecisionBuilder, plan: Plan, slot: Slot): boolean {
+  const starts = !isLive(slot) && isDue(decision, plan, slot);
+  if (starts) decision.actions.push({ type: "start", container: slot.planned.name, attempt: nextAttempt(slot) });
+  return starts;
+}
+
 /** As on a kubelet, each container waits for the pull and the postStart hook of those before it, and for nothing else. */
 export function decideStarts(decision: DecisionBuilder, plan: Plan, state: PodState, slots: readonly Slot[]): void {
-  for (const slot of admittedSlots(plan, state, slots)) {
-    if (awaitsPostStart(slot)) return;
-    if (isLive(slot) || !isDue(decision, plan, slot)) continue;
-    decision.actions.push({ type: "start", container: slot.planned.name, attempt: nextAttempt(slot) });
-    return;
+  const regular = slots.filter((slot) => !isEphemeral(slot));
+  for (const slot of admittedSlots(plan, state, regular)) {
+    if (awaitsPostStart(slot)) break;
+    if (decideStart(decision, plan, slot)) return;
   }
+  // A start that is under way has checked its mounts without knowing of the newcomer.
+  if (regular.some(({ launch }) => launch)) return;
+  for (const slot of slots) if (isEphemeral(slot) && !slot.current) decideStart(decision, plan, slot);
 }
 
 /** Still running, but about to be stopped by a probe and not restarted. */

@@ -1,4 +1,4 @@
-import type { PodCondition } from "../../contracts/index.ts";
+import type { ContainerUser, PodCondition } from "../../contracts/index.ts";
 import type { Plan, PlannedContainer, ProbeKind, Revision } from "./plan.ts";
 
 export interface Ending {
@@ -36,6 +36,7 @@ export interface Instance {
   readonly image: string;
   readonly imageId: string;
   readonly startedAtMs: number;
+  readonly user?: ContainerUser;
   /** Restarts since the container last ran long enough to be forgiven, this one included. */
   readonly streak: number;
   readonly postStart: "pending" | "passed" | "failed";
@@ -87,7 +88,7 @@ export interface PodState {
   readonly startedAtMs: number;
   readonly revision: Revision;
   readonly sandbox: Sandbox;
-  /** In the order of `Plan.containers`. */
+  /** In the order of `Plan.containers`, and then of `Revision.ephemeral`. */
   readonly containers: readonly ContainerRecord[];
   readonly termination?: Termination;
   /** Nothing runs any more, and nothing will. */
@@ -104,13 +105,17 @@ export interface Slot extends ContainerRecord {
   readonly image: string;
 }
 
-export function slotsOf(plan: Plan, state: PodState): Slot[] {
-  return plan.containers.map((planned, index) => ({
-    ...state.containers[index],
+export function slotsOf(plan: Plan, { containers, revision }: PodState): Slot[] {
+  const slots = plan.containers.map((planned, index) => ({
+    ...containers[index],
     planned,
-    image: state.revision.images[index] ?? "",
+    image: revision.images[index] ?? "",
   }));
+  for (const added of revision.ephemeral ?? []) slots.push({ ...containers[slots.length], ...added });
+  return slots;
 }
+
+export const isEphemeral = ({ planned }: Slot): boolean => planned.role === "ephemeral";
 
 export function runningInstance({ current }: ContainerRecord): Instance | undefined {
   return current?.ending ? undefined : current;

@@ -2,7 +2,7 @@ import type { DecisionBuilder } from "./actions.ts";
 import type { Target } from "./events.ts";
 import type { Plan } from "./plan.ts";
 import { failedProbe, isStarted } from "./probing.ts";
-import { type Instance, isLive, type PodState, type Slot, type Stop, type StopCause } from "./state.ts";
+import { type Instance, isEphemeral, isLive, type PodState, type Slot, type Stop, type StopCause } from "./state.ts";
 
 /** However much of the grace period the hook used, the process gets this long after its stop signal. */
 const MINIMUM_GRACE_MS = 2000;
@@ -18,7 +18,9 @@ function causeToStop(state: PodState, { planned, image }: Slot, instance: Instan
 /** Sidecars outlast the apps, and end in the reverse of their order. */
 function waitsForOthers(slot: Slot, stop: Stop, slots: readonly Slot[]): boolean {
   if (stop.cause !== "pod" || slot.planned.role !== "sidecar") return false;
-  return slots.slice(slots.indexOf(slot) + 1).some((later) => later.planned.role !== "init" && isLive(later));
+  return slots
+    .slice(slots.indexOf(slot) + 1)
+    .some((later) => later.planned.role !== "init" && !isEphemeral(later) && isLive(later));
 }
 
 export function decideStop(

@@ -1,5 +1,5 @@
 export { environmentOf } from "./environment.ts";
-export { hostnamesOf } from "./identity.ts";
+export { hostnamesOf, securityOf } from "./identity.ts";
 export { isWithin } from "./paths.ts";
 export { missingObjects, referencedObjects } from "./references.ts";
 export { resolvConfOf } from "./resolv-conf.ts";

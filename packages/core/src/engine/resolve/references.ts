@@ -1,5 +1,5 @@
 import type { Finding, Pod, PodInput } from "../../contracts/index.ts";
-import { containersOf, mountedVolumes } from "../spec/containers.ts";
+import { allContainersOf, mountedVolumes } from "../spec/containers.ts";
 import { ConfigError } from "./config-error.ts";
 import { dataOf, keyOf, type ObjectKind, type ObjectRef } from "./objects.ts";
 import { objectFiles, projectionsOf } from "./volume-files.ts";
@@ -30,7 +30,7 @@ function pair<Ref extends ObjectRef>(
 }
 
 function referencesOf(pod: Pod): Reference[] {
-  const inEnv = containersOf(pod).flatMap(({ container: { envFrom, env }, field }) => [
+  const inEnv = allContainersOf(pod).flatMap(({ container: { envFrom, env }, field }) => [
     ...(envFrom ?? []).flatMap(({ configMapRef, secretRef }, index) => {
       const at = `${field}.envFrom[${index}]`;
       return pair(

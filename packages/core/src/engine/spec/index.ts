@@ -1,4 +1,4 @@
-export { containersOf, isAutomaticTokenVolume } from "./containers.ts";
+export { allContainersOf, containersOf, imageUsersOf, isAutomaticTokenVolume } from "./containers.ts";
 export { byRank, type GangMark, gangMarkOf } from "./gang.ts";
 export { MODELS } from "./models.ts";
 export { parseQuantity } from "./quantity.ts";

@@ -37,7 +37,8 @@ function waitToRestart(plan: Plan, slot: Slot): Waiting | undefined {
 }
 
 function instanceStatus({ planned, previous }: Slot, instance: Instance): ContainerStatus {
-  const { ending } = instance;
+  const { ending, user } = instance;
+  const { resources } = planned;
   return {
     name: planned.name,
     image: instance.image,
@@ -48,10 +49,22 @@ function instanceStatus({ planned, previous }: Slot, instance: Instance): Contai
     ready: planned.role === "init" ? ending !== undefined && !initFailed(ending) : isReady(planned, instance),
     started: isStarted(planned, instance),
     restartCount: instance.attempt,
+    ...(resources && { resources }),
+    ...(Object.keys(resources?.requests ?? {}).length > 0 && { allocatedResources: resources?.requests }),
+    ...(user && { user: { linux: user } }),
   };
 }
 
 export function rowOf(plan: Plan, state: PodState, slot: Slot): Row {
+  const row = bareRowOf(plan, state, slot);
+  const { volumeMounts, role } = slot.planned;
+  const status = volumeMounts ? { ...row.status, volumeMounts } : row.status;
+  if (role !== "ephemeral") return { ...row, status };
+  const { started: _, ...rest } = status;
+  return { ...row, status: { ...rest, ready: false } };
+}
+
+function bareRowOf(plan: Plan, state: PodState, slot: Slot): Row {
   const { planned, current, previous, image } = slot;
   const { role } = planned;
   const creating = { reason: creatingReason(plan.containers) };

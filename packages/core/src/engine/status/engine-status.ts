@@ -1,6 +1,6 @@
 import type { Phase, PodStatus } from "../../contracts/index.ts";
 import type { Plan } from "../lifecycle/plan.ts";
-import { type PodState, slotsOf } from "../lifecycle/state.ts";
+import { isEphemeral, type PodState, slotsOf } from "../lifecycle/state.ts";
 import { timestamp } from "../text.ts";
 import { type ConditionInputs, conditionsOf } from "./conditions.ts";
 import { rowOf } from "./container-status.ts";
@@ -9,7 +9,7 @@ import { podStatusOf } from "./pod-status.ts";
 import { closedRows, type Row } from "./row.ts";
 
 function rowsOf(plan: Plan, state: PodState): Row[] {
-  return slotsOf(plan, state).map((slot) => rowOf(plan, state, slot));
+  return slotsOf(plan, state).flatMap((slot) => (isEphemeral(slot) ? [] : rowOf(plan, state, slot)));
 }
 
 /** A final phase is held back until nothing runs any more. */
@@ -39,7 +39,9 @@ export function withHistory(plan: Plan, state: PodState, nowMs: number): PodStat
 }
 
 export function statusOf(plan: Plan, state: PodState): PodStatus {
+  const ephemeral = state.revision.ephemeral && slotsOf(plan, state).filter(isEphemeral);
   return podStatusOf({
+    ephemeral: ephemeral?.map((slot) => rowOf(plan, state, slot).status),
     ...conditionInputsOf(plan, state),
     ...(state.finishedAtMs !== undefined && failureOf(state.termination)),
     conditions: state.conditions,

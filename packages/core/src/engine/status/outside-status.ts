@@ -1,13 +1,13 @@
 import type { ContainerStatus, Finding, Phase, Pod, PodStatus } from "../../contracts/index.ts";
 import { describeFindings } from "../admission/findings.ts";
-import { revisionOf } from "../lifecycle/plan.ts";
+import { mountStatusesOf, revisionOf } from "../lifecycle/plan.ts";
 import { containersOf } from "../spec/containers.ts";
 import { qosClass } from "../spec/resources.ts";
 import { timestamp } from "../text.ts";
 import { conditionsOf } from "./conditions.ts";
 import { isTerminal } from "./phase.ts";
 import { podStatusOf } from "./pod-status.ts";
-import { closedRows, creatingReason, type Row, waitingContainer } from "./row.ts";
+import { closedRows, creatingReason, lostStatus, type Row, waitingContainer } from "./row.ts";
 
 // Statuses of a pod that no engine is running: it waits in a queue, was refused, or was ended from outside.
 
@@ -17,7 +17,11 @@ interface Explanation {
 }
 
 export function allContainerStatuses(status: PodStatus | undefined): ContainerStatus[] {
-  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+  return [
+    ...(status?.initContainerStatuses ?? []),
+    ...(status?.containerStatuses ?? []),
+    ...(status?.ephemeralContainerStatuses ?? []),
+  ];
 }
 
 export function hasStartedAny(status: PodStatus | undefined): boolean {
@@ -29,17 +33,25 @@ export function rowsFrom(pod: Pod, previous: PodStatus | undefined): Row[] {
   const declared = containersOf(pod);
   const known = allContainerStatuses(previous);
   const reason = creatingReason(declared);
-  return declared.map(({ container: { name, image = "" }, role }) => ({
+  return declared.map(({ container: { name, image = "" }, container, role }) => ({
     role,
     restarts: false,
-    status: known.find((status) => status.name === name) ?? waitingContainer(name, image, { reason }),
+    status: known.find((status) => status.name === name) ?? {
+      ...waitingContainer(name, image, { reason }),
+      ...mountStatusesOf(container),
+    },
   }));
 }
 
 export function statusAfter(
   pod: Pod,
   previous: PodStatus | undefined,
-  parts: Explanation & { readonly rows: readonly Row[]; readonly phase: Phase; readonly hasSandbox: boolean },
+  parts: Explanation & {
+    readonly rows: readonly Row[];
+    readonly phase: Phase;
+    readonly hasSandbox: boolean;
+    readonly ephemeral?: readonly ContainerStatus[];
+  },
   nowMs: number,
 ): PodStatus {
   const inputs = { ...parts, revision: revisionOf(pod, previous?.hostIP) };
@@ -90,7 +102,10 @@ export function endedStatus(
   const rows = closedRows(rowsFrom(pod, previous), atMs);
   // As in the engine, a pod deleted while Pending keeps the conditions of a Pending pod.
   const phase = deleted && previous?.phase !== "Running" ? "Pending" : "Failed";
-  const whole = statusAfter(pod, previous, { rows, phase, hasSandbox: false, reason, message }, atMs);
+  const ephemeral = previous?.ephemeralContainerStatuses?.map((status) =>
+    status.state?.running ? lostStatus(status, atMs) : status,
+  );
+  const whole = statusAfter(pod, previous, { rows, ephemeral, phase, hasSandbox: false, reason, message }, atMs);
   const { containerStatuses: _apps, initContainerStatuses: _inits, ...bare } = whole;
   return { ...(rejected ? bare : whole), phase: "Failed" };
 }

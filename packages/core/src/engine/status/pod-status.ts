@@ -1,9 +1,11 @@
-import type { Phase, PodCondition, PodStatus } from "../../contracts/index.ts";
+import type { ContainerStatus, Phase, PodCondition, PodStatus } from "../../contracts/index.ts";
 import type { Revision } from "../lifecycle/plan.ts";
 import type { Row } from "./row.ts";
 
 interface StatusParts {
   readonly rows: readonly Row[];
+  /** They count for neither the phase nor the conditions. */
+  readonly ephemeral?: readonly ContainerStatus[];
   readonly phase: Phase;
   readonly conditions: readonly PodCondition[];
   readonly revision: Revision;
@@ -14,8 +16,11 @@ interface StatusParts {
   readonly message?: string;
 }
 
+const byName = (a: ContainerStatus, b: ContainerStatus): number => (a.name < b.name ? -1 : 1);
+
 export function podStatusOf({
   rows,
+  ephemeral,
   phase,
   conditions,
   revision,
@@ -38,7 +43,8 @@ export function podStatusOf({
     ...(podIp && { podIP: podIp, podIPs: [{ ip: podIp }] }),
     startTime,
     ...(inits.length > 0 && { initContainerStatuses: inits }),
-    containerStatuses: apps.sort((a, b) => (a.name < b.name ? -1 : 1)),
+    containerStatuses: apps.sort(byName),
+    ...(ephemeral && { ephemeralContainerStatuses: ephemeral.toSorted(byName) }),
     qosClass,
   };
 }

@@ -59,11 +59,15 @@ export function closedRows(rows: readonly Row[], atMs: number, { cutOff = false 
     !lastInit || (passedInit(lastInit) && !cutOff) || rows.some((row) => row.role === "app" && hasRun(row));
   const lastInitRun = Math.max(inits.findLastIndex(hasRun), 0);
   return rows.map((row, index) => {
-    const { state, containerID } = row.status;
+    const { state } = row.status;
     const staysWaiting = !hasRun(row) && (row.role === "app" ? !initialized : index > lastInitRun);
     if (state?.terminated || staysWaiting) return { ...row, restarts: false };
-    const ran = state?.running && { startedAt: state.running.startedAt, finishedAt: timestamp(atMs), containerID };
-    const status = { ...row.status, state: { terminated: { ...NOT_LOCATED, ...ran } }, ready: false, started: false };
-    return { role: row.role, status, restarts: false };
+    return { role: row.role, status: { ...lostStatus(row.status, atMs), started: false }, restarts: false };
   });
+}
+
+export function lostStatus(status: ContainerStatus, atMs: number): ContainerStatus {
+  const { state, containerID } = status;
+  const ran = state?.running && { startedAt: state.running.startedAt, finishedAt: timestamp(atMs), containerID };
+  return { ...status, state: { terminated: { ...NOT_LOCATED, ...ran } }, ready: false };
 }
