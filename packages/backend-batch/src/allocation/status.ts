@@ -1,5 +1,4 @@
-import type { PodStatus } from "@podferry/core";
-import { containersOf } from "@podferry/core/spec";
+import type { Container, PodStatus } from "@podferry/core";
 import { isTerminal, waitingStatus } from "@podferry/core/status";
 import { timestamp } from "@podferry/core/text";
 import type { Explanation } from "./ending.ts";
@@ -13,10 +12,19 @@ export function statusOf(state: Allocation, bound: BoundPod): PodStatus {
   const live = isTerminal(pod.report?.status) ? pod.lastLiveStatus : pod.report?.status;
   if (live) return live;
   const { reason, message, containers } = waitOf(state, pod);
-  // kubectl shows a waiting container's reason in place of the pod's.
-  const named = containersOf(pod.pod).map(({ container }) => [container.name, { reason }]);
+  const named = showingReason(state, pod, reason).map(({ name }) => [name, { reason }]);
   const wait = { reason, message, containers: reason ? Object.fromEntries(named) : containers };
   return waitingStatus(pod.pod, { ...wait, startedAtMs: pod.startedAtMs });
+}
+
+/**
+ * kubectl shows a waiting container's reason in place of the pod's. Clients expect `PodInitializing` wherever there are
+ * init containers, so only the first departs from that, and for a queue only once the scheduler says why it waits.
+ */
+function showingReason({ stage }: Allocation, { pod }: LivePod, reason: string | undefined): readonly Container[] {
+  const [first] = pod.spec.initContainers ?? [];
+  if (!first) return pod.spec.containers;
+  return reason !== "JobQueued" || (stage.name === "queued" && stage.reason) ? [first] : [];
 }
 
 export function backOffMessage(image: string | undefined): string {

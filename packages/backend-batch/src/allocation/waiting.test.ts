@@ -56,12 +56,14 @@ test("a queued pod says so where kubectl looks, with an estimate that only a lar
     bound({ initContainers: [plain], containers: [needy] }, { submitBegan: true, jobId: "7" }),
     60 * MINUTE,
   );
-  const waiting = [{ state: { waiting: { reason: "JobQueued" } } }];
+  const waiting = (reason) => [{ state: { waiting: { reason } } }];
   expect(statusOf(state, state.pods[0])).toMatchObject({
     message: "job 7 is queued: Priority; the scheduler expects it to start at 1970-01-01T01:00:00Z",
-    initContainerStatuses: waiting,
-    containerStatuses: waiting,
+    initContainerStatuses: waiting("JobQueued"),
+    containerStatuses: waiting("PodInitializing"),
   });
+  const unexplained = { ...state, stage: { name: "queued" } };
+  expect(statusOf(unexplained, state.pods[0]).initContainerStatuses).toMatchObject(waiting("PodInitializing"));
   expect(queried(state, 64 * MINUTE)).toBe(state);
   expect(queried(state, 70 * MINUTE).stage.startsAtMs).toBe(70 * MINUTE);
 });
