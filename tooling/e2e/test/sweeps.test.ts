@@ -1,6 +1,6 @@
 // A Job of many pods, from a laptop, as arrays of the lab's schedulers.
 import { randomUUID } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -130,6 +130,34 @@ describe.runIf(isAvailable).concurrent("on slurm", () => {
     const site = await open(context, "slurm", { maxQueuedJobs: 4 });
     await site.me.ok("run", site.file(sweepOf("s", RUNS, { completions: 10, parallelism: 2 })));
     expect([site.started().length, new Set(site.started()).size, site.mostAtOnce() <= 2]).toEqual([10, 10, true]);
+  });
+
+  test("an array that is too large for the site is split", async (context) => {
+    const refusal = 'echo "sbatch: error: Invalid job array specification" >&2; exit 1';
+    const sbatch = `#!/bin/sh\ncase "$*" in *--array=0-[3-9]*) ${refusal} ;; esac\nPATH=\${PATH#*:} exec sbatch "$@"\n`;
+    const bin = mkdtempSync("/var/tmp/podferry-small-arrays-");
+    context.onTestFinished(() => rmSync(bin, { recursive: true }));
+    chmodSync(bin, 0o755);
+    writeFileSync(join(bin, "sbatch"), sbatch, { mode: 0o755 });
+    const site = await open(context, "slurm", { setup: `export PATH=${bin}:$PATH` });
+    await site.me.ok("run", site.file(sweepOf("s", RUNS, { completions: 6, parallelism: 2 })));
+    expect([site.started().sort(), site.mostAtOnce() <= 2, await site.submits()]).toEqual([
+      [0, 1, 2, 3, 4, 5],
+      true,
+      2,
+    ]);
+  });
+
+  test("a pod's deadline does not run while it waits for its turn", async (context) => {
+    const site = await open(context, "slurm", { job: { directives: ["--begin=now+25"] } });
+    const job = sweepOf(
+      "s",
+      "true",
+      { completions: 5, parallelism: 5, backoffLimit: 0 },
+      { activeDeadlineSeconds: 20 },
+    );
+    await site.me.ok("run", site.file(job));
+    expect((await site.me.get("s")).status.succeeded).toBe(5);
   });
 
   test("tasks that cannot begin fail their pods with the cause", async (context) => {
