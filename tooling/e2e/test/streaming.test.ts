@@ -137,9 +137,7 @@ describe.runIf(labAvailable("streaming", "cluster", "docker")).each(Object.keys(
         });
         await node.waitForPod(pod, "Running");
         const result = await node.tryKubectl(["attach", "-iq", pod], { env, input: "12345" });
-        // A local container's two outputs share one pipe.
-        const outputs = name === "local" ? { stdout: "5\nerr\n", stderr: "" } : { stdout: "5\n", stderr: "err\n" };
-        expect(result).toEqual({ code: 0, ...outputs });
+        expect(result).toEqual({ code: 0, stdout: "5\n", stderr: "err\n" });
         await node.waitForPod(pod, "Succeeded");
       });
 

@@ -1,5 +1,6 @@
 // A Job of many pods, from a laptop, as arrays of the lab's schedulers.
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { chmodSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
@@ -178,6 +179,7 @@ describe.runIf(isAvailable).concurrent("on slurm", () => {
       received.push(await buffer(request));
       response.end();
     }).listen(0, "127.0.0.1");
+    await once(collector, "listening");
     context.onTestFinished(() => collector.close());
     const { me, file } = await open(context, "slurm");
     const env = { ...me.env, OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${collector.address().port}` };
