@@ -1,6 +1,7 @@
 import { ifPossible } from "@podferry/system/if-possible";
 import type { Command } from "commander";
 import { loadStateDir } from "../config/load.ts";
+import { workloadName } from "../runs/record.ts";
 import { RunDir } from "../runs/run-dir.ts";
 
 /** Each asks podferry itself, and falls back on file names. */
@@ -28,8 +29,8 @@ const TAKE_NAMES = ["get", "describe", "wait", "logs", "exec", "port-forward", "
 async function names(config: string | undefined, withPods: boolean): Promise<string[]> {
   return RunDir.list(await loadStateDir(config)).flatMap((dir) => {
     const state = ifPossible(() => dir.readState());
-    const own = state?.definition.workloads.flatMap(({ job, pod }, at) =>
-      state.workloads[at]?.isRemoved ? [] : (job?.name ?? pod.metadata.name),
+    const own = state?.definition.workloads.flatMap((workload, at) =>
+      state.workloads[at]?.isRemoved ? [] : workloadName(workload),
     );
     const pods = withPods
       ? [...(state?.pods.values() ?? [])].flatMap(({ name, isRemoved }) => (isRemoved ? [] : name))

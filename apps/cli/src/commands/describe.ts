@@ -2,6 +2,7 @@ import type { ContainerState, PodEvent } from "@podferry/core";
 import { containersOf } from "@podferry/core/spec";
 import { timestamp } from "@podferry/core/text";
 import { summarizeJob } from "../print/job-summary.ts";
+import { isNotable } from "../print/output.ts";
 import { recordOf } from "../print/rows.ts";
 import { summarize } from "../print/summary.ts";
 import { containerStatuses, formatAge, formatTable } from "../print/table.ts";
@@ -106,7 +107,6 @@ function describeJob(found: Found): string {
     pod.status?.message ?? "",
   ];
   const failures = pods.filter((pod) => pod.status?.phase === "Failed").slice(0, MOST_LISTED);
-  const isShared = ({ type, reason }: PodEvent): boolean => type === "Warning" || reason === "JobSubmitted";
   return [
     formatFields({
       ...{
@@ -121,7 +121,7 @@ function describeJob(found: Found): string {
       Waiting: pods.find((pod) => pod.status?.phase === "Pending")?.status?.message,
     }),
     section("Failed Pods", ["Name", "Status", "Message"], failures.map(rowOf)),
-    formatEvents(pods.flatMap(({ events }) => events.filter(isShared))),
+    formatEvents(pods.flatMap(({ events }) => events.filter(isNotable))),
   ].join("");
 }
 

@@ -23,6 +23,9 @@ export interface Output {
 /** The statuses already tell of these. */
 const ROUTINE_REASONS = ["Created", "Started", "Pulled"];
 
+/** Those that are worth telling once for many pods. */
+export const isNotable = ({ type, reason }: PodEvent): boolean => type === "Warning" || reason === "JobSubmitted";
+
 export function describeEvent({ reason, message, fieldPath }: PodEvent): string {
   const container = /\{(.+)\}$/.exec(fieldPath ?? "")?.[1];
   return `${reason}${container === undefined ? "" : ` (${container})`}: ${message.trim()}`;

@@ -3,7 +3,7 @@ import { hasStartedAny } from "@podferry/core/status";
 import { isSweep, type PodRecord, type RunState, sizeOf } from "../runs/record.ts";
 import { ContainerLogs } from "./container-logs.ts";
 import { outcomeOf } from "./job-summary.ts";
-import { createOutput, type Output, type OutputOptions } from "./output.ts";
+import { createOutput, isNotable, type Output, type OutputOptions } from "./output.ts";
 import { note, write } from "./terminal.ts";
 
 interface Printed {
@@ -67,7 +67,7 @@ export class RunPrinter {
     // What the template has, or what holds up a whole sweep, is the same for each pod.
     const key = `${pod.workload} ${event.reason} ${event.message}`;
     if (event.reason === "UnsupportedField" || output.isQuiet) {
-      if (event.type !== "Warning" && event.reason !== "JobSubmitted") return;
+      if (!isNotable(event)) return;
       if (this.#told.has(key)) return;
       this.#told.add(key);
     }

@@ -3,11 +3,11 @@ import type { PodFiles } from "@podferry/manifest";
 import type { Config } from "../config/load.ts";
 import { EXIT } from "../exit.ts";
 import { showActivity } from "../print/activity.ts";
-import { describeEvent } from "../print/output.ts";
+import { describeEvent, isNotable } from "../print/output.ts";
 import { note, print } from "../print/terminal.ts";
 import { defineRun } from "../runs/define-run.ts";
 import { OpenRun } from "../runs/open-run.ts";
-import type { PodRecord, RunDefinition, RunState } from "../runs/record.ts";
+import { kindAndName, type PodRecord, type RunDefinition, type RunState } from "../runs/record.ts";
 import { RunDir } from "../runs/run-dir.ts";
 import { errorOf } from "./failure.ts";
 import { deleteOnInterrupts, listenForInterrupts } from "./interrupts.ts";
@@ -54,9 +54,7 @@ export async function runDetached(config: Config, files: PodFiles, claims: RunDe
   if (interrupts.stop.aborted) return EXIT.failed;
 
   const pods = [...state.pods.values()];
-  const told = pods.flatMap(({ events }) =>
-    events.filter(({ type, reason }) => type === "Warning" || reason === "JobSubmitted"),
-  );
+  const told = pods.flatMap(({ events }) => events.filter(isNotable));
   for (const line of [
     ...new Set(told.map((it) => (it.type === "Warning" ? `warning: ${describeEvent(it)}` : it.message))),
   ].slice(0, 20))
@@ -64,6 +62,6 @@ export async function runDetached(config: Config, files: PodFiles, claims: RunDe
   const left = state.run.isQueued ? pods.filter((pod) => !isSubmitted(pod)).length : 0;
   if (left > 0)
     note(`${left} of ${pods.length} pods are not submitted yet, and will be only while this machine is awake`);
-  for (const { job, pod } of files.pods) print(`${job ? `job/${job.name}` : `pod/${pod.metadata.name}`}\n`);
+  for (const workload of files.pods) print(`${kindAndName(workload)}\n`);
   return EXIT.succeeded;
 }

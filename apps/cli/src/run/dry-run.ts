@@ -7,7 +7,7 @@ import { makePrivateDirectory } from "@podferry/system/files";
 import type { Config } from "../config/load.ts";
 import { createTerminalLogger, note, print } from "../print/terminal.ts";
 import { previewAll, refusalOf, requireReachable } from "../runs/admission.ts";
-import { type RunDefinition, sizeOf } from "../runs/record.ts";
+import { kindAndName, type RunDefinition, sizeOf } from "../runs/record.ts";
 import { RunDir } from "../runs/run-dir.ts";
 import { openProvider } from "../runs/supervisor.ts";
 import { errorOf } from "./failure.ts";
@@ -23,10 +23,11 @@ export async function dryRun(config: Config, files: PodFiles, claims: RunDefinit
     const previews = await previewAll(provider, files.pods);
     const failure = refusalOf(previews);
     if (failure) throw errorOf(failure, files);
-    for (const [at, { pod, job, locate }] of files.pods.entries()) {
+    for (const [at, workload] of files.pods.entries()) {
+      const { job, locate } = workload;
       const { warnings = [], queue } = previews[at] ?? {};
       for (const warning of warnings) note(`warning: ${describeProblem(locate(warning))}`);
-      print(`# ${job ? `job/${job.name}` : `pod/${pod.metadata.name}`} (dry run)\n`);
+      print(`# ${kindAndName(workload)} (dry run)\n`);
       if (queue) print(await queue.submission(Math.min(job ? sizeOf(job) : 1, queue.arraySize ?? 1)));
     }
   } finally {

@@ -24,7 +24,8 @@ export async function runInForeground(
   const log = await createTerminalLogger();
   const dir = RunDir.make(config.stateDir);
   const interrupts = listenForInterrupts(() => {
-    if (dir.readState()?.run.hasEnded !== true && dir.readDefinition()) startSupervisor(dir);
+    const stored = dir.readState();
+    if (stored && !stored.run.hasEnded) startSupervisor(dir);
     note("leaving; the run goes on in the background");
     process.exit(EXIT.failed);
   });
@@ -38,9 +39,10 @@ export async function runInForeground(
   const printer = new RunPrinter(state, supervisor.pods, options);
   const stopShowing = showActivity(state, workloads);
   deleteOnInterrupts(interrupts, workloads, (deletion) => supervisor.delete(deletion));
-  for (const { pod } of files.pods.filter((it) => it.pod.spec.restartPolicy === "Always").slice(0, 1))
+  const endless = files.pods.find(({ pod }) => pod.spec.restartPolicy === "Always")?.pod;
+  if (endless)
     note(
-      `restartPolicy is Always, so ${workloads.length > 1 ? pod.metadata.name : "the pod"} runs until you interrupt it`,
+      `restartPolicy is Always, so ${workloads.length > 1 ? endless.metadata.name : "the pod"} runs until you interrupt it`,
     );
 
   await supervise(supervisor).finally(stopShowing);

@@ -52,7 +52,7 @@ export class Claims {
   }
 
   isOwn(name: string): boolean {
-    return !Object.hasOwn(this.config.settings.volumes.claims, `${this.namespace}/${name}`);
+    return !isConfigured(this.config, this.namespace, name);
   }
 
   pathOf(name: string): string {
@@ -63,6 +63,10 @@ export class Claims {
     const paths = names.filter((name) => this.isOwn(name)).map((name) => this.pathOf(name));
     await runScript(this.host.exec, "make the claims' directories", MAKE, paths);
   }
+}
+
+function isConfigured({ settings }: Config, namespace: string, name: string): boolean {
+  return Object.hasOwn(settings.volumes.claims, `${namespace}/${name}`);
 }
 
 function checked(name: string): string {
@@ -77,7 +81,7 @@ export async function provisionClaims(
   names: readonly string[],
   { isDryRun = false } = {},
 ): Promise<Record<string, string>> {
-  const own = names.filter((name) => !Object.hasOwn(config.settings.volumes.claims, `${namespace}/${name}`));
+  const own = names.filter((name) => !isConfigured(config, namespace, name));
   if (own.length === 0) return {};
   return Claims.with(config, namespace, async (claims) => {
     if (!isDryRun) await claims.make(own);

@@ -5,7 +5,7 @@ import { loadConfig, loadStateDir } from "../config/load.ts";
 import { CommandError } from "../exit.ts";
 import { createTerminalLogger, note } from "../print/terminal.ts";
 import { OpenRun } from "./open-run.ts";
-import type { PodRecord, Workload, WorkloadRecord } from "./record.ts";
+import { type PodRecord, type Workload, type WorkloadRecord, workloadName } from "./record.ts";
 import { RunDir } from "./run-dir.ts";
 
 export interface FindOptions {
@@ -24,8 +24,6 @@ export interface Found {
   /** Set for one pod of a Job. */
   readonly uid?: string;
 }
-
-export class NotFoundError extends CommandError {}
 
 const KINDS: Readonly<Record<string, Kind>> = { po: "pod", pod: "pod", pods: "pod", job: "job", jobs: "job" };
 export const kindNamed = (word: string | undefined): Kind | undefined =>
@@ -114,14 +112,12 @@ export class Runs {
       const [first, ...more] = matchIn(await this.#track(run), name, kind);
       if (first) return [first, ...more];
     }
-    const names = this.#list().flatMap(({ state }) =>
-      state.definition.workloads.map(({ job, pod }) => job?.name ?? pod.metadata.name),
-    );
+    const names = this.#list().flatMap(({ state }) => state.definition.workloads.map(workloadName));
     const guess = nearest(
       name,
       names.filter((other) => other !== name),
     );
-    throw new NotFoundError(
+    throw new CommandError(
       `there is no ${kind ?? "pod or Job"} "${name}"`,
       guess ? `did you mean ${guess}?` : "podferry get lists them",
     );

@@ -24,6 +24,9 @@ export interface Workload {
   readonly owner?: string;
 }
 
+export const workloadName = ({ job, pod }: Workload): string => job?.name ?? pod.metadata.name;
+export const kindAndName = (workload: Workload): string => `${workload.job ? "job" : "pod"}/${workloadName(workload)}`;
+
 /** Never changes. */
 export interface RunDefinition {
   readonly version: typeof RUN_VERSION;
