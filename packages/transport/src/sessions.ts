@@ -6,7 +6,7 @@ import { errorOf, failureOf } from "./failure.ts";
 import { encodeFrame, encodeJsonFrame, readFrames } from "./frames.ts";
 import { type Control, relaySession, type SessionWire, sessionOver } from "./session-wire.ts";
 
-const KIND = { stdin: 0, stdinEnd: 1, resize: 2, stdout: 3, stderr: 4, exit: 5 } as const;
+const KIND = { stdin: 0, stdinEnd: 1, resize: 2, stdout: 3, stderr: 4, exit: 5, stdoutEnd: 6, stderrEnd: 7 } as const;
 
 /** Waits until the bytes were taken, or can never be. */
 async function deliver(target: Writable, bytes: Buffer): Promise<void> {
@@ -17,10 +17,10 @@ async function deliver(target: Writable, bytes: Buffer): Promise<void> {
   waiting.abort();
 }
 
-/** A session as frames inside one of a link's channels. The exit code comes last, and ends the outputs. */
+/** A session as frames inside one of a link's channels. The exit code comes last. */
 class FramedSession implements SessionWire {
   readonly incoming = [new PassThrough(), new PassThrough(), new PassThrough()] as const;
-  readonly outgoing = [this.#writer(KIND.stdin), this.#writer(KIND.stdout), this.#writer(KIND.stderr)] as const;
+  readonly outgoing = [this.#writer("stdin"), this.#writer("stdout"), this.#writer("stderr")] as const;
   readonly closed: Promise<void>;
   onControl: (message: Control) => void = () => {};
   #exitCode: number | undefined;
@@ -44,11 +44,11 @@ class FramedSession implements SessionWire {
     else this.channel.end(encodeJsonFrame(KIND.exit, 0, this.#exitCode));
   }
 
-  #writer(kind: number): Writable {
+  #writer(name: "stdin" | "stdout" | "stderr"): Writable {
     const send = (frame: Buffer, done: () => void): void => void deliver(this.channel, frame).then(done);
     return new Writable({
-      write: (bytes: Buffer, _encoding, done) => send(encodeFrame(kind, 0, bytes), done),
-      final: (done) => (kind === KIND.stdin ? send(encodeFrame(KIND.stdinEnd, 0), done) : done()),
+      write: (bytes: Buffer, _encoding, done) => send(encodeFrame(KIND[name], 0, bytes), done),
+      final: (done) => send(encodeFrame(KIND[`${name}End`], 0), done),
     });
   }
 
@@ -57,6 +57,8 @@ class FramedSession implements SessionWire {
     try {
       for await (const { kind, payload } of readFrames(this.channel)) {
         if (kind === KIND.stdinEnd) stdin.end();
+        else if (kind === KIND.stdoutEnd) stdout.end();
+        else if (kind === KIND.stderrEnd) stderr.end();
         else if (kind === KIND.resize) this.onControl({ ...JSON.parse(payload.toString()), type: "resize" });
         else if (kind === KIND.exit) this.onControl({ type: "exited", exitCode: JSON.parse(payload.toString()) });
         else await deliver(kind === KIND.stdin ? stdin : kind === KIND.stdout ? stdout : stderr, payload);

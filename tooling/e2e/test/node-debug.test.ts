@@ -67,11 +67,12 @@ describe.runIf(isAvailable).concurrent.each(["slurm", "docker", ...inFullMatrix(
         "-c",
         "read w; echo out $w; echo err $w >&2",
       );
-      expect(await node.tryKubectl(talk, { input: "it\n" })).toMatchObject({
+      // As on a kubelet, the end of input would end the attach, perhaps before the answer.
+      expect(await node.tryKubectl(talk, { input: "it\n", keepsInputOpen: true })).toMatchObject({
         stdout: "out it\n",
         stderr: expect.stringContaining("err it\n"),
       });
-      await node.kubectl(debug("debugged", "stays", "--profile=general", "--", "sh", "-c", UNTIL_TERM));
+      await node.kubectl(debug("debugged", "stays", "--profile=general", "-i", "--", "sh", "-c", UNTIL_TERM));
       await statusOf("debugged", "stays", (state) => state.running);
       const { status } = await node.waitForPod("debugged", "Ready");
       expect([...status.containerStatuses, ...status.ephemeralContainerStatuses].map((it) => it.restartCount)).toEqual([

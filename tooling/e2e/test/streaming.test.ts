@@ -141,6 +141,15 @@ describe.runIf(labAvailable("streaming", "cluster", "docker")).each(Object.keys(
         await node.waitForPod(pod, "Succeeded");
       });
 
+      test("without stdinOnce, the end of input ends the attach and not the container's input", async () => {
+        const pod = `open-${mode.toLowerCase()}`;
+        await node.createPod(pod, { containers: [shell("main", "head -n 2", { stdin: true })] });
+        await node.waitForPod(pod, "Running");
+        for (const input of ["a\n", "b\n"]) await node.kubectl(["attach", "-iq", pod], { env, input });
+        await node.waitForPod(pod, "Succeeded");
+        expect(await node.logs(pod)).toBe("a\nb\n");
+      });
+
       test("attach in a terminal follows its size", async ({ onTestFinished }) => {
         const pod = `terminal-${mode.toLowerCase()}`;
         await node.createPod(pod, { containers: [shell("main", SIZED_DIALOGUE, { stdin: true, tty: true })] });

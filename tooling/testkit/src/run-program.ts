@@ -4,6 +4,8 @@ import { text } from "node:stream/consumers";
 
 export interface ProgramOptions {
   readonly input?: string | Uint8Array;
+  /** The input does not end, as at a terminal. */
+  readonly keepsInputOpen?: boolean;
   readonly env?: Readonly<Record<string, string>>;
 }
 
@@ -20,7 +22,8 @@ export async function tryProgram(
 ): Promise<ProgramResult> {
   const child = spawn(file, args, { env: { ...process.env, ...options.env } });
   // A program that fails may not read its input. Its exit status tells.
-  child.stdin.on("error", () => {}).end(options.input);
+  child.stdin.on("error", () => {}).write(options.input ?? "");
+  if (!options.keepsInputOpen) child.stdin.end();
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
   return { code, stdout, stderr };
 }

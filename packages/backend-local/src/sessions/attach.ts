@@ -50,6 +50,8 @@ export async function attachTo(
   const running = (await instance.launchedProcess()) !== undefined;
   const stdin = (options.stdin && running && inputOf(instance)) || discardingWriter();
   const hangUp = new AbortController();
+  // As in containerd, an input that stays open for the next session ends this one.
+  if (options.stdin && instance.claim.stdin === "open") stdin.once("finish", () => hangUp.abort());
   let over = false;
   const exitCode = exit().then((ended) => {
     over = true;
