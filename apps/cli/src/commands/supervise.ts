@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Provider, SetupError } from "@podferry/core";
+import type { Provider } from "@podferry/core";
+import { LockedError } from "@podferry/provider-kit";
 import { openConfig } from "../config/load.ts";
 import { createTerminalLogger } from "../print/terminal.ts";
 import { RunDir } from "../runs/run-dir.ts";
@@ -19,9 +20,7 @@ export async function superviseInBackground(path: string): Promise<void> {
   for (const giveUpMs = Date.now() + LOCK_PATIENCE_MS; !provider; ) {
     if (!dir.readDefinition()) return;
     provider = await openProvider(dir, config, definition.claims, log).catch((error) =>
-      error instanceof SetupError && /in use/.test(error.message) && Date.now() < giveUpMs
-        ? sleep(50, undefined)
-        : Promise.reject(error),
+      error instanceof LockedError && Date.now() < giveUpMs ? sleep(50, undefined) : Promise.reject(error),
     );
   }
   const state = dir.readState();

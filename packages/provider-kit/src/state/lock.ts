@@ -8,11 +8,13 @@ import { errorCode } from "@podferry/system/files";
 /** BSD's flag for locking a file as it is opened. macOS has no `flock` command. */
 const O_EXLOCK = 0x20;
 
-function inUse(dir: string): SetupError {
-  return new SetupError(
-    `the state directory ${dir} is in use by another podferry`,
-    "stop that one, or give this one its own stateDir",
-  );
+export class LockedError extends SetupError {
+  constructor(dir: string) {
+    super(
+      `the state directory ${dir} is in use by another podferry`,
+      "stop that one, or give this one its own stateDir",
+    );
+  }
 }
 
 async function flock(dir: string, descriptor: number): Promise<void> {
@@ -23,7 +25,7 @@ async function flock(dir: string, descriptor: number): Promise<void> {
   const [exitCode] = await once(child, "exit").catch((cause: unknown) => {
     throw new SetupError("the flock command is needed to lock the state directory", "install util-linux", { cause });
   });
-  if (exitCode === 1) throw inUse(dir);
+  if (exitCode === 1) throw new LockedError(dir);
   if (exitCode !== 0)
     throw new SetupError(`the file system of ${dir} cannot lock files`, "put stateDir on a local disk");
 }
@@ -42,6 +44,6 @@ export async function lockDirectory(dir: string): Promise<() => void> {
     return unlock;
   } catch (error) {
     unlock();
-    throw errorCode(error) === "EAGAIN" && onOpen ? inUse(dir) : error;
+    throw errorCode(error) === "EAGAIN" && onOpen ? new LockedError(dir) : error;
   }
 }
