@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { COMPLETION_INDEX } from "@podferry/core/spec";
 import type { JobReport } from "@podferry/job-runner/protocol";
 import { backoffMs } from "@podferry/system/backoff";
 import type { Explanation } from "../allocation/ending.ts";
@@ -19,7 +20,7 @@ const TOO_LARGE = /job array specification|Submit|MAX_JOBS/;
 
 const jobOf = ({ state }: AllocationDriver): JobReport["job"] => state.pods[0]?.report?.job;
 const indexOf = ({ state }: AllocationDriver): number =>
-  Number(state.pods[0]?.pod?.metadata.annotations?.["batch.kubernetes.io/job-completion-index"] ?? 0);
+  Number(state.pods[0]?.pod?.metadata.annotations?.[COMPLETION_INDEX] ?? 0);
 
 /** The pods of one Job, and the arrays that run them. */
 export class ArrayGroup {

@@ -1,8 +1,8 @@
 import type { Container, Pod } from "@podferry/core";
+import { COMPLETION_INDEX } from "@podferry/core/spec";
 import { applyPodDefaults } from "../defaults.ts";
 import type { Job } from "./check-job.ts";
 
-const INDEX = "batch.kubernetes.io/job-completion-index";
 const INDEX_VARIABLE = "JOB_COMPLETION_INDEX";
 const FAILURES = "batch.kubernetes.io/job-index-failure-count";
 
@@ -20,7 +20,7 @@ export function jobPod(
   failures = 0,
 ): Pod {
   const { namespace, labels, annotations } = template.metadata;
-  const indexed: Record<string, string> = index === undefined ? {} : { [INDEX]: String(index) };
+  const indexed: Record<string, string> = index === undefined ? {} : { [COMPLETION_INDEX]: String(index) };
   const metadata = {
     namespace,
     generateName: index === undefined ? `${name}-` : `${name}-${index}-`,

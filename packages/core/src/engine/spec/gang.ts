@@ -2,6 +2,7 @@
 import type { Pod } from "../../contracts/index.ts";
 
 const OURS = "batch.podferry.io/";
+export const COMPLETION_INDEX = "batch.kubernetes.io/job-completion-index";
 const KUEUE = "kueue.x-k8s.io/";
 const JOB_SET = "jobset.sigs.k8s.io/";
 const POD_GROUP = "scheduling.x-k8s.io/pod-group";
@@ -59,11 +60,7 @@ export function gangMarkOf(pod: Pod): GangMark | undefined {
 
 /** Orders a gang's pods by rank: as their controllers number them, and else by name. */
 export function byRank(a: Pod, b: Pod): number {
-  const keys = [
-    `${KUEUE}pod-group-pod-index`,
-    `${JOB_SET}job-global-index`,
-    "batch.kubernetes.io/job-completion-index",
-  ];
+  const keys = [`${KUEUE}pod-group-pod-index`, `${JOB_SET}job-global-index`, COMPLETION_INDEX];
   const differences = keys.map((key) => Number(readerOf(a)(key) ?? -1) - Number(readerOf(b)(key) ?? -1));
   return differences.find(Boolean) ?? a.metadata.name.localeCompare(b.metadata.name, "en", { numeric: true });
 }
