@@ -243,6 +243,20 @@ describe.concurrent("the commands", () => {
     expect(me.runsLeft()).toEqual([]);
   });
 
+  test("a supervisor whose directory is removed exits, and leaves alone the run that gets its number", async (context) => {
+    const me = laptop(context);
+    await me.detach(podOf("old", UNTIL_GO));
+    await me.running("old");
+    const [first] = me.supervisors();
+    rmSync(me.runsDir, { recursive: true });
+    await me.detach(podOf("new", IDLE));
+    go(me);
+    await eventually(() => expect(me.supervisors()).not.toContain(first));
+    await me.running("new");
+    expect(await me.ok("exec", "new", "--", "echo", "in")).toBe("in\n");
+    await me.ok("delete", "new");
+  });
+
   test("the pod of a first release's run that was killed is taken up", async (context) => {
     const me = laptop(context);
     await me.detach(podOf("p", UNTIL_GO));

@@ -1,5 +1,5 @@
 /** A run's files. Its directory is also its backend's state directory, so runs never wait for each other's lock. */
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { fstatSync, mkdirSync, openSync, readdirSync, rmSync, statSync } from "node:fs";
 import { appendFile, readdir, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { messageOf, SetupError } from "@podferry/core";
@@ -51,6 +51,12 @@ export class RunDir {
 
   get id(): string {
     return basename(this.path);
+  }
+
+  /** The result says whether the path still leads to this directory. It stays open, so that no other gets its inode. */
+  pin(): () => boolean {
+    const { ino } = fstatSync(openSync(this.path, "r"));
+    return () => ifPresent(() => statSync(this.path).ino) === ino;
   }
 
   /** The definition comes last: with it the run exists. */

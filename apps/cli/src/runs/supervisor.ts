@@ -2,9 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { type Logger, messageOf, type Provider, SetupError, type WatchEvent } from "@podferry/core";
 import { openBackend, reportsIn, WorkQueue } from "@podferry/provider-kit";
+import { ifPossible } from "@podferry/system/if-possible";
 import { onTransfer, type Transfer } from "@podferry/system/transfers";
 import { untilAborted } from "@podferry/system/waiting";
 import type { Config } from "../config/load.ts";
+import { EXIT } from "../exit.ts";
+import { note } from "../print/terminal.ts";
 import { traced } from "../tracing/traced.ts";
 import { previewAll, refusalOf, requireReachable } from "./admission.ts";
 import type { RunContext } from "./context.ts";
@@ -43,6 +46,7 @@ export class Supervisor implements RunContext {
   readonly pods: PodSync;
   readonly #podSteps: WorkQueue<string>;
   readonly #stopped = new AbortController();
+  readonly #isInPlace: () => boolean;
   #checkEnd = (): void => {};
 
   constructor(
@@ -51,12 +55,14 @@ export class Supervisor implements RunContext {
     readonly provider: Provider,
     readonly log: Logger,
   ) {
+    this.#isInPlace = dir.pin();
     this.pods = new PodSync(this, (uid) => this.#podSteps.add(uid));
     this.#podSteps = this.#queue(32, (uid) => this.pods.step(uid).then(() => this.#checkEnd()));
   }
 
   readonly store = async (...changes: readonly Change[]): Promise<void> => {
     if (changes.length === 0) return;
+    this.#exitIfRemoved();
     await this.dir.append(changes);
     for (const change of changes) this.state.apply(change);
   };
@@ -157,7 +163,15 @@ export class Supervisor implements RunContext {
     return new WorkQueue({ concurrency, work, onError });
   }
 
+  /** Without its directory it could record nothing, or would write to a later run that has been given the number. */
+  #exitIfRemoved(): void {
+    if (ifPossible(this.#isInPlace) !== false) return;
+    note(`${this.dir.path} has been removed; the pods that were started run on, and nothing follows them`);
+    process.exit(EXIT.failed);
+  }
+
   async #checkHealth(): Promise<void> {
+    this.#exitIfRemoved();
     const health = await this.provider.health();
     const unreachable = health.reachable ? null : health.cause;
     if (!unreachable !== !this.state.run.unreachable) this.state.apply({ run: { unreachable } });
