@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { finished } from "node:stream/promises";
 import { eventually } from "@podferry/testkit";
 import { expect, test } from "vitest";
 import { gather, IDLE, processesWith } from "./rig.ts";
@@ -158,8 +159,10 @@ export function processCases(open) {
     for (const line of ["one\n", "two\n"]) {
       const session = await rig.runtime.attach(kept, { stdin: true, tty: false });
       const output = gather(session.stdout);
-      session.stdin.end(line);
+      session.stdin.write(line);
       await eventually(() => expect(output()).toBe(line));
+      session.stdin.end();
+      await finished(session.stdout);
       session.close();
     }
     const once = await rig.start("cat; exit 6", { container: { stdin: true, stdinOnce: true } });
@@ -172,7 +175,7 @@ export function processCases(open) {
     const rig = await open(context);
     const ref = await rig.start("read w; echo out $w; echo err $w >&2; exit 4", { container: { stdin: true } });
     const { stdin, stdout, stderr, exitCode } = await rig.runtime.attach(ref, { stdin: true, tty: false });
-    stdin.end("it\n");
+    stdin.write("it\n");
     expect(await Promise.all([text(stdout), text(stderr), exitCode])).toEqual(["out it\n", "err it\n", 4]);
     expect((await rig.log(ref)).split("\n").sort()).toEqual(["", "err it", "out it"]);
   });
