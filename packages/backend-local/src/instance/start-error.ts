@@ -14,7 +14,8 @@ const COMPLAINTS: readonly { readonly exitCodes: readonly number[]; readonly pat
 
 export function launchComplaint(exitCode: number, output: string, program?: string): string | undefined {
   // Newer coreutils leave the path out. Then only the program's name tells whose `env` it was.
-  const [, bare, named] = /^env: (['‘](.*)['’]: .*)/.exec(output) ?? [];
+  // The curly quotes are escaped, since one character beyond ASCII doubles the bundle's size in memory and slows its reading.
+  const [, bare, named] = /^env: (['\u2018](.*)['\u2019]: .*)/.exec(output) ?? [];
   if ((exitCode === 126 || exitCode === 127) && bare && named === program) return bare;
   const complaint = COMPLAINTS.find(({ exitCodes }) => exitCodes.includes(exitCode));
   return complaint?.pattern.exec(output)?.[1];
