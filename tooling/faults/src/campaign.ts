@@ -70,17 +70,18 @@ const SLOW_FAULTS = ["restart the API server", "stay away past eviction", "purge
 type NamedFault = readonly [name: string, fault: Fault];
 
 function faultsOf({ controlPlane, disk, site, node }: Rig, traffic: Traffic, dice: Dice): NamedFault[] {
-  const kill: Fault = (meanwhile) => node.kill().then(meanwhile);
+  const killNow = (): Promise<void> => node.kill().then(() => traffic.tolerateOutageIfUnseen());
+  const kill: Fault = (meanwhile) => killNow().then(meanwhile);
   return [
     ["kill podferry", kill],
-    ["kill podferry", () => node.kill()],
+    ["kill podferry", killNow],
     [
       "kill podferry mid-create",
       () =>
         traffic
           .create()
           .then(() => sleep(dice.below(300)))
-          .then(() => node.kill()),
+          .then(killNow),
     ],
     ["tear the journals", (meanwhile) => kill(meanwhile).then(() => disk.tearJournals("node"))],
     ["fill the disk", (meanwhile) => whileFull(disk.dir, meanwhile)],
@@ -142,8 +143,6 @@ async function wage(rig: Rig, campaign: Campaign): Promise<Outcome> {
     await traffic.create();
     await sleep(dice.below(800));
     const outageMs = dice.below(20) === 0 ? LONG_OUTAGE_MS : dice.below(1500);
-    // With the start that follows, that is long enough for Kubernetes to evict a pod that podferry has not seen.
-    if (outageMs === LONG_OUTAGE_MS) await traffic.untilTakenUp();
     progress?.(`${round + 1}/${schedule.length} ${name}`);
     await fault(() => traffic.create().then(() => sleep(outageMs))).catch((error: unknown) =>
       noticed.add(`"${name}" failed: ${error}`),

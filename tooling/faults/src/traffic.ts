@@ -73,10 +73,16 @@ export class Traffic {
 
   /** Waits until podferry has seen each pod. It can answer for no other. */
   async untilTakenUp(): Promise<void> {
-    const isUnseen = ({ metadata, status }: Pod): boolean =>
-      this.inFlight.has(metadata.name) && !status?.startTime && !isTerminal(status);
     // One that it never takes up is reported as stuck.
-    await waitUntil("pods to be taken up", async () => !(await this.node.listPods()).some(isUnseen)).catch(() => {});
+    await waitUntil("pods to be taken up", async () => (await this.unseen()).length === 0).catch(() => {});
+  }
+
+  /** For when podferry has been killed. On a loaded machine its next start outlasts the campaign's eviction time. */
+  async tolerateOutageIfUnseen(): Promise<void> {
+    for (const { metadata, spec } of await this.unseen()) {
+      const tolerations = spec.tolerations?.map((it) => ({ ...it, tolerationSeconds: undefined }));
+      await this.node.cluster.api("PATCH", this.node.path(`pods/${metadata.name}`), { spec: { tolerations } });
+    }
   }
 
   /** For reports: which faults a pod was under way in. */
@@ -117,6 +123,12 @@ export class Traffic {
       );
     });
     return { violations, interrupted };
+  }
+
+  private async unseen(): Promise<Pod[]> {
+    return (await this.node.listPods()).filter(
+      ({ metadata, status }) => this.inFlight.has(metadata.name) && !status?.startTime && !isTerminal(status),
+    );
   }
 
   /** One that failed for a reason of its own, which is judged with that pod. */

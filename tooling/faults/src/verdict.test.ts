@@ -45,6 +45,14 @@ test("an interruption excuses only a failure for its own reason, with no invente
   expect(wrong).toEqual(wrong.map(() => false));
 });
 
+test("an interrupted container's exit is judged as that of the run which its status names", () => {
+  const retried = { name: "retried", phase: "Succeeded", expected: { a: { starts: 2, exitCode: 0 } } };
+  const excused = (...exit) =>
+    isInterrupted(retried, { ...ended("Failed", ...exit), reason: "JobNodeLost" }, "JobNodeLost", dir);
+  writeFileSync(join(dir, "retried.a"), "x\nx\n");
+  expect([excused(1, 0), excused(0, 1), excused(0, 0), excused(1, 1)]).toEqual([true, true, false, false]);
+});
+
 test("a second start is caught even in a deleted pod, and a missing one in any other", () => {
   expect([startViolations(workload, dir, true), startViolations(workload, dir, false)]).toEqual([
     [],

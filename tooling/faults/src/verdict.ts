@@ -55,8 +55,9 @@ export function isInterrupted(
     if (state?.running || restartCount > Math.min(starts, Math.max(planned - 1, 0))) return false;
     const seen = state?.terminated?.exitCode;
     if (seen === undefined || KILLED.includes(seen)) return true;
-    // Each run before the last that was planned fails.
-    return starts > 0 && (starts < planned ? seen !== 0 : seen === (exitCode ?? seen));
+    // Each run before the last that was planned fails. A node can die before it reports a run that has begun.
+    const run = restartCount + 1;
+    return starts >= run && (run < planned ? seen !== 0 : seen === (exitCode ?? seen));
   };
   // A Job's podFailurePolicy tells a preemption from a failure by this.
   const isMarked = status?.conditions?.some(({ type, status }) => type === "DisruptionTarget" && status === "True");

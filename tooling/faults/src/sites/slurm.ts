@@ -46,6 +46,8 @@ export async function slurmSite(ground: Ground): Promise<Site> {
       const jobs = await ask(
         "sacct",
         "--allusers",
+        // By default it would begin at midnight.
+        "--starttime=now-7days",
         "--allocations",
         "--duplicates",
         "-P",
